@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.22)
+project(taut VERSION 0.2.1 LANGUAGES CXX
+        DESCRIPTION "Reliable UDP for small messages on lossy, closed meshes")
+
+option(TAUT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TAUT_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+# Applies the project's own flags to a target, without passing them on to its users.
+function(taut_target_defaults target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
+  # A fused multiply-add rounds differently, and runs must match across compilers.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
+                         -Wno-sign-conversion -Wno-missing-field-initializers -ffp-contract=off
+                         $<$<BOOL:${TAUT_WERROR}>:-Werror>)
+endfunction()
+
+add_subdirectory(core)
+
+if(TAUT_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

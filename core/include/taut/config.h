@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+
+#include "taut/types.h"
+
+namespace taut {
+
+/// The two ends of a connection may differ in everything but `cluster`.
+struct Config {
+    /// Most data packets in flight, 1 to 1,048,576. Throughput is at most window × datagram / RTT.
+    /// The buffers grow with it unless they are set.
+    std::size_t window_pkts = 64;
+
+    /// The least retransmission timeout. Lower it where the RTT is short and steady; set below the
+    /// link's delay spikes, it buys needless resends.
+    Duration rto_floor = std::chrono::milliseconds(25);
+
+    /// How long sending may go unanswered before its messages are given up.
+    Duration peer_timeout = std::chrono::seconds(30);
+
+    /// Keys the checksum, so that clusters with different names ignore each other. Not a secret.
+    std::string cluster{};
+
+    /// Most repair bytes per data byte, 0 to 16. Repair is spent only as measured loss warrants.
+    double redundancy = 0.0;
+
+    /// The longest message to send or accept, up to 1 GiB.
+    std::size_t max_message = std::size_t{1} << 20;
+
+    /// The longest UDP payload, 128 to 65,507. The least of this, the peer's and the transport's
+    /// applies. The default fits every IPv6 path.
+    std::size_t max_datagram = 1200;
+
+    /// Bytes that each channel holds until their outcome, counting 64 more for each message.
+    /// The default is 1 MiB and six windows. An empty channel takes any legal message.
+    std::optional<std::size_t> send_buffer = std::nullopt;
+
+    /// Bytes that the peer may have sent and not yet seen delivered, counted likewise and with the
+    /// same default. Fragmented messages have as much again, plus `max_message`.
+    std::optional<std::size_t> receive_buffer = std::nullopt;
+
+    /// A cap on the sending rate to one peer, in bits of UDP payload per second, at least 1,000.
+    std::optional<std::uint64_t> max_rate = std::nullopt;
+
+    /// A priority for each channel, 0 to 7. Each step doubles a busy channel's share of the link,
+    /// and an eighth of the window is kept for the highest.
+    std::array<std::uint8_t, channel_count> priorities{};
+};
+
+} // namespace taut

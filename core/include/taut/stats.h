@@ -1,0 +1,42 @@
+#pragma once
+
+#include "taut/types.h"
+
+namespace taut {
+
+/// One peer's figures. Counters run for the life of the object; bytes are UDP payload.
+struct Stats {
+    Duration srtt{}; ///< Smoothed round-trip time; zero until the first handshake.
+    Duration rttvar{};
+    Duration min_rtt{};
+    Duration rto{};
+    double loss = 0.0; ///< Recent share of packets lost on the way out, before repair.
+
+    std::uint64_t packets_in_flight = 0;
+    std::uint64_t send_buffered = 0;    ///< Bytes charged to the send buffers.
+    std::uint64_t receive_buffered = 0; ///< Bytes charged for messages that wait for delivery.
+
+    std::uint64_t messages_sent = 0;      ///< Accepted by `send`.
+    std::uint64_t messages_received = 0;  ///< Given to the handler.
+    std::uint64_t messages_delivered = 0; ///< This and the next two count outcomes.
+    std::uint64_t messages_dropped = 0;
+    std::uint64_t messages_unknown = 0;
+
+    std::uint64_t packets_sent = 0; ///< Of every kind.
+    std::uint64_t bytes_sent = 0;
+    std::uint64_t packets_received = 0;
+    std::uint64_t bytes_received = 0;
+    std::uint64_t packets_lost = 0;      ///< Declared lost.
+    std::uint64_t spurious_losses = 0;   ///< Declared lost, then acknowledged after all.
+    std::uint64_t retransmits = 0;       ///< Packets that carried data sent before.
+    std::uint64_t timeouts = 0;          ///< Expiries of the retransmission timer.
+    std::uint64_t packets_duplicate = 0; ///< Received more than once.
+    std::uint64_t packets_rejected = 0;  ///< Damaged, foreign, or of an earlier connection.
+
+    std::uint64_t repair_sent = 0; ///< Repair packets.
+    std::uint64_t repair_bytes_sent = 0;
+    std::uint64_t repair_used = 0;   ///< Packets that this side rebuilt from the peer's repair.
+    std::uint64_t repair_wasted = 0; ///< Repair packets received that rebuilt nothing.
+};
+
+} // namespace taut

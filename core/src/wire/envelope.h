@@ -1,0 +1,71 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "wire/bytes.h"
+#include "wire/crc32c.h"
+
+namespace taut::wire {
+
+inline constexpr std::uint8_t version = 1;
+inline constexpr std::size_t checksum_size = 4;
+
+/// Names one `Session` or `Node` object. Random, and never zero.
+using Life = std::uint64_t;
+
+enum class PacketType : std::uint8_t {
+    Hello = 0,
+    Welcome = 1,
+    Reset = 2,
+    Ack = 3,
+    Numbered = 4,
+    Opening = 5,
+    Gossip = 6,
+};
+
+/// Every datagram starts with its version, two flags and its type.
+constexpr std::uint8_t first_byte(PacketType type, std::uint8_t flags = 0) {
+    return static_cast<std::uint8_t>(version << 5 | flags << 3 | static_cast<std::uint8_t>(type));
+}
+
+constexpr std::uint8_t version_of(std::uint8_t first) {
+    return first >> 5;
+}
+
+constexpr std::uint8_t flags_of(std::uint8_t first) {
+    return (first >> 3) & 3;
+}
+
+constexpr PacketType type_of(std::uint8_t first) {
+    return static_cast<PacketType>(first & 7);
+}
+
+/// The checksum at the end of every datagram, keyed by the cluster's name.
+class Checksum {
+public:
+    explicit Checksum(std::string_view cluster) : key_(crc32c(std::as_bytes(std::span(cluster)))) {}
+
+    /// Fills the last four bytes of `datagram`.
+    void seal(std::span<std::byte> datagram) const {
+        const ByteSpan body = datagram.first(datagram.size() - checksum_size);
+        Writer(datagram.last(checksum_size)).u32(crc32c(body, key_));
+    }
+
+    /// Gives what precedes a correct checksum: at least the first byte.
+    std::optional<ByteSpan> open(ByteSpan datagram) const {
+        if (datagram.size() <= checksum_size) {
+            return std::nullopt;
+        }
+        const ByteSpan body = datagram.first(datagram.size() - checksum_size);
+        if (Reader(datagram.last(checksum_size)).u32() != crc32c(body, key_)) {
+            return std::nullopt;
+        }
+        return body;
+    }
+
+private:
+    std::uint32_t key_;
+};
+
+} // namespace taut::wire
