@@ -2,11 +2,17 @@ cmake_minimum_required(VERSION 3.22)
 project(taut VERSION 0.2.1 LANGUAGES CXX
         DESCRIPTION "Reliable UDP for small messages on lossy, closed meshes")
 
+option(TAUT_BUILD_TOOLS "Build the scenario engine, programs and examples" ${PROJECT_IS_TOP_LEVEL})
+option(TAUT_BUILD_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(TAUT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TAUT_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endif()
 
 # Applies the project's own flags to a target, without passing them on to its users.
@@ -20,6 +26,24 @@ function(taut_target_defaults target)
 endfunction()
 
 add_subdirectory(core)
+
+if(TAUT_BUILD_TOOLS AND EXISTS ${PROJECT_SOURCE_DIR}/core/lab/CMakeLists.txt)
+  add_subdirectory(core/lab)
+endif()
+
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_subdirectory(native)
+else()
+  message(STATUS "taut: not Linux, so real sockets, the event loop and the programs are left out")
+endif()
+
+if(EMSCRIPTEN AND TAUT_BUILD_TOOLS AND EXISTS ${PROJECT_SOURCE_DIR}/wasm/CMakeLists.txt)
+  add_subdirectory(wasm)
+endif()
+
+if(TAUT_BUILD_BENCH AND EXISTS ${PROJECT_SOURCE_DIR}/bench/CMakeLists.txt)
+  add_subdirectory(bench)
+endif()
 
 if(TAUT_BUILD_TESTS)
   enable_testing()

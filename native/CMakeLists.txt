@@ -1,0 +1,10 @@
+file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
+target_sources(taut PRIVATE ${sources})
+target_include_directories(taut PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+
+if(TAUT_BUILD_TOOLS)
+  add_subdirectory(tools)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/examples/CMakeLists.txt)
+    add_subdirectory(examples)
+  endif()
+endif()
