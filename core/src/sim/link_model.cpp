@@ -1,0 +1,153 @@
+#include "sim/link_model.h"
+
+#include <algorithm>
+#include <stdexcept>
+#include <string>
+
+#include "sim/random.h"
+
+namespace taut::sim {
+namespace {
+
+constexpr std::uint64_t bit_nanoseconds_per_byte = 8'000'000'000;
+constexpr std::size_t max_queue = std::size_t{1} << 28;
+
+// Labels that keep a link's streams of draws apart.
+constexpr std::uint64_t datagram_stream = 0;
+constexpr std::uint64_t fade_stream = 1;
+
+void require(bool holds, const char* field, const char* range) {
+    if (!holds) {
+        throw std::invalid_argument(std::string("Impairments::") + field + " must be " + range);
+    }
+}
+
+void require_probability(double value, const char* field) {
+    require(value >= 0.0 && value <= 1.0, field, "a probability from 0 to 1");
+}
+
+void require_time(Duration value, const char* field) {
+    require(value >= Duration::zero() && value <= std::chrono::hours(24), field,
+            "from 0 to 24 hours");
+}
+
+/// A Poisson variate of mean 1: how many uniform factors keep the product above 1/e.
+int poisson(Random& random) {
+    constexpr double inverse_e = 0.36787944117144233;
+    int count = 0;
+    double product = random.unit();
+    while (product > inverse_e) {
+        product *= random.unit();
+        ++count;
+    }
+    return count;
+}
+
+Duration sending_time(std::uint64_t bytes, std::uint64_t rate) {
+    return Duration(static_cast<std::int64_t>(bytes * bit_nanoseconds_per_byte / rate));
+}
+
+} // namespace
+
+void validate(const Impairments& impairments) {
+    require_probability(impairments.loss, "loss");
+    require_probability(impairments.dup, "dup");
+    require_probability(impairments.corrupt, "corrupt");
+    require_probability(impairments.reorder, "reorder");
+    require_time(impairments.delay, "delay");
+    require_time(impairments.jitter, "jitter");
+    require_time(impairments.fade, "fade");
+    require_time(impairments.reorder_delay, "reorder_delay");
+    require(impairments.rate != 0U, "rate", "at least 1 bit per second, or unset");
+    require(impairments.queue <= max_queue, "queue", "at most 256 MiB");
+    require(impairments.mtu != 0U, "mtu", "at least 1 byte, or unset");
+}
+
+Verdict LinkModel::judge(Time now, std::uint32_t index, std::size_t size, Time& busy_until) const {
+    // Every draw is taken whatever the settings, so that changing one impairment leaves the
+    // others' victims as they were.
+    Random random(derive(derive(key_ + datagram_stream, now.count()), index));
+    const bool unlucky = random.chance(impairments_.loss);
+    const bool duplicated = random.chance(impairments_.dup);
+    const bool corrupted = random.chance(impairments_.corrupt);
+    const std::uint64_t flight_seed = random.next();
+    const std::uint64_t copy_flight_seed = random.next();
+
+    const Duration flight = flight_time(flight_seed);
+    if (impairments_.mtu && size > *impairments_.mtu) {
+        return {.fate = Fate::TooBig, .arrival = now + flight};
+    }
+    const std::optional<Time> departure = enqueue(now, size, busy_until);
+    if (!departure) {
+        return {.fate = Fate::QueueFull, .arrival = now + flight};
+    }
+
+    Verdict verdict{.arrival = *departure + flight};
+    const bool fades = impairments_.fade > Duration::zero();
+    if (fades ? is_faded(*departure) : unlucky) {
+        verdict.fate = fades ? Fate::Faded : Fate::Lost;
+        return verdict;
+    }
+    if (duplicated) {
+        verdict.copy_arrival = *departure + flight_time(copy_flight_seed);
+    }
+    if (corrupted && size > 0) {
+        verdict.flipped_bit = random.below(std::uint64_t{size} * 8);
+    }
+    return verdict;
+}
+
+// At the points of a Poisson process the link tosses a coin, and is out with probability `loss`
+// until the next point. That is the two-state Markov channel: outages are exponential, with mean
+// gap / (1 - loss). Time is cut into cells one mean gap long, each with its own seed, so the
+// latest point is found by looking back a cell or two, with no history and no logarithm.
+bool LinkModel::is_faded(Time time) const {
+    const double loss = impairments_.loss;
+    const double mean_gap = static_cast<double>(impairments_.fade.count()) * (1.0 - loss);
+    const std::int64_t cell_length = std::max<std::int64_t>(1, static_cast<std::int64_t>(mean_gap));
+
+    for (std::int64_t cell = time.count() / cell_length;; --cell) {
+        Random random(derive(key_ + fade_stream, cell));
+        std::optional<std::int64_t> latest;
+        bool faded = false;
+        for (int points = poisson(random); points > 0; --points) {
+            const std::int64_t point = cell * cell_length + random.between(0, cell_length - 1);
+            const bool toss = random.chance(loss);
+            if (point <= time.count() && (!latest || point > *latest)) {
+                latest = point;
+                faded = toss;
+            }
+        }
+        if (latest) {
+            return faded;
+        }
+    }
+}
+
+/// Gives the time when the datagram's last bit leaves, or nothing if it finds no room.
+std::optional<Time> LinkModel::enqueue(Time now, std::size_t size, Time& busy_until) const {
+    if (!impairments_.rate) {
+        return now;
+    }
+    const Time departure = std::max(now, busy_until) + sending_time(size, *impairments_.rate);
+    const bool must_wait = busy_until > now;
+    if (must_wait && departure - now > sending_time(impairments_.queue, *impairments_.rate)) {
+        return std::nullopt;
+    }
+    busy_until = departure;
+    return departure;
+}
+
+Duration LinkModel::flight_time(std::uint64_t seed) const {
+    Random random(seed);
+    Duration flight = impairments_.delay;
+    if (random.chance(impairments_.reorder)) {
+        flight += impairments_.reorder_delay;
+    }
+    if (const std::int64_t jitter = impairments_.jitter.count(); jitter > 0) {
+        flight += Duration(random.between(-jitter, jitter));
+    }
+    return std::max(flight, Duration::zero());
+}
+
+} // namespace taut::sim

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "taut/sim_net.h"
+
+namespace taut::sim {
+
+/// Throws `std::invalid_argument`, naming the field, unless every impairment is in range.
+void validate(const Impairments& impairments);
+
+/// What a link does to one datagram.
+struct Verdict {
+    Fate fate = Fate::InFlight;
+    Time arrival{};
+    std::optional<Time> copy_arrival;
+    std::optional<std::uint64_t> flipped_bit;
+};
+
+/// One direction of a link. It holds no datagrams and no state, so it is made where it is needed:
+/// every draw is a function of the link's key, the time, and the index within that instant.
+class LinkModel {
+public:
+    /// `impairments` must be valid, and outlive the model.
+    LinkModel(const Impairments& impairments, std::uint64_t key)
+        : impairments_(impairments), key_(key) {}
+
+    /// `busy_until` is when the link will have sent all that it has queued. The caller keeps it
+    /// between calls; only a link with a `rate` uses it.
+    Verdict judge(Time now, std::uint32_t index, std::size_t size, Time& busy_until) const;
+
+    /// Whether a link with fades is in an outage at `time`.
+    bool is_faded(Time time) const;
+
+private:
+    std::optional<Time> enqueue(Time now, std::size_t size, Time& busy_until) const;
+    Duration flight_time(std::uint64_t seed) const;
+
+    const Impairments& impairments_;
+    std::uint64_t key_;
+};
+
+} // namespace taut::sim

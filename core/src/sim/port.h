@@ -1,0 +1,60 @@
+#pragma once
+
+#include "sim/packet.h"
+#include "sim/random.h"
+
+namespace taut::sim {
+
+class Network;
+
+/// A hash that is the same on every platform.
+std::uint64_t key_of(const Endpoint& address);
+
+/// One address's socket on the simulated network.
+class Port final : public UdpTransport {
+public:
+    Port(Network& network, PacketPool& pool, const Endpoint& address, std::uint64_t seed);
+
+    std::size_t send(std::span<const Datagram> batch) override;
+    std::size_t recv(std::span<Datagram> batch) override;
+    Time now() const override;
+    std::uint64_t random() override { return random_.next(); }
+    std::size_t max_datagram() const override { return 65'507; }
+    Endpoint local_endpoint() const override { return address_; }
+
+    std::uint64_t key() const { return key_; }
+
+    /// Numbers the datagrams sent to one destination within the present instant.
+    std::uint32_t next_index(std::uint64_t destination_key);
+
+    bool is_full() const { return waiting_.size() >= capacity_; }
+    std::size_t waiting() const { return waiting_.size(); }
+    std::uint64_t datagrams_read() const { return datagrams_read_; }
+    void accept(Packet& packet) { waiting_.push(packet); }
+    void clear() { pool_.release_all(waiting_); }
+    void set_capacity(std::size_t datagrams) { capacity_ = datagrams; }
+
+    bool listed_as_ready = false;
+
+private:
+    struct SentCount {
+        std::uint64_t destination_key;
+        std::uint32_t count;
+    };
+
+    Network& network_;
+    PacketPool& pool_;
+    Endpoint address_;
+    std::uint64_t key_;
+    Random random_;
+
+    PacketQueue waiting_;
+    PacketQueue lent_; ///< The reader may still be looking at these.
+    std::size_t capacity_ = 65'536;
+    std::uint64_t datagrams_read_ = 0;
+
+    Time counted_instant_{};
+    std::vector<SentCount> sent_counts_; ///< Sorted, and of one instant: no state per link.
+};
+
+} // namespace taut::sim

@@ -1,0 +1,54 @@
+#include "sim/topology.h"
+
+#include "sim/port.h"
+
+namespace taut::sim {
+
+Topology::Topology(std::uint64_t seed, const Impairments& impairments) : seed_(seed) {
+    set_default(impairments);
+}
+
+void Topology::set_default(const Impairments& impairments) {
+    validate(impairments);
+    default_ = impairments;
+}
+
+void Topology::set_link(std::uint64_t from, std::uint64_t to, const Impairments& impairments) {
+    validate(impairments);
+    links_[link_key(from, to)] = impairments;
+}
+
+void Topology::reset_link(std::uint64_t from, std::uint64_t to) {
+    links_.erase(link_key(from, to));
+}
+
+void Topology::partition(const std::vector<Endpoint>& side) {
+    ++last_side_;
+    for (const Endpoint& address : side) {
+        sides_[key_of(address)] = last_side_;
+    }
+}
+
+Verdict Topology::judge(std::uint64_t from, std::uint64_t to, const DatagramId& id,
+                        std::size_t size) {
+    const std::uint64_t key = link_key(from, to);
+    const auto own = links_.find(key);
+    const Impairments& impairments = own == links_.end() ? default_ : own->second;
+    if (side_of(from) != side_of(to)) {
+        return {.fate = Fate::Partitioned, .arrival = id.sent + impairments.delay};
+    }
+    Time no_queue{};
+    Time& busy_until = impairments.rate ? busy_until_[key] : no_queue;
+    return LinkModel(impairments, key).judge(id.sent, id.index, size, busy_until);
+}
+
+std::uint64_t Topology::link_key(std::uint64_t from, std::uint64_t to) const {
+    return derive(derive(seed_, from), to);
+}
+
+std::uint64_t Topology::side_of(std::uint64_t address) const {
+    const auto side = sides_.find(address);
+    return side == sides_.end() ? 0 : side->second;
+}
+
+} // namespace taut::sim

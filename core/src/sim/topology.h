@@ -1,0 +1,35 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "sim/link_model.h"
+
+namespace taut::sim {
+
+/// Which link joins two addresses, and who is cut off from whom. Addresses are given by their
+/// keys. A link takes memory only if it has impairments of its own or a queue.
+class Topology {
+public:
+    Topology(std::uint64_t seed, const Impairments& impairments);
+
+    void set_default(const Impairments& impairments);
+    void set_link(std::uint64_t from, std::uint64_t to, const Impairments& impairments);
+    void reset_link(std::uint64_t from, std::uint64_t to);
+    void partition(const std::vector<Endpoint>& side);
+    void heal() { sides_.clear(); }
+
+    Verdict judge(std::uint64_t from, std::uint64_t to, const DatagramId& id, std::size_t size);
+
+private:
+    std::uint64_t link_key(std::uint64_t from, std::uint64_t to) const;
+    std::uint64_t side_of(std::uint64_t address) const;
+
+    std::uint64_t seed_;
+    Impairments default_;
+    std::unordered_map<std::uint64_t, Impairments> links_;
+    std::unordered_map<std::uint64_t, Time> busy_until_;
+    std::unordered_map<std::uint64_t, std::uint64_t> sides_;
+    std::uint64_t last_side_ = 0;
+};
+
+} // namespace taut::sim
