@@ -1,0 +1,160 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+#include <variant>
+
+#include "taut/member.h"
+
+namespace taut {
+
+enum class GossipKind : std::uint8_t {
+    Ping,      ///< "Are you there?" Sent to no life in particular, it asks to join.
+    Ack,       ///< "I am."
+    PingReq,   ///< "Ping that member for me."
+    RelayAck,  ///< "It answered me."
+    Nack,      ///< "It did not answer me either."
+    News,      ///< Rumours alone.
+    Challenge, ///< Answers a stranger's ping: "Who are you?"
+    Introduce, ///< Answers a challenge with the sender's own record.
+};
+
+enum class ProbeCause : std::uint8_t {
+    Round,       ///< Its turn in the shuffled round.
+    Traffic,     ///< Messages to it went unanswered.
+    Suspicion,   ///< It is suspect, and nobody is declared dead on hearsay.
+    DeathRumour, ///< Another member calls it dead, while this node holds it alive.
+    Rival,       ///< Another life has this node's name: a predecessor, or a live namesake?
+    Farewell,    ///< This node is leaving, and wants that acknowledged.
+};
+
+enum class ProbeResult : std::uint8_t {
+    Acked,
+    AckedIndirectly,
+    AckedByTraffic, ///< It acknowledged a message, which is as good.
+    Failed,
+};
+
+enum class RumourEffect : std::uint8_t {
+    Adopted,   ///< It was news, and is passed on.
+    Known,     ///< It changes nothing.
+    Stale,     ///< This node knows better, and tells the sender.
+    Confirmed, ///< One more member suspects the same, which shortens the suspicion.
+    Checking,  ///< This node probes before it believes.
+    Refuted,   ///< It was about this node, which raised its incarnation.
+};
+
+enum class VerdictReason : std::uint8_t {
+    Introduced,       ///< The member itself said so, in a handshake.
+    Rumour,           ///< Gossip said so.
+    StateExchange,    ///< Another member's table said so.
+    ProbeFailed,      ///< Every attempt went unanswered, direct and indirect.
+    SuspicionExpired, ///< It did not answer for itself in time, nor to this node's own probes.
+};
+
+enum class HealthCause : std::uint8_t {
+    ProbeAnswered,
+    HelpersSilent, ///< A probe failed and no helper reported back: the fault may be here.
+    Accused,
+    Stalled, ///< The node was driven long after its deadline.
+};
+
+namespace event {
+
+/// One claim about one member, as gossip carries it.
+struct Rumour {
+    std::string_view member;
+    MemberState state = MemberState::Alive;
+    std::uint32_t incarnation = 0;
+};
+
+struct GossipSent {
+    GossipKind kind = GossipKind::Ping;
+    Endpoint to;
+    ByteSpan bytes;
+    std::span<const Rumour> rumours;
+};
+
+struct GossipReceived {
+    GossipKind kind = GossipKind::Ping;
+    Endpoint from;
+    ByteSpan bytes;
+};
+
+/// One attempt of a probe: a ping, and a `PingReq` to each helper.
+struct ProbeSent {
+    std::string_view member;
+    ProbeCause cause = ProbeCause::Round;
+    unsigned attempt = 1;
+    unsigned helpers = 0;
+    Time deadline{};
+};
+
+struct ProbeEnded {
+    std::string_view member;
+    ProbeCause cause = ProbeCause::Round;
+    ProbeResult result = ProbeResult::Acked;
+    Duration elapsed{};
+};
+
+struct RumourHeard {
+    Rumour rumour;
+    Endpoint from;
+    RumourEffect effect = RumourEffect::Known;
+};
+
+/// This node changed its mind about a member.
+struct Verdict {
+    std::string_view member;
+    MemberState state = MemberState::Alive;
+    MemberChange change = MemberChange::Joined;
+    std::uint32_t incarnation = 0;
+    VerdictReason reason = VerdictReason::Rumour;
+};
+
+/// A suspicion began, or its deadline moved.
+struct SuspicionTimed {
+    std::string_view member;
+    unsigned confirmations = 0;
+    Time deadline{};
+};
+
+/// This node raised its own incarnation: to refute, to outbid a predecessor, or for new metadata.
+struct IncarnationRaised {
+    std::uint32_t incarnation = 0;
+};
+
+struct HealthChanged {
+    unsigned slowdown = 1; ///< The factor on this node's probe timing; 1 is healthy.
+    HealthCause cause = HealthCause::ProbeAnswered;
+};
+
+/// Another member's table was merged into this node's.
+struct StateMerged {
+    Endpoint from;
+    std::size_t records = 0;
+    std::size_t adopted = 0;
+};
+
+struct MemberForgotten {
+    std::string_view member;
+};
+
+} // namespace event
+
+/// Something that a node's membership did, and why. Its views last for the call. Later releases may
+/// add alternatives, so give a visitor a default case.
+struct MembershipEvent {
+    using Detail = std::variant<event::GossipSent, event::GossipReceived, event::ProbeSent,
+                                event::ProbeEnded, event::RumourHeard, event::Verdict,
+                                event::SuspicionTimed, event::IncarnationRaised,
+                                event::HealthChanged, event::StateMerged, event::MemberForgotten>;
+
+    Time time{};
+    Detail detail;
+};
+
+/// Like an `Observer`, it is called in the middle of the protocol's work and should only record.
+using MembershipObserver = std::function<void(const MembershipEvent&)>;
+
+} // namespace taut

@@ -1,0 +1,162 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "taut/config.h"
+#include "taut/member.h"
+#include "taut/membership_observer.h"
+#include "taut/message.h"
+#include "taut/observer.h"
+#include "taut/stats.h"
+#include "taut/swim_config.h"
+#include "taut/transport.h"
+
+namespace taut {
+
+struct NodeConfig {
+    /// Unique in the cluster, 1 to `max_name_size` bytes.
+    std::string name{};
+
+    /// Anything that the others should know, up to `max_metadata_size` bytes.
+    std::string metadata{};
+
+    /// For the connection to each member. `max_datagram` must be at least 768, to hold a record.
+    Config session{};
+
+    SwimConfig swim{};
+
+    /// The address that the others should use, where it is not the one bound. A node bound to a
+    /// wildcard needs none: it is known by the address that its datagrams come from.
+    std::optional<Endpoint> advertise = std::nullopt;
+};
+
+enum class NodeState : std::uint8_t {
+    Running,
+    Leaving,   ///< `leave` was called, and messages or the farewell are still under way.
+    Left,      ///< For good: every outcome has been reported.
+    NameTaken, ///< Likewise, because another live node has the name.
+};
+
+enum class JoinResult : std::uint8_t {
+    Joined,   ///< `members()` now holds the cluster.
+    NoAnswer, ///< `join_timeout` passed. The node keeps trying, so `Joined` may follow.
+};
+
+/// Two live nodes have one name. The one that came later gives way.
+struct NameConflict {
+    Endpoint rival;
+    bool yielded = false; ///< This node gave way, and has stopped.
+};
+
+/// One member's share of a `broadcast`.
+struct BroadcastResult {
+    std::string member;
+    SendResult result;
+};
+
+/// Counters for the node as a whole. Bytes are UDP payload.
+struct NodeStats {
+    std::uint64_t gossip_sent = 0; ///< Datagrams.
+    std::uint64_t gossip_bytes_sent = 0;
+    std::uint64_t gossip_received = 0;
+    std::uint64_t probes = 0;
+    std::uint64_t probes_failed = 0;
+    std::uint64_t refutations = 0;      ///< Accusations against this node that it answered.
+    std::uint64_t state_exchanges = 0;  ///< Tables merged.
+    std::uint64_t members_refused = 0;  ///< Records turned away at `max_members`.
+    std::uint64_t packets_foreign = 0;  ///< Damaged, malformed, or of another cluster.
+    std::uint64_t packets_rejected = 0; ///< Repeated, from a stranger, or for another life.
+    std::uint64_t connections = 0;      ///< Held now.
+};
+
+/// One member of a mesh, on one socket: it knows who else is there, and sends to them by name on
+/// connections made on demand. Destroying it and making another is a restart. Not thread-safe.
+///
+/// Handlers follow the rules of `Session`. A `Member` given to one lasts for the call.
+class Node final : public Steppable {
+public:
+    /// Throws `std::invalid_argument` for a bad setting, and `std::logic_error` if the transport
+    /// already has a reader.
+    Node(UdpTransport& transport, NodeConfig config);
+    Node(Node&& other) noexcept;
+    Node& operator=(Node&& other) noexcept;
+    ~Node() override;
+
+    /// Dials the introducers until one answers, and later whenever one is not a live member. The
+    /// list replaces any earlier one, and may include this node's own address.
+    void join(std::vector<Endpoint> introducers);
+
+    /// Tells the cluster, refuses new messages and lets accepted ones finish. Keep driving the
+    /// node until its state is `Left`.
+    void leave();
+
+    /// Stops without a word, as a crash would. The next `step` reports the remaining outcomes.
+    void abort();
+
+    /// Throws `std::invalid_argument` if it is longer than `max_metadata_size`.
+    void set_metadata(std::string metadata);
+
+    /// Every member, self included, in order of name.
+    std::vector<Member> members() const;
+    std::optional<Member> member(std::string_view name) const;
+    const Member& self() const;
+
+    /// Copies the message into the queue for that member's present life. The next driving call
+    /// transmits it.
+    SendResult send(std::string_view name, Class cls, ByteSpan payload,
+                    const SendOptions& options = {});
+
+    /// Sends to every other live member. Each accepts or refuses by itself.
+    std::vector<BroadcastResult> broadcast(Class cls, ByteSpan payload,
+                                           const SendOptions& options = {});
+
+    /// Until there is a handler, messages wait as if the node were paused.
+    void on_message(std::function<void(const Member&, const Message&)> handler);
+
+    /// Called once for each accepted reliable message.
+    void on_outcome(std::function<void(MessageId, Outcome)> handler);
+
+    /// Called after a `WouldBlock`, once that member's refused channel has room again.
+    void on_writable(std::function<void(const Member&)> handler);
+
+    /// Called after each change to another member; `Member::change` says which.
+    void on_member(std::function<void(const Member&)> handler);
+
+    /// Called when the connection to a member is made, times out or is closed.
+    void on_peer(std::function<void(const Member&, PeerEvent)> handler);
+
+    void on_join(std::function<void(JoinResult)> handler);
+    void on_conflict(std::function<void(const NameConflict&)> handler);
+
+    /// The events of every connection, told apart by `Event::peer`.
+    void observe(Observer observer);
+    void observe_membership(MembershipObserver observer);
+
+    /// Stops deliveries from every member. Membership carries on.
+    void pause();
+    void resume();
+
+    void poll();          ///< Reads datagrams, then transmits.
+    void tick();          ///< Fires timers, then transmits.
+    void step() override; ///< Both.
+    void flush();         ///< Only transmits.
+    std::optional<Time> next_deadline() const override;
+
+    NodeState state() const;
+    NodeStats stats() const;
+
+    /// The figures for one other member's present life. While no messages flow, `srtt` and `loss`
+    /// come from probes.
+    std::optional<Stats> stats(std::string_view name) const;
+
+    UdpTransport& transport() const override;
+
+private:
+    class Impl;
+    std::unique_ptr<Impl> impl_;
+};
+
+} // namespace taut
