@@ -1,0 +1,44 @@
+// Checks for callers without TypeScript. Embind would coerce these, or fail with its own words.
+
+import type { Json } from "./bindings.js";
+
+/** The same bound as the parser's, checked before the text is copied into the module. */
+const maxJsonLength = 16 * 2 ** 20;
+
+export function expectNumber(value: number, name: string): number {
+  if (!Number.isFinite(value)) {
+    throw new TypeError(`${name}: expected a finite number`);
+  }
+  return value;
+}
+
+export function expectFunction<Handler>(value: Handler, name: string): Handler {
+  if (typeof value !== "function") {
+    throw new TypeError(`${name}: expected a function`);
+  }
+  return value;
+}
+
+/** Left alone, `JSON.stringify` turns these into null or drops them, which hides the mistake. */
+function refuseNonJson(key: string, value: unknown): unknown {
+  if (typeof value === "number" && !Number.isFinite(value)) {
+    throw new TypeError(`${key}: expected a finite number, found ${value}`);
+  }
+  if (typeof value === "function" || typeof value === "symbol" || typeof value === "bigint") {
+    throw new TypeError(`${key}: expected a JSON value, found a ${typeof value}`);
+  }
+  return value;
+}
+
+/** Text and bytes go to the parser as they are, so a file reads as it does in `taut sim`. */
+export function toJson(value: object | string, name: string): Json {
+  if (typeof value !== "string" && (typeof value !== "object" || value === null)) {
+    throw new TypeError(`${name}: expected an object or JSON text`);
+  }
+  const isText = typeof value === "string" || value instanceof Uint8Array;
+  const json = isText ? value : JSON.stringify(value, refuseNonJson);
+  if (json.length > maxJsonLength) {
+    throw new RangeError(`${name}: larger than the limit of 16 MiB`);
+  }
+  return json;
+}

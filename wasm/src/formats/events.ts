@@ -1,0 +1,148 @@
+// The trace. Later releases may add types and keys.
+
+import type { Action } from "./scenario.js";
+
+export type Outcome = "delivered" | "dropped" | "unknown";
+export type PeerChange = "connected" | "restarted" | "timedOut" | "closed";
+export type MemberState = "alive" | "suspect" | "dead" | "left";
+export type Belief = MemberState | "unknown";
+export type Fate = "arrives" | "corrupted" | "lost" | "overflow" | "partitioned" | "dropped";
+
+export type PacketKind =
+  | "hello"
+  | "welcome"
+  | "reset"
+  | "data"
+  | "ack"
+  | "repair"
+  | "ping"
+  | "pingReq"
+  | "pingAck"
+  | "nack"
+  | "gossip"
+  | "sync";
+
+export type TimerName =
+  | "handshake"
+  | "retransmit"
+  | "reorder"
+  | "ack"
+  | "status"
+  | "pace"
+  | "repair"
+  | "expiry"
+  | "giveUp"
+  | "trim"
+  | "probe";
+
+/** What decided a timer's length. */
+export type TimerTerm =
+  "fixed" | "floor" | "granularity" | "variance" | "nextAck" | "reordering" | "backoff" | "twoRtt";
+
+/** The header, one frame, or the checksum of a datagram. */
+export interface PacketPart {
+  offset: number;
+  size: number;
+  name: string;
+  summary: string;
+}
+
+interface Timed {
+  atMs: number;
+  flow?: string;
+  /** Present when the flow has several copies. */
+  copy?: number;
+}
+
+interface AtNode extends Timed {
+  node: string;
+}
+
+interface AboutMessage extends AtNode {
+  message: number;
+  reply: boolean;
+}
+
+interface AboutPeer extends AtNode {
+  peer: string;
+}
+
+interface Packet extends AboutPeer {
+  /** Its name in a `drop` action. */
+  id: string;
+  /** With IP and transport headers. */
+  bytes: number;
+  fate: Fate;
+  arrivesMs: number | null;
+  kind: PacketKind;
+  number: number | null;
+  messages: { message: number; resent: boolean }[];
+  /** On a resend, the earlier packet's number. */
+  replaces?: number;
+  cause?: "laterAck" | "timeout" | "probe";
+  term?: TimerTerm;
+  inFlight: number;
+  window: number;
+  rumours?: { about: string; state: MemberState }[];
+  /** With `trace.bytes`. */
+  hex?: string;
+  parts?: PacketPart[];
+}
+
+interface Rtt extends AboutPeer {
+  sampleMs: number;
+  srttMs: number;
+  rttvarMs: number;
+  rtoMs: number;
+  floorMs: number;
+}
+
+interface EventKeys {
+  message: AboutMessage & { bytes: number };
+  held: AboutMessage;
+  delivered: AboutMessage & { latencyMs: number };
+  outcome: AboutMessage & { outcome: Outcome };
+  packet: Packet;
+  received: AboutPeer & { kind: PacketKind; number: number | null; duplicate: boolean };
+  rejected: AboutPeer & { reason: "checksum" | "malformed" | "stranger" | "stale" };
+  acked: AboutPeer & { number: number; spurious: boolean; inFlight: number };
+  lost: AboutPeer & { number: number; cause: "laterAck" | "timeout"; inFlight: number };
+  rebuilt: AboutPeer & { number: number };
+  repairWasted: AboutPeer & { number: number };
+  rtt: Rtt;
+  rttSkipped: AboutPeer & { number: number };
+  timer: AboutPeer & { timer: TimerName; deadlineMs: number | null; term: TimerTerm };
+  timerFired: AboutPeer & { timer: TimerName; term: TimerTerm };
+  peer: AboutPeer & { change: PeerChange };
+  member: AtNode & { about: string; state: Belief; previous: Belief };
+  agreement: Timed & { wrong: number; total: number };
+  action: Timed & { action: Action["type"]; nodes: string[] };
+}
+
+export type TraceEventType = keyof EventKeys;
+
+/** Any event, or with an argument only those of that type: `TraceEvent<"packet">`. */
+export type TraceEvent<Type extends TraceEventType = TraceEventType> = {
+  [Each in Type]: { type: Each } & EventKeys[Each];
+}[Type];
+
+/** Narrows a trace; `{}` keeps every event. */
+export interface TraceOptions {
+  types?: readonly TraceEventType[];
+  flows?: readonly string[];
+  nodes?: readonly string[];
+  fromMs?: number;
+  toMs?: number;
+  /** Adds `hex` and `parts` to each packet. */
+  bytes?: boolean;
+  /** Most events that one call gives. The report's `eventsOmitted` counts the rest. */
+  limit?: number;
+}
+
+/** None of these but `seed` changes the run. */
+export interface RunOptions {
+  seed?: number;
+  trace?: TraceOptions;
+  /** For an endless live run in flat memory: latency covers only this many latest messages. */
+  recent?: number;
+}

@@ -1,0 +1,94 @@
+// What comes out. docs/scenarios.md defines each figure. Later releases may add keys.
+
+import type { TraceEvent } from "./events.js";
+import type { Action, SweepValue, Workload } from "./scenario.js";
+
+export interface Latency {
+  count: number;
+  min: number;
+  mean: number;
+  p50: number;
+  p90: number;
+  p99: number;
+  p999: number;
+  max: number;
+}
+
+export interface FlowReport {
+  name: string;
+  transport: "taut" | "tcp";
+  workload: Workload["type"];
+  messages: { sent: number; delivered: number; undelivered: number };
+  /** As taut told the senders; zeros for TCP. */
+  outcomes: { delivered: number; dropped: number; unknown: number };
+  /** Null with no samples. */
+  latencyMs: Latency | null;
+  distribution: [quantile: number, latencyMs: number][];
+  p99Message: { message: number; copy: number; dueMs: number; latencyMs: number } | null;
+  /** IP bytes in both directions. */
+  wire: { packets: number; bytes: number; payloadBytes: number; ratio: number | null };
+  goodputMbps: number;
+  retransmits: number;
+  spurious: number;
+  timeouts: number;
+  repairPackets: number;
+}
+
+/** The three times count from `atMs`, and are null if the next change came first. */
+export interface MeshChange {
+  type: Action["type"];
+  nodes: string[];
+  atMs: number;
+  firstSuspicionMs: number | null;
+  firstDeathMs: number | null;
+  agreedMs: number | null;
+}
+
+export interface MeshReport {
+  nodes: number;
+  /** When all first agreed. */
+  formedMs: number | null;
+  agreed: boolean;
+  suspicions: number;
+  falseSuspicions: number;
+  falseDeaths: number;
+  bytesPerNodePerSecond: number;
+  changes: MeshChange[];
+}
+
+export interface Report {
+  version: 1;
+  seed: number;
+  durationMs: number;
+  /** Of every packet, delivery and change of belief: the same on every platform. */
+  traceHash: string;
+  packets: number;
+  flows: FlowReport[];
+  mesh?: MeshReport;
+  /** Only with a trace. */
+  events?: TraceEvent[];
+  eventsOmitted?: number;
+}
+
+export interface TracedReport extends Report {
+  events: TraceEvent[];
+  eventsOmitted: number;
+}
+
+export interface SweepRow {
+  /** Null when the plan has no parameter. */
+  value: SweepValue | null;
+  seed: number;
+  report: Report;
+}
+
+export interface NodeView {
+  name: string;
+  status: "running" | "paused" | "stopped";
+  /** A letter for each node, in the same order: Alive, Suspect, Dead, Left, or `-` for unknown. */
+  view: string;
+}
+
+export interface Views {
+  nodes: NodeView[];
+}

@@ -1,0 +1,145 @@
+// What goes in. docs/scenarios.md gives the defaults and limits. Times are in milliseconds.
+
+/** 0 may be lost; 1 arrives exactly once; 2 arrives exactly once, in order within its channel. */
+export type MessageClass = 0 | 1 | 2;
+
+/** What one direction of a link does to packets. */
+export interface Link {
+  /** One way. */
+  delayMs?: number;
+  /** Uniform, plus or minus; it reorders packets. */
+  jitterMs?: number;
+  /** Share of packets lost, 0 to 1. */
+  loss?: number;
+  /** Above 0, the loss comes as outages of this mean length. */
+  fadeMs?: number;
+  /** Share of packets that arrive twice. */
+  duplicate?: number;
+  /** Share of packets that arrive damaged. */
+  corrupt?: number;
+  /** 0 is unlimited. */
+  rateMbps?: number;
+  /** What may wait for a link with a rate. */
+  queueBytes?: number;
+}
+
+export interface LinkException extends Link {
+  from: string;
+  to: string;
+}
+
+export interface TautSettings {
+  windowPackets?: number;
+  rtoFloorMs?: number;
+  peerTimeoutMs?: number;
+  /** Most repair bytes per data byte. */
+  redundancy?: number;
+  maxDatagram?: number;
+  /** 0 is unlimited. */
+  maxRateMbps?: number;
+}
+
+export interface TautTransport extends TautSettings {
+  type?: "taut";
+}
+
+/** A model of Linux's TCP. */
+export interface TcpTransport {
+  type: "tcp";
+  tuned?: boolean;
+  rtoFloorMs?: number;
+}
+
+export type Transport = TautTransport | TcpTransport;
+
+interface WorkloadBase {
+  bytes?: number;
+  startMs?: number;
+  messages?: number;
+  class?: MessageClass;
+  channels?: number;
+  ttlMs?: number;
+  /** A new message replaces an undelivered one. */
+  latest?: boolean;
+}
+
+export type Workload = WorkloadBase &
+  (
+    | { type: "requestReply"; pauseMs?: number; giveUpMs?: number }
+    | { type: "stream"; perSecond?: number }
+    | { type: "bulk" }
+    | { type: "live" }
+  );
+
+/** One workload over one transport, from `sender` to `receiver` or between two mesh nodes. */
+export interface Flow {
+  name?: string;
+  transport?: Transport;
+  workload: Workload;
+  /** Independent pairs, whose figures are pooled. */
+  copies?: number;
+  from?: string;
+  to?: string;
+}
+
+export type SwimSettings = Record<string, number | string | boolean>;
+
+export interface Mesh {
+  /** Names, or a count, which gives `n1`, `n2` and so on. */
+  nodes: number | readonly string[];
+  joinOverMs?: number;
+  session?: TautSettings;
+  swim?: SwimSettings;
+}
+
+interface ActionBase {
+  atMs?: number;
+  /** Delays the action by a random time up to this long. */
+  spreadMs?: number;
+  /** Narrows the action to one flow. */
+  flow?: string;
+}
+
+export type Action = ActionBase &
+  (
+    | { type: "send" }
+    | ({ type: "link"; from?: string; to?: string } & Link)
+    | { type: "partition"; nodes: readonly string[] }
+    | { type: "heal"; when?: "now" | "suspected" }
+    | { type: "pause"; node: string; forMs: number }
+    | { type: "crash" | "restart" | "leave"; node: string }
+    | { type: "join"; node: string; via?: string }
+    | { type: "drop"; packet: string }
+    | { type: "drop"; message: number; count?: number; from?: string }
+    | { type: "drop"; from: string; count?: number }
+  );
+
+export interface Scenario {
+  $schema?: string;
+  version?: 1;
+  title?: string;
+  description?: string;
+  seed?: number;
+  durationMs?: number;
+  warmupMs?: number;
+  link?: Link;
+  links?: readonly LinkException[];
+  flows?: readonly Flow[];
+  mesh?: Mesh;
+  actions?: readonly Action[];
+}
+
+/** A scenario, or the text or bytes of a scenario file. */
+export type ScenarioSource = Scenario | string | Uint8Array;
+
+/** Runs a scenario for `seeds` seeds at each of the `values` of one `parameter`. */
+export interface SweepPlan {
+  seeds?: number;
+  /** The first seed, in place of the scenario's. */
+  seed?: number;
+  /** A path of keys, such as `link.loss` or `flows.*.transport.rtoFloorMs`. */
+  parameter?: string;
+  values?: readonly SweepValue[];
+}
+
+export type SweepValue = number | string | boolean;

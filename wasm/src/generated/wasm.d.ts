@@ -1,0 +1,5 @@
+// wasm/scripts/package.ts writes this module during the build.
+
+/** The WebAssembly binary, gzipped, in base64. */
+declare const packedWasm: string;
+export default packedWasm;

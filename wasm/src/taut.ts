@@ -1,0 +1,65 @@
+import { expectFunction, toJson } from "./arguments.js";
+import { type Bindings, callback, unwrap } from "./bindings.js";
+import type { RunOptions, TraceOptions } from "./formats/events.js";
+import type { Report, SweepRow, TracedReport } from "./formats/report.js";
+import type { Scenario, ScenarioSource, SweepPlan } from "./formats/scenario.js";
+import createBindings from "./generated/glue.js";
+import packedWasm from "./generated/wasm.js";
+import { type Simulation, wrapSimulation } from "./simulation.js";
+
+export type SweepProgress = (row: SweepRow, done: number, total: number) => void;
+
+/** One instance of the module, with its own memory. Every call is synchronous. */
+export interface Taut {
+  /** Runs a scenario to its end. The report equals that of `taut sim --json`. */
+  run(scenario: ScenarioSource, options: RunOptions & { trace: TraceOptions }): TracedReport;
+  run(scenario: ScenarioSource, options?: RunOptions): Report;
+  /** Checks a scenario, and gives it back with its defaults filled in. */
+  validate(scenario: ScenarioSource): Scenario;
+  /** Runs a scenario over seeds and one parameter. Throwing from `onRow` ends the sweep. */
+  sweep(scenario: ScenarioSource, plan: SweepPlan, onRow?: SweepProgress): SweepRow[];
+  /** Starts a live simulation at time 0. */
+  start(scenario: ScenarioSource, options?: RunOptions): Simulation;
+  /** The size of the module's memory, which never shrinks, and how much of it is allocated. */
+  memory(): { reservedBytes: number; usedBytes: number };
+}
+
+/** The binary is inlined so that no bundler needs telling, and gzipped so that base64 is cheap. */
+function unpackWasm(): Promise<ArrayBuffer> {
+  const gzipped = Uint8Array.from(atob(packedWasm), (letter) => letter.charCodeAt(0));
+  const bytes = new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return new Response(bytes).arrayBuffer();
+}
+
+function sweep(
+  bindings: Bindings,
+  scenario: ScenarioSource,
+  plan: SweepPlan,
+  onRow: SweepProgress,
+): SweepRow[] {
+  const rows: SweepRow[] = [];
+  const collect = callback((json: string, done: number, total: number) => {
+    const row: SweepRow = JSON.parse(json);
+    rows.push(row);
+    onRow(row, done, total);
+  });
+  unwrap(bindings.sweep(toJson(scenario, "scenario"), toJson(plan, "plan"), collect));
+  return rows;
+}
+
+/** Loads a new instance of the module. It reads no file and makes no request. */
+export async function loadTaut(): Promise<Taut> {
+  const bindings = await createBindings({ wasm: await unpackWasm() });
+  return {
+    run: (scenario: ScenarioSource, options: RunOptions = {}) =>
+      JSON.parse(unwrap(bindings.run(toJson(scenario, "scenario"), toJson(options, "options")))),
+    validate: (scenario) => JSON.parse(unwrap(bindings.validate(toJson(scenario, "scenario")))),
+    sweep: (scenario, plan, onRow = () => {}) =>
+      sweep(bindings, scenario, plan, expectFunction(onRow, "onRow")),
+    start: (scenario, options = {}) =>
+      wrapSimulation(
+        unwrap(bindings.startSimulation(toJson(scenario, "scenario"), toJson(options, "options"))),
+      ),
+    memory: () => ({ reservedBytes: bindings.reservedBytes(), usedBytes: bindings.usedBytes() }),
+  };
+}
