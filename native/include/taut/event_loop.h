@@ -62,7 +62,8 @@ public:
     /// One turn: waits until there is work, for at most `max_wait`, and does it.
     void run_once(std::optional<Duration> max_wait = std::nullopt);
 
-    /// Ends `run` after its present turn, or else the next `run` after its first. Thread-safe.
+    /// Ends the present `run`, or else the next, once its turn and the work posted so far are done.
+    /// Thread-safe.
     void stop();
 
 private:

@@ -27,7 +27,11 @@ public:
     ~RealUdpTransport() override;
 
     std::size_t send(std::span<const Datagram> batch) override;
+
+    /// One read of the socket can bring more datagrams than `batch` holds, and `fd` does not show
+    /// those: after a full batch, call again before waiting.
     std::size_t recv(std::span<Datagram> batch) override;
+
     Time now() const override;
     std::uint64_t random() override;
     std::size_t max_datagram() const override;

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <vector>
+
+#include "control_messages.h"
+#include "reply_addresses.h"
+#include "socket_address.h"
+#include "udp_socket.h"
+
+namespace taut::detail {
+
+/// Sends datagrams with `sendmmsg`. A run of one size to one peer goes as a single message that is
+/// split late (GSO), so that it crosses the network stack once.
+class BatchSender {
+public:
+    BatchSender(const UdpSocket& socket, ReplyAddresses& reply_addresses);
+
+    /// As `UdpTransport::send`.
+    std::size_t send(std::span<const Datagram> batch);
+
+    std::error_code last_error() const { return last_error_; }
+
+private:
+    /// Most datagrams in one system call, and the most that older kernels take in one message.
+    static constexpr std::size_t call_limit = 64;
+
+    struct Run {
+        std::span<const Datagram> datagrams;
+        bool names_source = false;
+        SocketAddress destination;
+        ControlBuffer control;
+    };
+
+    std::size_t prepare(std::span<const Datagram> batch, std::size_t plain);
+    void describe(Run& run, iovec* pieces, msghdr& header);
+
+    const UdpSocket& socket_;
+    ReplyAddresses& reply_addresses_;
+    std::vector<Run> runs_;
+    std::vector<mmsghdr> headers_;
+    std::vector<iovec> pieces_;
+    std::error_code last_error_;
+};
+
+} // namespace taut::detail

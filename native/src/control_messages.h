@@ -1,0 +1,31 @@
+#pragma once
+
+#include <sys/socket.h>
+
+#include <array>
+#include <optional>
+
+#include "taut/endpoint.h"
+
+namespace taut::detail {
+
+/// What the kernel is told, or tells, beside a datagram's bytes: see cmsg(3).
+struct Control {
+    /// The address to send from, or that was reached. Its port means nothing.
+    std::optional<Endpoint> local;
+
+    /// The bytes are several datagrams of this size, of which the last may be shorter.
+    std::optional<std::size_t> segment_size;
+};
+
+/// Has room to spare, for timestamps and the like that a user may turn on through `fd()`.
+struct alignas(cmsghdr) ControlBuffer {
+    std::array<std::byte, 256> bytes;
+};
+
+/// Encodes `control` into `buffer` and points `header` to it.
+void write_control(const Control& control, ControlBuffer& buffer, msghdr& header);
+
+Control read_control(msghdr& header);
+
+} // namespace taut::detail

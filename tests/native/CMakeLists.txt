@@ -1,0 +1,5 @@
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  return()
+endif()
+taut_add_tests(taut::taut)
+target_include_directories(native_tests PRIVATE ${PROJECT_SOURCE_DIR}/native/src)
