@@ -1,0 +1,17 @@
+# The package's WebAssembly and its JavaScript glue. `npm run build:package` drives this.
+if(NOT TARGET taut::lab)
+  message(FATAL_ERROR "taut: the WebAssembly needs the scenario engine, and so nlohmann/json")
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
+add_executable(taut_wasm ${sources})
+taut_target_defaults(taut_wasm)
+set_target_properties(taut_wasm PROPERTIES OUTPUT_NAME glue SUFFIX .mjs)
+target_compile_options(taut_wasm PRIVATE -Oz)
+target_link_libraries(taut_wasm PRIVATE taut::lab taut::taut embind)
+target_link_options(taut_wasm PRIVATE
+  # The minimal runtime is handed the binary and loads nothing, so one build suits every host.
+  -sMINIMAL_RUNTIME -sENVIRONMENT=web -sMODULARIZE -sEXPORT_ES6 -sFILESYSTEM=0
+  # No eval, which a Content Security Policy would refuse.
+  -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT
+  -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=1MB -sWASM_BIGINT)

@@ -1,0 +1,34 @@
+import { buildPackage } from "./package.js";
+import { Failure, npmProgram, run, say } from "./shell.js";
+import { runSuites } from "./suites.js";
+
+function vite(command: string, args: string[]): Promise<void> {
+  return run(npmProgram("vite"), [command, "--config", "web/vite.config.ts", ...args]);
+}
+
+async function perform(command: string | undefined, args: string[]): Promise<void> {
+  switch (command) {
+    case "package":
+      return buildPackage();
+    case "start":
+      await buildPackage();
+      return vite("dev", args);
+    case "build":
+      await buildPackage();
+      return vite("build", args);
+    case "test":
+      return runSuites(args);
+    default:
+      throw new Failure("expected one of: package, start, build, test");
+  }
+}
+
+try {
+  await perform(process.argv[2], process.argv.slice(3));
+} catch (error) {
+  if (!(error instanceof Failure)) {
+    throw error;
+  }
+  say(error.message);
+  process.exitCode = 1;
+}

@@ -1,0 +1,68 @@
+import { join } from "node:path";
+import { condaEnvironment } from "./conda.js";
+import { capture, type Environment, findProgram } from "./shell.js";
+
+export type CompilerFamily = "gcc" | "clang";
+
+export interface Toolchain {
+  compiler: string;
+  env: Environment;
+  cmakeSettings: string[];
+}
+
+const families = {
+  gcc: { names: ["c++", "g++", "g++-14", "g++-13", "g++-12"], macro: "__GNUC__", least: 12 },
+  clang: {
+    names: ["clang++-19", "clang++", "clang++-21", "clang++-20", "clang++-18", "clang++-17"],
+    macro: "__clang_major__",
+    least: 17,
+  },
+};
+
+/** Clang defines `__GNUC__` as 4, so it is never taken for GCC. */
+function isSuitable(compiler: string, family: CompilerFamily): boolean {
+  const { macro, least } = families[family];
+  const macros = capture(compiler, ["-dM", "-E", "-x", "c++", "/dev/null"]);
+  return Number(new RegExp(`#define ${macro} (\\d+)`).exec(macros)?.[1]) >= least;
+}
+
+/** Debian packages Clang's sanitizers apart from the compiler. */
+function linksSanitizers(compiler: string): boolean {
+  const runtime = capture(compiler, ["--print-runtime-dir"]).trim();
+  return capture("ls", [runtime]).includes("asan");
+}
+
+export function systemToolchain(family: CompilerFamily): Toolchain | undefined {
+  const isMac = process.platform === "darwin";
+  const compiler = isMac
+    ? findProgram("c++")
+    : families[family].names
+        .flatMap((name) => findProgram(name) ?? [])
+        .find((path) => isSuitable(path, family) && (family === "gcc" || linksSanitizers(path)));
+  return compiler === undefined ? undefined : { compiler, env: {}, cmakeSettings: [] };
+}
+
+const libraries = ["gtest=1.17", "cli11=2", "nlohmann_json=3.11", "libsodium=1.0", "pkg-config"];
+const linuxCompilers = ["gxx=14", "clangxx=19", "compiler-rt=19", "sysroot_linux-64=2.28"];
+
+/**
+ * Compilers and libraries that suit each other. conda-forge's GoogleTest needs a newer libstdc++
+ * than many systems have, so on Linux its libraries come with its compilers.
+ */
+export async function condaToolchain(family: CompilerFamily): Promise<Toolchain> {
+  const isMac = process.platform === "darwin";
+  const machine = process.arch === "arm64" ? "aarch64" : "64";
+  const compilers = linuxCompilers.map((name) => name.replace("linux-64", `linux-${machine}`));
+  const prefix = await condaEnvironment("c++", isMac ? libraries : [...libraries, ...compilers]);
+  const libraryFolder = join(prefix, "lib");
+  return {
+    compiler: isMac ? "c++" : join(prefix, "bin", family === "gcc" ? "g++" : "clang++"),
+    env: {
+      CMAKE_PREFIX_PATH: prefix,
+      PKG_CONFIG_LIBDIR: join(libraryFolder, "pkgconfig"),
+      LDFLAGS: `-L${libraryFolder} -Wl,-rpath,${libraryFolder}`,
+    },
+    // The system's libraries go with the system's C library, which these compilers do not use.
+    cmakeSettings: isMac ? [] : ["-DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=OFF"],
+  };
+}

@@ -1,0 +1,65 @@
+import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { buildEnvironment, configureFor, ensureCmake, jobs } from "./cmake.js";
+import { condaEnvironment } from "./conda.js";
+import { ensureEmscripten } from "./emscripten.js";
+import { capture, type Environment, npmProgram, root, run, runStep, say } from "./shell.js";
+
+const buildFolder = "build/wasm";
+
+async function findJsonHeaders(): Promise<string> {
+  const headers = (prefix: string): string => join(prefix, "include", "nlohmann");
+  const installed = ["/usr/local", "/opt/homebrew", "/usr"].map(headers).find(existsSync);
+  return installed ?? headers(await condaEnvironment("json", ["nlohmann_json=3.11"]));
+}
+
+/**
+ * Makes a CMake package of nlohmann/json alone. The system's own would put all of /usr/include,
+ * with the host's C library, in front of Emscripten's headers.
+ */
+async function stageJson(): Promise<string> {
+  const folder = join(root, buildFolder, "json");
+  const config = join(folder, "nlohmann_jsonConfig.cmake");
+  if (!existsSync(config)) {
+    cpSync(await findJsonHeaders(), join(folder, "nlohmann"), {
+      recursive: true,
+      dereference: true,
+    });
+    cpSync(join(root, "wasm/scripts/json-package"), folder, { recursive: true });
+  }
+  return folder;
+}
+
+async function compileWasm(): Promise<void> {
+  await ensureCmake();
+  const hostFlags: Environment = { CXX: undefined, CXXFLAGS: undefined, LDFLAGS: undefined };
+  const env = { ...buildEnvironment(), ...hostFlags, ...(await ensureEmscripten()) };
+  const settings = [
+    "-DCMAKE_BUILD_TYPE=Release",
+    "-DCMAKE_CXX_FLAGS=-fwasm-exceptions",
+    "-DCMAKE_CXX_FLAGS_RELEASE=-Os -DNDEBUG",
+    "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+    "-DTAUT_BUILD_BENCH=OFF",
+    "-DTAUT_BUILD_TESTS=OFF",
+    `-Dnlohmann_json_DIR=${await stageJson()}`,
+  ];
+  say("building the WebAssembly (a first build takes a few minutes)");
+  await configureFor(buildFolder, capture("em-config", ["EMSCRIPTEN_ROOT"], env), () =>
+    run("emcmake", ["cmake", "-B", buildFolder, ...settings], { env, onOutput: () => {} }),
+  );
+  await runStep("cmake", ["--build", buildFolder, "--target", "taut_wasm", "-j", jobs], env);
+}
+
+/** Builds wasm/dist, which is what `taut-sim` resolves to. Unchanged C++ is not compiled again. */
+export async function buildPackage(): Promise<void> {
+  await compileWasm();
+  await runStep(npmProgram("tsc"), ["--project", "wasm"]);
+
+  const built = join(root, buildFolder, "bin");
+  const generated = join(root, "wasm/dist/generated");
+  const packed = gzipSync(readFileSync(join(built, "glue.wasm")), { level: 9 }).toString("base64");
+  mkdirSync(generated, { recursive: true });
+  writeFileSync(join(generated, "wasm.js"), `export default "${packed}";\n`);
+  cpSync(join(built, "glue.mjs"), join(generated, "glue.js"));
+}
