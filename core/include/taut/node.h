@@ -23,7 +23,7 @@ struct NodeConfig {
     /// Anything that the others should know, up to `max_metadata_size` bytes.
     std::string metadata{};
 
-    /// For the connection to each member. `max_datagram` must be at least 768, to hold a record.
+    /// For the connection to each member. `max_datagram` must be at least 900, to hold a record.
     Config session{};
 
     SwimConfig swim{};
@@ -45,7 +45,7 @@ enum class JoinResult : std::uint8_t {
     NoAnswer, ///< `join_timeout` passed. The node keeps trying, so `Joined` may follow.
 };
 
-/// Two live nodes have one name. The one that came later gives way.
+/// Two live nodes have one name. The one that the cluster holds keeps it.
 struct NameConflict {
     Endpoint rival;
     bool yielded = false; ///< This node gave way, and has stopped.
@@ -89,7 +89,7 @@ public:
     /// list replaces any earlier one, and may include this node's own address.
     void join(std::vector<Endpoint> introducers);
 
-    /// Tells the cluster, refuses new messages and lets accepted ones finish. Keep driving the
+    /// Refuses new messages, lets accepted ones finish, then tells the cluster. Keep driving the
     /// node until its state is `Left`.
     void leave();
 

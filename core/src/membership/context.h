@@ -1,0 +1,62 @@
+#pragma once
+
+#include <deque>
+#include <variant>
+
+#include "membership/member_table.h"
+#include "taut/node.h"
+
+namespace taut::membership {
+
+/// A life has been replaced by another of the same name.
+struct LifeReplaced {
+    Life life = 0;
+};
+
+struct LifeForgotten {
+    Life life = 0;
+};
+
+/// This node's table should go to that member, with a request for its own.
+struct ExchangeWanted {
+    Life life = 0;
+};
+
+/// What membership has to tell the node around it. A `Member` is one that has just changed.
+using Notice =
+    std::variant<Member, JoinResult, NameConflict, LifeReplaced, LifeForgotten, ExchangeWanted>;
+
+/// What every part of one node's membership shares.
+struct Context {
+    SwimConfig config;
+    MemberTable table;
+    sim::Random random;
+    Time now{};
+    NodeStats stats{};
+    std::deque<Notice> notices{};
+    MembershipObserver observer{};
+
+    const Member& self() const { return table.self().member; }
+
+    /// The live members, this node included.
+    std::size_t cluster_size() const { return table.live().size() + 1; }
+
+    /// Uniform in [0, limit), to keep nodes that started together from acting together.
+    Duration random_delay(Duration limit) { return Duration(random.between(0, limit.count() - 1)); }
+
+    template <typename Detail>
+    void report(const Detail& detail) const {
+        if (observer) {
+            observer(MembershipEvent{now, detail});
+        }
+    }
+};
+
+/// The deadline of a timer that is not running.
+inline constexpr Time never = Time::max();
+
+inline event::Rumour rumour_of(const Record& record) {
+    return {record.name, record.state, record.incarnation};
+}
+
+} // namespace taut::membership

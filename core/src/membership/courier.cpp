@@ -1,0 +1,122 @@
+#include "membership/courier.h"
+
+#include <algorithm>
+
+namespace taut::membership {
+namespace {
+
+using std::chrono::microseconds;
+
+constexpr std::size_t max_header_size = 18 + 2 * wire::max_varint_size + 8;
+constexpr std::size_t max_questions = 1024;
+constexpr Duration question_lifetime = std::chrono::seconds(10);
+
+} // namespace
+
+Courier::Courier(Context& context, RumourQueue& rumours, wire::Checksum checksum,
+                 std::size_t max_datagram)
+    : context_(context), rumours_(rumours), checksum_(checksum),
+      max_datagram_(std::min(max_datagram, max_gossip_datagram)), born_(context.now) {}
+
+Stamp Courier::send(const Endpoint& to, GossipHeader header, std::span<const Record> records) {
+    last_stamp_ = std::max(last_stamp_ + 1, clock());
+    header.from = context_.self().life;
+    header.stamp = last_stamp_;
+    if (header.kind == GossipKind::Ping || header.kind == GossipKind::Introduce) {
+        remember({header.stamp, header.kind, to});
+    }
+    choose_records(header, records);
+    if (header.kind != GossipKind::News || !records_.empty()) {
+        post(to, header);
+    }
+    return header.stamp;
+}
+
+void Courier::challenge(const Endpoint& to, const GossipHeader& ping, std::uint32_t cookie) {
+    records_.clear();
+    post(to, {.kind = GossipKind::Challenge,
+              .to = ping.from,
+              .from = context_.self().life,
+              .stamp = ping.stamp,
+              .cookie = cookie});
+}
+
+Duration Courier::age(Stamp stamp) const {
+    return microseconds(clock() - std::min(stamp, clock()));
+}
+
+std::optional<Courier::Question> Courier::take_question(GossipKind kind, Stamp stamp) {
+    const auto found = std::ranges::lower_bound(questions_, stamp, {}, &Question::stamp);
+    if (found == questions_.end() || found->stamp != stamp || found->kind != kind ||
+        age(stamp) > question_lifetime) {
+        return std::nullopt;
+    }
+    const Question question = *found;
+    questions_.erase(found);
+    return question;
+}
+
+Stamp Courier::clock() const {
+    return static_cast<Stamp>((context_.now - born_) / microseconds(1));
+}
+
+void Courier::choose_records(const GossipHeader& header, std::span<const Record> wanted) {
+    records_.clear();
+    std::size_t room = max_datagram_ - max_header_size - wire::checksum_size;
+    const auto add = [&](const Record& record) {
+        if (encoded_size(record) <= room && std::ranges::count(records_, record) == 0) {
+            room -= encoded_size(record);
+            records_.push_back(record);
+        }
+    };
+    std::ranges::for_each(wanted, add);
+
+    const Entry* const receiver = context_.table.find(header.to);
+    if (!receiver) {
+        return;
+    }
+    // Lifeguard's buddy system: the accused is the one member that must hear of it.
+    const MemberState state = receiver->member.state;
+    if (state == MemberState::Suspect || state == MemberState::Dead) {
+        add(record_of(receiver->member));
+    }
+    if (state != MemberState::Alive) {
+        return;
+    }
+    if (header.kind == GossipKind::News) {
+        rumours_.take_for_push(records_, room);
+    } else if (header.kind == GossipKind::Ping || header.kind == GossipKind::Ack) {
+        rumours_.take_for_piggyback(records_, room);
+    }
+}
+
+void Courier::post(const Endpoint& to, const GossipHeader& header) {
+    std::array<std::byte, max_gossip_datagram> buffer;
+    wire::Writer out(buffer);
+    write_header(out, header);
+    for (const Record& record : records_) {
+        write_record(out, record);
+    }
+    out.take(wire::checksum_size);
+    const auto datagram = std::span(buffer).first(out.size());
+    checksum_.seal(datagram);
+    bytes_.insert(bytes_.end(), datagram.begin(), datagram.end());
+    parcels_.push_back({to, datagram.size()});
+
+    ++context_.stats.gossip_sent;
+    context_.stats.gossip_bytes_sent += datagram.size();
+    if (context_.observer) {
+        std::vector<event::Rumour> rumours(records_.size());
+        std::ranges::transform(records_, rumours.begin(), rumour_of);
+        context_.report(event::GossipSent{header.kind, to, datagram, rumours});
+    }
+}
+
+void Courier::remember(const Question& question) {
+    questions_.push_back(question);
+    while (questions_.size() > max_questions || age(questions_.front().stamp) > question_lifetime) {
+        questions_.pop_front();
+    }
+}
+
+} // namespace taut::membership

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "membership/courier.h"
+
+namespace taut::membership {
+
+/// Pings addresses at which no live member is known: introducers, and those of the dead. That is
+/// how a node joins, and how the sides of a partition find each other however long it lasted.
+class Dialer {
+public:
+    Dialer(Context& context, Courier& courier) : context_(context), courier_(courier) {}
+
+    void join(std::vector<Endpoint> introducers);
+
+    /// True from an introducer's answer until `on_view_complete`.
+    bool awaiting_view() const { return phase_ == Phase::Admitted; }
+    void on_view_complete();
+
+    /// A handshake with `address` made us a member in the eyes of `life`.
+    void on_admitted(const Endpoint& address, Life life);
+
+    /// A ping to `address` came back to this node.
+    void on_own_address(const Endpoint& address);
+
+    void on_live(const Member& member);
+    void on_down(const Member& member);
+
+    /// Dials the introducers now, if a join is under way.
+    void hurry();
+
+    void tick();
+    Time deadline() const { return std::min(next_dial_, give_notice_); }
+
+private:
+    enum class Phase : std::uint8_t { Settled, Dialling, Admitted };
+
+    struct Introducer {
+        Endpoint address;
+        Life life = 0; ///< Who last answered there, perhaps known by another address.
+    };
+
+    struct Lost {
+        Endpoint address;
+        std::string name;
+    };
+
+    bool dial_introducers();
+    void dial_lost();
+    void dial(const Endpoint& address);
+
+    Context& context_;
+    Courier& courier_;
+    std::vector<Introducer> introducers_;
+    std::deque<Lost> lost_; ///< Oldest first.
+    std::size_t next_lost_ = 0;
+    Phase phase_ = Phase::Settled;
+    Duration retry_{};
+    Time next_dial_ = never;
+    Time give_notice_ = never;
+};
+
+} // namespace taut::membership

@@ -1,0 +1,137 @@
+#include "membership/identity.h"
+
+namespace taut::membership {
+namespace {
+
+/// A rival that never answers, yet keeps outbidding us, is alive where we cannot reach it.
+constexpr unsigned max_silent_contests = 5;
+
+} // namespace
+
+void Identity::set_metadata(std::string metadata) {
+    Member& self = context_.table.self().member;
+    if (self.state == MemberState::Alive && metadata != self.metadata) {
+        self.metadata = std::move(metadata);
+        self.change = MemberChange::Updated;
+        // A higher incarnation would let a newcomer displace a live namesake unchecked.
+        if (introduced_) {
+            raise_above(self.incarnation, MemberState::Alive);
+        }
+    }
+}
+
+void Identity::leave() {
+    rival_.reset();
+    context_.table.self().member.change = MemberChange::Left;
+    raise_above(context_.self().incarnation, MemberState::Left);
+}
+
+RumourEffect Identity::hear(const Record& record) {
+    return record.life == context_.self().life ? hear_of_self(record) : hear_of_rival(record);
+}
+
+RumourEffect Identity::hear_of_self(const Record& record) {
+    const Member& self = context_.self();
+    const bool accusation =
+        record.state == MemberState::Suspect || record.state == MemberState::Dead;
+    if (newer(self.incarnation, record.incarnation)) {
+        return accusation ? RumourEffect::Stale : RumourEffect::Known;
+    }
+    if (record.state == self.state && record.incarnation == self.incarnation) {
+        return RumourEffect::Known;
+    }
+    ++context_.stats.refutations;
+    health_.worsen(HealthCause::Accused);
+    raise_above(record.incarnation, self.state);
+    return RumourEffect::Refuted;
+}
+
+RumourEffect Identity::hear_of_rival(const Record& record) {
+    const Member& self = context_.self();
+    if (self.state == MemberState::Left) {
+        return RumourEffect::Known;
+    }
+    if (newer(self.incarnation, record.incarnation)) {
+        return RumourEffect::Stale;
+    }
+    const bool gone = record.state == MemberState::Dead || record.state == MemberState::Left;
+    if (gone || record.endpoint == self.endpoint) {
+        outbid(record.incarnation);
+        return RumourEffect::Refuted;
+    }
+    if (!rival_) {
+        rival_ = Member{.name = self.name,
+                        .endpoint = record.endpoint,
+                        .life = record.life,
+                        .incarnation = record.incarnation};
+        prober_.start(*rival_, ProbeCause::Rival);
+    }
+    return RumourEffect::Checking;
+}
+
+void Identity::on_rival_introduced(const Record& record) {
+    newcomer_ = false;
+    report_conflict(record.life, record.endpoint);
+    // Otherwise the decision is the rival's, when our answer reaches it.
+    if (newer(record.incarnation, context_.self().incarnation)) {
+        hear_of_rival(record);
+    }
+}
+
+void Identity::on_rival_answered(Life life) {
+    if (!rival_ || rival_->life != life) {
+        return;
+    }
+    const Member rival = *std::exchange(rival_, std::nullopt);
+    const Member& self = context_.self();
+    const bool outranked = rival.incarnation == self.incarnation
+                               ? rival.life > self.life
+                               : newer(rival.incarnation, self.incarnation);
+    if (newcomer_ || outranked) {
+        yield(rival);
+    } else {
+        report_conflict(rival.life, rival.endpoint);
+        outbid(rival.incarnation);
+    }
+}
+
+void Identity::on_rival_silent(Life life) {
+    if (!rival_ || rival_->life != life) {
+        return;
+    }
+    const Member rival = *std::exchange(rival_, std::nullopt);
+    times_silent_ = std::exchange(last_silent_, life) == life ? times_silent_ + 1 : 1;
+    if (times_silent_ == max_silent_contests) {
+        yield(rival);
+    } else {
+        outbid(rival.incarnation);
+    }
+}
+
+void Identity::raise_above(Incarnation incarnation, MemberState state) {
+    Entry& self = context_.table.self();
+    context_.table.update(self, state, incarnation + 1, context_.now);
+    rumours_.spread(self);
+    context_.report(event::IncarnationRaised{self.member.incarnation});
+}
+
+void Identity::outbid(Incarnation incarnation) {
+    if (!newer(context_.self().incarnation, incarnation)) {
+        raise_above(incarnation, MemberState::Alive);
+    }
+    newcomer_ = false;
+    outbid_ = true;
+}
+
+void Identity::report_conflict(Life life, const Endpoint& address) {
+    if (std::exchange(last_reported_, life) != life) {
+        context_.notices.emplace_back(NameConflict{address, false});
+    }
+}
+
+void Identity::yield(const Member& rival) {
+    yielded_ = true;
+    context_.notices.emplace_back(NameConflict{rival.endpoint, true});
+}
+
+} // namespace taut::membership

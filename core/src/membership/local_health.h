@@ -1,0 +1,29 @@
+#pragma once
+
+#include "membership/context.h"
+
+namespace taut::membership {
+
+/// Lifeguard's local health (Dadgar, Phillips and Currey, 2018). A node with signs that the fault
+/// is its own waits longer for answers before it accuses anybody.
+class LocalHealth {
+public:
+    explicit LocalHealth(Context& context) : context_(context) {}
+
+    unsigned slowdown() const { return slowdown_; }
+    void improve() { set(slowdown_ - 1, HealthCause::ProbeAnswered); }
+    void worsen(HealthCause cause) { set(slowdown_ + 1, cause); }
+
+private:
+    void set(unsigned slowdown, HealthCause cause) {
+        if (slowdown >= 1 && slowdown <= context_.config.max_slowdown) {
+            slowdown_ = slowdown;
+            context_.report(event::HealthChanged{slowdown, cause});
+        }
+    }
+
+    Context& context_;
+    unsigned slowdown_ = 1;
+};
+
+} // namespace taut::membership

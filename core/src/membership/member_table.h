@@ -1,0 +1,92 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <unordered_map>
+
+#include "membership/stamp_window.h"
+#include "sim/random.h"
+
+namespace taut::membership {
+
+/// What this node's own pings have measured of the way to one member.
+struct Path {
+    std::optional<Duration> rtt;
+    std::optional<Time> last_answer; ///< To a ping or to a message.
+    double unanswered = 0.0;         ///< The recent share of direct pings.
+};
+
+struct Entry {
+    Member member;
+    StampWindow stamps{};
+    Path path{};
+    bool spreading = false; ///< The rumour queue holds it.
+};
+
+/// The members that one node knows, itself included. Other parts refer to a member by its life,
+/// which stops being found when the member restarts or is forgotten.
+class MemberTable {
+public:
+    explicit MemberTable(Member self);
+    MemberTable(const MemberTable&) = delete;
+    MemberTable& operator=(const MemberTable&) = delete;
+
+    Entry& self() { return *self_; }
+    const Entry& self() const { return *self_; }
+    Entry* find(Life life) const;
+    Entry* find(std::string_view name) const;
+    const std::map<std::string_view, std::unique_ptr<Entry>>& by_name() const { return by_name_; }
+    std::size_t size() const { return by_name_.size(); }
+
+    /// The other members that are alive or suspect, in no order.
+    const std::vector<Entry*>& live() const { return live_; }
+
+    /// Equal on two nodes that hold the same lives live, at the same incarnations.
+    std::uint32_t digest() const { return digest_; }
+
+    /// Adds a live member whose name and life are both new.
+    Entry& insert(Member member);
+    void update(Entry& entry, MemberState state, Incarnation incarnation, Time now);
+    void erase(Entry& entry);
+
+    struct Departure {
+        Entry* entry = nullptr;
+        Time time{};
+    };
+
+    /// The member that has been dead or gone for longest.
+    std::optional<Departure> oldest_departure() const;
+
+    /// Up to `count` different live members that are `wanted`. The view lasts until the next call.
+    template <typename Wanted>
+    std::span<Entry* const> sample(std::size_t count, sim::Random& random, Wanted wanted) {
+        std::size_t taken = 0;
+        for (std::size_t tried = 0; tried < live_.size() && taken < count; ++tried) {
+            const auto skip = static_cast<std::size_t>(random.below(live_.size() - tried));
+            std::swap(live_[tried], live_[tried + skip]);
+            if (wanted(*live_[tried])) {
+                std::swap(live_[taken++], live_[tried]);
+            }
+        }
+        return std::span(live_).first(taken);
+    }
+
+private:
+    void unlist(Entry& entry);
+    void toggle_in_digest(const Member& member);
+
+    std::map<std::string_view, std::unique_ptr<Entry>> by_name_;
+    std::unordered_map<Life, Entry*> by_life_;
+    Entry* self_ = nullptr;
+    std::vector<Entry*> live_;
+    std::deque<Departure> departures_;
+    std::uint32_t digest_ = 0;
+
+    /// The last stamp of each of the lives erased most recently, or else a life that came back
+    /// could have its old packets replayed.
+    std::unordered_map<Life, Stamp> last_stamps_;
+    std::deque<Life> erased_;
+};
+
+} // namespace taut::membership

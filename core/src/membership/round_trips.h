@@ -1,0 +1,43 @@
+#pragma once
+
+#include <algorithm>
+
+#include "membership/context.h"
+
+namespace taut::membership {
+
+/// How long to wait for a ping's answer. In a large cluster most members have never been pinged,
+/// so the mean over all members stands in for theirs.
+class RoundTrips {
+public:
+    explicit RoundTrips(const Context& context) : context_(context) {}
+
+    /// `entry` may be null.
+    Duration timeout(const Entry* entry) const {
+        constexpr Duration first_guess = std::chrono::milliseconds(250);
+        const Duration rtt =
+            entry && entry->path.rtt ? *entry->path.rtt : cluster_rtt_.value_or(first_guess);
+        return std::max(context_.config.probe_timeout, 2 * rtt);
+    }
+
+    void on_answer(Entry& entry, Duration sample) {
+        // A member that wakes from a pause answers its whole backlog at once. That says nothing of
+        // the path, so a burst counts as one sample, and no sample counts for much.
+        Path& path = entry.path;
+        const bool in_burst = path.last_answer && context_.now - *path.last_answer < sample / 2;
+        if (!in_burst || !path.rtt) {
+            sample = std::min({sample, 2 * timeout(&entry), max_sample});
+            path.rtt = (path.rtt.value_or(sample) + sample) / 2;
+            cluster_rtt_ = (3 * cluster_rtt_.value_or(sample) + sample) / 4;
+        }
+        path.last_answer = context_.now;
+    }
+
+private:
+    static constexpr Duration max_sample = std::chrono::seconds(10);
+
+    const Context& context_;
+    std::optional<Duration> cluster_rtt_;
+};
+
+} // namespace taut::membership

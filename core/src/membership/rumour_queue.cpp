@@ -1,0 +1,61 @@
+#include "membership/rumour_queue.h"
+
+#include <bit>
+
+namespace taut::membership {
+namespace {
+
+constexpr unsigned piggybacks = 4;
+
+/// When each of n members tells k others, about n / e^k are missed. With log2(n) + 4, that is
+/// rare even if a fifth of the packets are lost.
+unsigned pushes_for(std::size_t cluster_size) {
+    return static_cast<unsigned>(std::bit_width(cluster_size - 1)) + 4;
+}
+
+} // namespace
+
+void RumourQueue::spread(Entry& entry, std::uint32_t accuser) {
+    const Life life = entry.member.life;
+    if (entry.spreading) {
+        const auto same_member = [life](const Rumour& rumour) { return rumour.life == life; };
+        std::erase_if(pushing_, same_member);
+        std::erase_if(riding_, same_member);
+    }
+    entry.spreading = true;
+    pushing_.push_front({life, accuser, pushes_for(context_.cluster_size()) + piggybacks});
+}
+
+void RumourQueue::take_for_push(std::vector<Record>& records, std::size_t room) {
+    take(pushing_, records, room);
+}
+
+void RumourQueue::take_for_piggyback(std::vector<Record>& records, std::size_t room) {
+    take(riding_, records, room);
+}
+
+void RumourQueue::take(std::deque<Rumour>& queue, std::vector<Record>& records, std::size_t room) {
+    for (std::size_t unseen = queue.size(); unseen > 0; --unseen) {
+        Rumour rumour = queue.front();
+        Entry* const entry = context_.table.find(rumour.life);
+        if (!entry) {
+            queue.pop_front();
+            continue;
+        }
+        const Record record = record_of(entry->member, rumour.accuser);
+        const std::size_t size = encoded_size(record);
+        if (size > room) {
+            return;
+        }
+        room -= size;
+        records.push_back(record);
+        queue.pop_front();
+        if (--rumour.sends_left == 0) {
+            entry->spreading = false;
+        } else {
+            (rumour.sends_left > piggybacks ? pushing_ : riding_).push_back(rumour);
+        }
+    }
+}
+
+} // namespace taut::membership

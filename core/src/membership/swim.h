@@ -1,0 +1,111 @@
+#pragma once
+
+#include "membership/cookies.h"
+#include "membership/identity.h"
+#include "membership/relay.h"
+#include "membership/state_exchange.h"
+#include "membership/verdicts.h"
+
+namespace taut::membership {
+
+/// One node's membership: SWIM (Das, Gupta and Motivala, 2002) with Lifeguard's refinements.
+/// It does no I/O. Packets and the time go in; packets, notices and the next deadline come out.
+///
+/// This class routes input to the parts. swim.cpp has the commands and timers, and
+/// swim_receive.cpp the packets.
+class Swim {
+public:
+    struct Setup {
+        Member self;
+        SwimConfig config;
+        wire::Checksum checksum;
+        std::size_t max_datagram = max_gossip_datagram;
+        std::uint64_t seed = 0;
+        Time now{};
+    };
+
+    explicit Swim(Setup setup);
+    Swim(const Swim&) = delete;
+    Swim& operator=(const Swim&) = delete;
+
+    void join(std::vector<Endpoint> introducers, Time now);
+    void set_metadata(std::string metadata, Time now);
+    void leave(Time now);
+
+    /// Falls silent for good.
+    void stop() { stopped_ = true; }
+
+    /// True once it is stopped, has said farewell, or has yielded its name.
+    bool finished() const;
+    bool yielded() const { return identity_.yielded(); }
+
+    /// Takes a gossip datagram whose checksum has been verified.
+    void receive(const Datagram& datagram, Time now);
+
+    /// Takes a message of the reserved channel. True if the sender wants our table in return.
+    bool receive_table(Life sender, ByteSpan message, Time now);
+    std::vector<std::byte> table_message(bool wants_reply, std::size_t max_size);
+
+    void on_traffic_acked(Life life, Time now);
+    void on_traffic_unanswered(Life life, Time now);
+
+    /// Makes sure that the member knows this life, or it would refuse a connection.
+    void greet(Life life, Time now);
+
+    void tick(Time now);
+    std::optional<Time> deadline() const;
+
+    template <typename Transmit>
+    void drain_datagrams(Transmit transmit) {
+        courier_.drain(transmit);
+    }
+
+    std::optional<Notice> take_notice();
+    bool has_output() const { return !courier_.empty() || !context_.notices.empty(); }
+
+    const MemberTable& table() const { return context_.table; }
+    const NodeStats& stats() const { return context_.stats; }
+    void observe(MembershipObserver observer) { context_.observer = std::move(observer); }
+
+private:
+    bool leaving() const { return context_.self().state == MemberState::Left; }
+    void take_turn();
+    void conclude(const Probe& probe, bool answered);
+    Time push_deadline() const;
+    void push_news();
+    void greet_after_outbidding();
+
+    bool dispatch(const Endpoint& source);
+    void on_own_ping(const Endpoint& source);
+    bool on_challenge();
+    bool on_introduction(const Endpoint& source);
+    void on_admission(const Endpoint& address);
+    void on_member_packet(Entry& sender, const Endpoint& source);
+    void on_ack(bool newly_met);
+    void meet(const Endpoint& address);
+    void hear_all(std::span<const Record> records, const Endpoint& teller, Verdicts::Source source);
+    RumourEffect hear(Record record, const Endpoint& teller, Verdicts::Source source);
+    void send_corrections(GossipHeader header, const Endpoint& to);
+
+    Context context_;
+    LocalHealth health_{context_};
+    RoundTrips round_trips_{context_};
+    RumourQueue rumours_{context_};
+    Courier courier_;
+    Cookies cookies_{context_};
+    ProbeRound round_{context_};
+    Prober prober_{context_, courier_, round_trips_, health_};
+    Relay relay_{context_, courier_, round_trips_};
+    Suspicions suspicions_{context_, prober_};
+    Dialer dialer_{context_, courier_};
+    Identity identity_{context_, rumours_, prober_, health_};
+    Verdicts verdicts_{context_, rumours_, round_, prober_, suspicions_, dialer_};
+    ExchangePolicy exchange_{context_};
+
+    GossipPacket packet_;           ///< The one being handled.
+    std::vector<Life> corrections_; ///< Members of which its sender should be told better.
+    Time next_push_{};
+    bool stopped_ = false;
+};
+
+} // namespace taut::membership

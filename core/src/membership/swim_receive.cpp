@@ -1,0 +1,269 @@
+#include "membership/swim.h"
+
+namespace taut::membership {
+
+void Swim::receive(const Datagram& datagram, Time now) {
+    context_.now = now;
+    if (finished()) {
+        return;
+    }
+    if (!read_gossip(datagram.bytes.first(datagram.bytes.size() - wire::checksum_size), packet_)) {
+        ++context_.stats.packets_foreign;
+        return;
+    }
+    ++context_.stats.gossip_received;
+    context_.report(event::GossipReceived{packet_.header.kind, datagram.peer, datagram.bytes});
+    corrections_.clear();
+    if (!dispatch(datagram.peer)) {
+        ++context_.stats.packets_rejected;
+    }
+    greet_after_outbidding();
+}
+
+/// A packet is believed only if it is for this life, and cannot be a recording: it has a member's
+/// unseen stamp, or a cookie of ours, or it answers a question that we have just asked.
+bool Swim::dispatch(const Endpoint& source) {
+    const GossipHeader& header = packet_.header;
+    const Life self = context_.self().life;
+    Entry* const sender = context_.table.find(header.from);
+    if (header.from == self) {
+        on_own_ping(source);
+        return true;
+    }
+    if (header.kind == GossipKind::Ping && (header.to != self || !sender)) {
+        courier_.challenge(source, header, cookies_.make(header.from, source));
+        return true;
+    }
+    if (header.to != self) {
+        return false;
+    }
+    if (header.kind == GossipKind::Challenge) {
+        return on_challenge();
+    }
+    if (header.kind == GossipKind::Introduce) {
+        return on_introduction(source);
+    }
+    if (header.kind == GossipKind::Ack) {
+        if (const auto question = courier_.take_question(GossipKind::Introduce, header.echo)) {
+            on_admission(question->to);
+            return true;
+        }
+    }
+    if (!sender || !sender->stamps.accept(header.stamp)) {
+        return false;
+    }
+    on_member_packet(*sender, source);
+    return true;
+}
+
+/// A node bound to a wildcard finds out its own addresses by pinging them.
+void Swim::on_own_ping(const Endpoint& source) {
+    const auto question = courier_.take_question(GossipKind::Ping, packet_.header.stamp);
+    if (!question) {
+        return;
+    }
+    const Endpoint& self = context_.self().endpoint;
+    if (question->to == source || (self.is_wildcard() && question->to.port() == self.port())) {
+        dialer_.on_own_address(question->to);
+        identity_.on_rival_silent(packet_.header.to);
+    }
+}
+
+bool Swim::on_challenge() {
+    const GossipHeader& header = packet_.header;
+    const auto question = courier_.take_question(GossipKind::Ping, header.stamp);
+    if (question) {
+        identity_.on_introduced();
+        courier_.send(question->to,
+                      {.kind = GossipKind::Introduce, .to = header.from, .cookie = header.cookie},
+                      std::array{record_of(context_.self())});
+    }
+    return question.has_value();
+}
+
+bool Swim::on_introduction(const Endpoint& source) {
+    const GossipHeader& header = packet_.header;
+    if (leaving() || !cookies_.redeem(header, source)) {
+        return false;
+    }
+    Record claim = packet_.records.front();
+    if (claim.name == context_.self().name) {
+        claim.endpoint = localize(claim.endpoint, source);
+        identity_.on_rival_introduced(claim);
+    } else {
+        meet(source);
+    }
+    identity_.on_introduced();
+    corrections_.insert(corrections_.begin(), context_.self().life);
+    send_corrections({.kind = GossipKind::Ack,
+                      .to = header.from,
+                      .echo = header.stamp,
+                      .digest = context_.table.digest()},
+                     source);
+    return true;
+}
+
+/// The answer to our introduction, which starts with its sender's own record.
+void Swim::on_admission(const Endpoint& address) {
+    const Life sender = packet_.header.from;
+    meet(address);
+    const bool name_disputed = std::ranges::any_of(packet_.records, [&](const Record& record) {
+        return record.name == context_.self().name && record.life != context_.self().life;
+    });
+    if (!name_disputed && context_.table.find(sender)) {
+        dialer_.on_admitted(address, sender);
+    }
+    if (!name_disputed || identity_.contested()) {
+        on_ack(!name_disputed);
+    }
+    if (!corrections_.empty()) {
+        send_corrections({.kind = GossipKind::News, .to = sender}, address);
+    }
+}
+
+/// Takes in the records of a handshake, which has shown that their sender is at `address`.
+void Swim::meet(const Endpoint& address) {
+    const GossipHeader& header = packet_.header;
+    const bool known_before = context_.table.find(header.from) != nullptr;
+    hear_all(packet_.records, address, {VerdictReason::Introduced});
+    if (packet_.records.empty() || packet_.records.front().life != header.from) {
+        return;
+    }
+    const Record& own = packet_.records.front();
+    if (Entry* const sender = context_.table.find(header.from)) {
+        verdicts_.relocate(*sender, localize(own.endpoint, address));
+        if (known_before) {
+            sender->stamps.accept(header.stamp);
+        } else {
+            sender->stamps.refuse_up_to(header.stamp);
+        }
+    } else if (const Entry* const holder = context_.table.find(own.name)) {
+        corrections_.push_back(holder->member.life); // The life that the sender has to outbid.
+    }
+}
+
+void Swim::on_member_packet(Entry& sender, const Endpoint& source) {
+    const GossipHeader& header = packet_.header;
+    // Hearing the records may replace `sender`.
+    const Endpoint teller = sender.member.endpoint;
+    hear_all(packet_.records, teller, {VerdictReason::Rumour});
+
+    switch (header.kind) {
+    case GossipKind::Ping:
+        send_corrections({.kind = GossipKind::Ack,
+                          .to = header.from,
+                          .echo = header.stamp,
+                          .digest = context_.table.digest()},
+                         source);
+        return;
+    case GossipKind::Ack:
+        on_ack(false);
+        break;
+    case GossipKind::PingReq:
+        relay_.on_request(header, source);
+        break;
+    case GossipKind::RelayAck:
+        if (const auto probe =
+                prober_.on_answer(header.target, header.echo, ProbeResult::AckedIndirectly)) {
+            conclude(*probe, true);
+        }
+        break;
+    case GossipKind::Nack:
+        prober_.on_nack(header.target);
+        break;
+    default:
+        break;
+    }
+    if (!corrections_.empty()) {
+        send_corrections({.kind = GossipKind::News, .to = header.from}, source);
+    }
+}
+
+void Swim::on_ack(bool newly_met) {
+    const GossipHeader& header = packet_.header;
+    Entry* const sender = context_.table.find(header.from);
+    if (sender) {
+        round_trips_.on_answer(*sender, courier_.age(header.echo));
+    }
+    relay_.on_ack(header.from, header.echo);
+    if (const auto probe = prober_.on_answer(header.from, header.echo, ProbeResult::Acked)) {
+        conclude(*probe, true);
+    }
+    if (!sender || !sender->member.live() || leaving() || identity_.contested()) {
+        return;
+    }
+    if (dialer_.awaiting_view() && header.digest == context_.table.digest()) {
+        dialer_.on_view_complete();
+    }
+    if (exchange_.on_digest(header.digest, newly_met || dialer_.awaiting_view())) {
+        context_.notices.emplace_back(ExchangeWanted{header.from});
+    }
+}
+
+bool Swim::receive_table(Life sender, ByteSpan message, Time now) {
+    context_.now = now;
+    const Entry* const entry = context_.table.find(sender);
+    const std::optional<TableMessage> table = decode_table(message);
+    if (!entry || !table || leaving() || finished()) {
+        context_.stats.packets_foreign += table ? 0 : 1;
+        return false;
+    }
+    // What a node learns on joining is news to nobody else.
+    const bool spread = context_.stats.state_exchanges++ > 0 || table->wants_reply;
+    const Endpoint teller = entry->member.endpoint;
+    std::size_t adopted = 0;
+    for (const Record& record : table->records) {
+        const RumourEffect effect = hear(record, teller, {VerdictReason::StateExchange, spread});
+        adopted += effect == RumourEffect::Adopted ? 1 : 0;
+    }
+    context_.report(event::StateMerged{teller, table->records.size(), adopted});
+    if (dialer_.awaiting_view() && !table->wants_reply) {
+        dialer_.on_view_complete();
+    }
+    greet_after_outbidding();
+    return table->wants_reply;
+}
+
+void Swim::hear_all(std::span<const Record> records, const Endpoint& teller,
+                    Verdicts::Source source) {
+    for (const Record& record : records) {
+        const RumourEffect effect = hear(record, teller, source);
+        context_.report(event::RumourHeard{rumour_of(record), teller, effect});
+        if (effect == RumourEffect::Stale || effect == RumourEffect::Refuted) {
+            corrections_.push_back(context_.table.find(record.name)->member.life);
+        }
+        source.reason = VerdictReason::Rumour; // Only the first can be the sender's own.
+    }
+    if (!identity_.contested()) {
+        identity_.on_accepted();
+    }
+}
+
+RumourEffect Swim::hear(Record record, const Endpoint& teller, Verdicts::Source source) {
+    record.endpoint = localize(record.endpoint, teller);
+    if (record.name == context_.self().name) {
+        return identity_.hear(record);
+    }
+    return leaving() ? RumourEffect::Known : verdicts_.hear(record, source);
+}
+
+void Swim::send_corrections(GossipHeader header, const Endpoint& to) {
+    const bool to_stranger = context_.table.find(header.to) == nullptr;
+    std::vector<Record> records;
+    for (const Life life : corrections_) {
+        if (const Entry* const entry = context_.table.find(life)) {
+            records.push_back(record_of(entry->member));
+        }
+    }
+    if (to_stranger && !packet_.records.empty()) {
+        // A record that a stranger must outbid has to fit beside ours, and needs no metadata.
+        for (Record& record : records) {
+            if (record.name == packet_.records.front().name) {
+                record.metadata = {};
+            }
+        }
+    }
+    courier_.send(to, header, records);
+}
+
+} // namespace taut::membership
