@@ -63,10 +63,10 @@ void validate(const Impairments& impairments) {
     require(impairments.mtu != 0U, "mtu", "at least 1 byte, or unset");
 }
 
-Verdict LinkModel::judge(Time now, std::uint32_t index, std::size_t size, Time& busy_until) const {
+Verdict LinkModel::judge(Ticket ticket, Time now, std::size_t size, Time& busy_until) const {
     // Every draw is taken whatever the settings, so that changing one impairment leaves the
     // others' victims as they were.
-    Random random(derive(derive(key_ + datagram_stream, now.count()), index));
+    Random random(derive(derive(key_ + datagram_stream, ticket.instant.count()), ticket.index));
     const bool unlucky = random.chance(impairments_.loss);
     const bool duplicated = random.chance(impairments_.dup);
     const bool corrupted = random.chance(impairments_.corrupt);

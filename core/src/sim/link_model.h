@@ -7,6 +7,12 @@ namespace taut::sim {
 /// Throws `std::invalid_argument`, naming the field, unless every impairment is in range.
 void validate(const Impairments& impairments);
 
+/// Names a datagram among those of its link, and so selects its draws.
+struct Ticket {
+    Time instant{};
+    std::uint32_t index = 0;
+};
+
 /// What a link does to one datagram.
 struct Verdict {
     Fate fate = Fate::InFlight;
@@ -15,8 +21,12 @@ struct Verdict {
     std::optional<std::uint64_t> flipped_bit;
 };
 
+inline void flip_bit(std::span<std::byte> bytes, std::uint64_t bit) {
+    bytes[static_cast<std::size_t>(bit / 8)] ^= std::byte{1} << (bit % 8);
+}
+
 /// One direction of a link. It holds no datagrams and no state, so it is made where it is needed:
-/// every draw is a function of the link's key, the time, and the index within that instant.
+/// every draw is a function of the link's key and a ticket, or for fades of the key and the time.
 class LinkModel {
 public:
     /// `impairments` must be valid, and outlive the model.
@@ -25,7 +35,7 @@ public:
 
     /// `busy_until` is when the link will have sent all that it has queued. The caller keeps it
     /// between calls; only a link with a `rate` uses it.
-    Verdict judge(Time now, std::uint32_t index, std::size_t size, Time& busy_until) const;
+    Verdict judge(Ticket ticket, Time now, std::size_t size, Time& busy_until) const;
 
     /// Whether a link with fades is in an outage at `time`.
     bool is_faded(Time time) const;

@@ -95,8 +95,8 @@ void Network::land(Packet& packet) {
     } else if (port->is_full()) {
         fate = Fate::Overflowed;
     } else {
-        if (const auto bit = packet.flipped_bit) {
-            packet.bytes[static_cast<std::size_t>(*bit / 8)] ^= std::byte{1} << (*bit % 8);
+        if (packet.flipped_bit) {
+            flip_bit(packet.bytes, *packet.flipped_bit);
         }
         port->accept(packet);
         mark_ready(*port);

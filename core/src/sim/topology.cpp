@@ -39,7 +39,7 @@ Verdict Topology::judge(std::uint64_t from, std::uint64_t to, const DatagramId& 
     }
     Time no_queue{};
     Time& busy_until = impairments.rate ? busy_until_[key] : no_queue;
-    return LinkModel(impairments, key).judge(id.sent, id.index, size, busy_until);
+    return LinkModel(impairments, key).judge({id.sent, id.index}, id.sent, size, busy_until);
 }
 
 std::uint64_t Topology::link_key(std::uint64_t from, std::uint64_t to) const {

@@ -1,0 +1,97 @@
+#!/usr/bin/env bash
+set -euo pipefail
+scripts=$(dirname "${BASH_SOURCE[0]}")
+# shellcheck source-path=SCRIPTDIR
+source "$scripts/common.sh"
+
+usage() {
+  cat <<'END'
+Usage: soak.sh [--short]
+
+Sends 20 files of 10 MB with send_file and recv_file over the default link of netns_setup.sh, then
+one at each of 0, 1, 5, 10 and 20% loss, and compares SHA-256 sums. --short sends 3 files of 2 MB,
+then one at 20%. Exits with 0 if every file arrived intact, and 77 where no link can be made.
+END
+}
+
+transfers=20
+megabytes=10
+losses=(0 1 5 10 20)
+case "$*" in
+"") ;;
+--short) transfers=3 megabytes=2 losses=(20) ;;
+-h | --help) usage && exit ;;
+*) fail "unknown arguments: $* (see --help)" 2 ;;
+esac
+
+require_namespaces
+require_program send_file
+require_program recv_file
+
+link=taut-soak-$$
+work=$(mktemp -d)
+
+clean_up() {
+  for job in $(jobs -p); do
+    kill "$job" 2>/dev/null || true
+  done
+  wait
+  "$scripts/netns_setup.sh" down --name "$link"
+  rm -rf "$work"
+}
+trap clean_up EXIT
+trap 'exit 130' INT TERM HUP
+
+remake_link() {
+  "$scripts/netns_setup.sh" down --name "$link"
+  "$scripts/netns_setup.sh" up --name "$link" "$@" >"$work/link"
+}
+
+# Sends a fresh random file, and prints a line about it under the label $1.
+transfer() {
+  head -c "${megabytes}000000" /dev/urandom >"$work/sent"
+  rm -f "$work/received"
+  local began receiver sender sent_sum problem=
+  began=$(date +%s%3N)
+  ip netns exec "$link-b" timeout 120 "$bin/recv_file" --bind 10.77.2.1:7001 \
+    --peer 10.77.1.1:7000 --out "$work/received" >"$work/receiver.log" 2>&1 &
+  receiver=$!
+  ip netns exec "$link-a" timeout 120 "$bin/send_file" --bind 10.77.1.1:7000 \
+    --peer 10.77.2.1:7001 --in "$work/sent" >"$work/sender.log" 2>&1 &
+  sender=$!
+  wait "$sender" || problem="send_file exited with $?; "
+  wait "$receiver" || problem+="recv_file exited with $?; "
+  local elapsed=$(($(date +%s%3N) - began))
+
+  sent_sum=$(sha256sum <"$work/sent")
+  if [[ ! -e $work/received || $(sha256sum <"$work/received") != "$sent_sum" ]]; then
+    problem+="the received file is missing or differs"
+  fi
+  if [[ -n $problem ]]; then
+    echo "$1: FAILED: $problem"
+    cat "$work/sender.log" "$work/receiver.log"
+    return 1
+  fi
+  printf '%s: %d MB in %d.%02d s, SHA-256 identical (%.12s)\n' \
+    "$1" "$megabytes" $((elapsed / 1000)) $((elapsed % 1000 / 10)) "$sent_sum"
+}
+
+remake_link
+tail -n +2 "$work/link"
+intact=0
+for ((number = 1; number <= transfers; ++number)); do
+  if transfer "transfer $number of $transfers"; then
+    intact=$((intact + 1))
+  fi
+done
+
+swept=0
+for loss in "${losses[@]}"; do
+  remake_link --loss "$loss"
+  if transfer "$loss% loss"; then
+    swept=$((swept + 1))
+  fi
+done
+
+echo "soak: $intact of $transfers intact; sweep: $swept of ${#losses[@]} intact"
+((intact == transfers && swept == ${#losses[@]}))

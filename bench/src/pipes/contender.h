@@ -1,0 +1,29 @@
+#pragma once
+
+#include <variant>
+
+#include "pipes/pipe.h"
+
+namespace taut::bench {
+
+struct EnetSettings {};
+
+/// A transport with its settings.
+struct Contender {
+    std::string name;  ///< In the CSV and on the command line.
+    std::string label; ///< In tables and plots.
+    std::variant<TautSettings, TcpSettings, EnetSettings> settings;
+
+    PipePair make_pipes(const Host& a, const Host& b, std::size_t message_size) const;
+
+    /// What this kernel or build lacks for it, if anything.
+    std::optional<std::string> obstacle() const;
+};
+
+const std::vector<Contender>& all_contenders();
+const Contender& contender_named(const std::string& name);
+
+/// Completes all their handshakes, or throws.
+void establish_all(const std::vector<Pipe*>& pipes);
+
+} // namespace taut::bench

@@ -1,0 +1,303 @@
+#include "results/summary.h"
+
+#include <algorithm>
+#include <cmath>
+#include <iomanip>
+#include <set>
+#include <sstream>
+
+#include "pipes/contender.h"
+
+namespace taut::bench {
+namespace {
+
+using Cells = std::vector<std::string>;
+
+std::size_t width_of(const std::string& utf8) {
+    return std::count_if(utf8.begin(), utf8.end(), [](char byte) { return (byte & 0xc0) != 0x80; });
+}
+
+/// `lines` begins with the heading.
+std::string markdown(std::vector<Cells> lines) {
+    if (lines.size() < 2) {
+        return "";
+    }
+    Cells rule(lines[0].size(), "---");
+    for (const Cells& line : lines) {
+        for (std::size_t i = 0; i < line.size(); ++i) {
+            rule[i].resize(std::max(rule[i].size(), width_of(line[i])), '-');
+        }
+    }
+    lines.insert(lines.begin() + 1, rule);
+    std::string text;
+    for (const Cells& line : lines) {
+        for (std::size_t i = 0; i < line.size(); ++i) {
+            text += "| " + line[i] + std::string(rule[i].size() - width_of(line[i]) + 1, ' ');
+        }
+        text += "|\n";
+    }
+    return text;
+}
+
+std::string median_cell(const Table& records, const std::string& column, double scale = 1) {
+    const std::optional<Spread> spread = records.spread(column);
+    return spread ? figure(spread->median * scale) : "-";
+}
+
+std::string range_cell(const Table& records, const std::string& column) {
+    const std::optional<Spread> spread = records.spread(column);
+    if (!spread || records.records.size() == 1) {
+        return median_cell(records, column);
+    }
+    return figure(spread->median) + " (" + figure(spread->low) + " to " + figure(spread->high) +
+           ")";
+}
+
+std::string p99_and_wire(const Table& records) {
+    return records.records.empty()
+               ? "-"
+               : median_cell(records, "p99_ms") + " (" + median_cell(records, "wire") + ")";
+}
+
+std::string backends_of(const Table& records) {
+    std::set<std::string> names;
+    std::string text;
+    for (const Record& record : records.records) {
+        if (names.insert(record.at("backend")).second) {
+            text += (text.empty() ? "" : ", ") + record.at("backend");
+        }
+    }
+    return text;
+}
+
+std::string full_label(const LatencyRow& row) {
+    return row.workload_label() + ", " + row.link_label();
+}
+
+/// The rows that `latency` has records for, a workload at a time.
+std::vector<LatencyRow> measured_rows(const Table& latency) {
+    std::vector<LatencyRow> rows = latency_rows();
+    std::erase_if(rows, [&](const auto& row) { return latency.where(row.key()).records.empty(); });
+    std::stable_sort(rows.begin(), rows.end(),
+                     [](const auto& a, const auto& b) { return a.family < b.family; });
+    return rows;
+}
+
+struct Best {
+    std::string transport;
+    double value;
+};
+
+enum class Better : std::uint8_t { Lower, Higher };
+
+template <typename Row>
+std::optional<Best> best_of(const Table& table, const Row& row, const Cells& transports,
+                            const std::string& column, Better better) {
+    std::optional<Best> best;
+    for (const std::string& transport : transports) {
+        const auto spread = records_of(table, row, transport).spread(column);
+        if (spread && (!best || (better == Better::Lower) == (spread->median < best->value))) {
+            best = {transport, spread->median};
+        }
+    }
+    return best;
+}
+
+template <typename Row>
+std::optional<Best> rate_of(const Table& table, const Row& row, const Cells& transports) {
+    return best_of(table, row, transports, "mbit_per_s", Better::Higher);
+}
+
+std::string verdict(const Table& records, const LatencyTarget& target) {
+    const std::optional<Spread> p99 = records.spread("p99_ms");
+    const std::optional<Spread> wire = records.spread("wire");
+    if (!p99 || !wire) {
+        return "too few samples";
+    }
+    const bool slow = p99->median > target.p99_ms;
+    const bool wasteful = target.wire && wire->median > *target.wire;
+    if (slow) {
+        return wasteful ? "MISSED: both" : "MISSED: p99";
+    }
+    return wasteful ? "MISSED: wire" : "met";
+}
+
+const Cells& peer_names() {
+    static const Cells names = {"tcp", "tcp-tuned-cubic", "tcp-tuned-bbr", "enet"};
+    return names;
+}
+
+} // namespace
+
+std::string figure(double value) {
+    if (std::isinf(value)) {
+        return "stalled";
+    }
+    std::ostringstream digits;
+    digits << std::fixed << std::setprecision(value >= 99.95 ? 0 : (value >= 9.995 ? 1 : 2))
+           << value;
+    std::string text = digits.str();
+    for (auto comma = std::ssize(text) - 3; value >= 999.5 && comma > 0; comma -= 3) {
+        text.insert(static_cast<std::size_t>(comma), ",");
+    }
+    return text;
+}
+
+std::string better_tuned_tcp(const Table& latency, const LatencyRow& row) {
+    const auto best =
+        best_of(latency, row, {"tcp-tuned-cubic", "tcp-tuned-bbr"}, "p99_ms", Better::Lower);
+    return best ? best->transport : "tcp-tuned-cubic";
+}
+
+std::string headline(const Table& latency) {
+    std::vector<Cells> lines = {{"workload", "TCP", "tuned TCP", "ENet", "taut", "taut, repair 4"}};
+    for (const LatencyRow& row : measured_rows(latency)) {
+        if (!row.targets.empty()) {
+            Cells& line = lines.emplace_back(Cells{full_label(row)});
+            for (const std::string& transport :
+                 Cells{"tcp", better_tuned_tcp(latency, row), "enet", "taut", "taut-r4"}) {
+                line.push_back(p99_and_wire(records_of(latency, row, transport)));
+            }
+        }
+    }
+    return markdown(lines);
+}
+
+std::string latency_details(const Table& latency, const std::string& family) {
+    std::vector<Cells> lines = {{family.empty() ? "row" : "link", "transport", "back end", "p50 ms",
+                                 "p99 ms", "p99.9 ms", "samples", "wire"}};
+    for (const LatencyRow& row : measured_rows(latency)) {
+        std::string label = family.empty() ? row.name : row.link_label();
+        for (const Contender& contender : all_contenders()) {
+            const Table records = records_of(latency, row, contender.name);
+            if (!records.records.empty() && (family.empty() || family == row.family)) {
+                lines.push_back({std::exchange(label, ""), contender.label, backends_of(records),
+                                 median_cell(records, "p50_ms"), range_cell(records, "p99_ms"),
+                                 median_cell(records, "p999_ms"), median_cell(records, "samples"),
+                                 median_cell(records, "wire")});
+            }
+        }
+    }
+    return markdown(lines);
+}
+
+std::string latency_targets(const Table& latency) {
+    std::vector<Cells> lines = {
+        {"workload", "transport", "p99 ms", "target", "wire", "target", "result"}};
+    for (const LatencyRow& row : measured_rows(latency)) {
+        for (const LatencyTarget& target : row.targets) {
+            const Table records = records_of(latency, row, target.transport);
+            if (!records.records.empty()) {
+                lines.push_back({full_label(row), contender_named(target.transport).label,
+                                 range_cell(records, "p99_ms"), "≤ " + field(target.p99_ms),
+                                 median_cell(records, "wire"),
+                                 target.wire ? "≤ " + field(*target.wire) : "-",
+                                 verdict(records, target)});
+            }
+        }
+    }
+    return markdown(lines);
+}
+
+std::string class_comparison(const Table& latency) {
+    std::vector<Cells> lines = {
+        {"workload", "class 2 p50", "class 1 p50", "class 2 p99", "class 1 p99"}};
+    for (const LatencyRow& row : measured_rows(latency)) {
+        const Table ordered = records_of(latency, row, "taut");
+        const Table unordered = records_of(latency, row, "taut-class1");
+        if (!unordered.records.empty() && row.link.loss > 0) {
+            lines.push_back({full_label(row), median_cell(ordered, "p50_ms"),
+                             median_cell(unordered, "p50_ms"), median_cell(ordered, "p99_ms"),
+                             median_cell(unordered, "p99_ms")});
+        }
+    }
+    return markdown(lines);
+}
+
+std::string simulation_comparison(const Table& latency, const Table& simulated) {
+    std::vector<Cells> lines = {{"workload", "transport", "real link", "SimNet"}};
+    for (const LatencyRow& row : measured_rows(simulated)) {
+        for (const LatencyTarget& target : row.targets) {
+            lines.push_back({full_label(row), contender_named(target.transport).label,
+                             p99_and_wire(records_of(latency, row, target.transport)),
+                             p99_and_wire(records_of(simulated, row, target.transport))});
+        }
+    }
+    return markdown(lines);
+}
+
+std::string throughput_details(const Table& throughput) {
+    std::vector<Cells> lines = {{"link, message", "transport", "back end", "messages/s", "Mbit/s",
+                                 "CPU ns/message", "peak MiB", "wire"}};
+    for (const ThroughputRow& row : throughput_rows()) {
+        std::string label = row.label;
+        for (const Contender& contender : all_contenders()) {
+            const Table records = records_of(throughput, row, contender.name);
+            const auto both_ends = [&](const std::string& column, double scale) {
+                return median_cell(records, "sender_" + column, scale) + " + " +
+                       median_cell(records, "receiver_" + column, scale);
+            };
+            if (!records.records.empty()) {
+                lines.push_back({std::exchange(label, ""), contender.label, backends_of(records),
+                                 median_cell(records, "messages_per_s"),
+                                 range_cell(records, "mbit_per_s"), both_ends("cpu_ns", 1),
+                                 both_ends("peak_kib", 1.0 / 1024), median_cell(records, "wire")});
+            }
+        }
+    }
+    return markdown(lines);
+}
+
+std::string throughput_targets(const Table& throughput) {
+    std::vector<Cells> lines = {
+        {"link, message", "taut Mbit/s", "peer Mbit/s", "ratio", "target", "result"}};
+    for (const ThroughputRow& row : throughput_rows()) {
+        const auto own = rate_of(throughput, row, {"taut-w4096"});
+        const auto peer = rate_of(throughput, row, row.target.peers);
+        if (own && peer && peer->value > 0) {
+            const double ratio = own->value / peer->value;
+            lines.push_back({row.label, figure(own->value), figure(peer->value), figure(ratio),
+                             "≥ " + field(row.target.factor) + " × " + row.target.peers_label,
+                             ratio >= row.target.factor ? "met" : "MISSED"});
+        }
+    }
+    return markdown(lines);
+}
+
+std::string defeats(const Table& latency, const Table& throughput) {
+    constexpr double margin = 1.05;
+    std::vector<Cells> lines = {{"workload", "figure", "taut", "best peer", "its figure"}};
+    const auto add = [&](const std::string& row, const char* what, const Best& own,
+                         const Best& peer) {
+        lines.push_back({row, what, figure(own.value), contender_named(peer.transport).label,
+                         figure(peer.value)});
+    };
+    for (const LatencyRow& row : measured_rows(latency)) {
+        for (const auto& [column, what] : {std::pair{"p99_ms", "p99 ms"}, {"wire", "wire"}}) {
+            const auto own = best_of(latency, row, {"taut"}, column, Better::Lower);
+            const auto peer = best_of(latency, row, peer_names(), column, Better::Lower);
+            if (own && peer && own->value > peer->value * margin) {
+                add(full_label(row), what, *own, *peer);
+            }
+        }
+    }
+    for (const ThroughputRow& row : throughput_rows()) {
+        const auto own = rate_of(throughput, row, {"taut-w4096"});
+        const auto peer = rate_of(throughput, row, peer_names());
+        if (own && peer && peer->value > own->value * margin) {
+            add(row.label, "Mbit/s", *own, *peer);
+        }
+    }
+    return markdown(lines);
+}
+
+std::string rig_summary(const Table& rig) {
+    if (rig.records.empty()) {
+        return "";
+    }
+    return "Under the benchmark's own load, the rig added " + range_cell(rig, "added_p50_ms") +
+           " ms to a bare datagram's median one-way delay, and " + range_cell(rig, "added_p99_ms") +
+           " ms to its p99.\n";
+}
+
+} // namespace taut::bench
