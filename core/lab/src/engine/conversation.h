@@ -1,0 +1,76 @@
+#pragma once
+
+#include <deque>
+
+#include "engine/flow_meter.h"
+
+namespace taut::lab {
+
+/// One copy of a flow: the applications at its two ends. It makes the workload's messages, offers
+/// them to the stack until they are taken, and times them.
+class Conversation {
+public:
+    /// `budget` counts down the messages that the whole run may still make.
+    Conversation(const Flow& flow, FlowMeter& meter, Host& sender, Host& receiver,
+                 std::uint64_t& budget);
+    Conversation(const Conversation&) = delete;
+    Conversation& operator=(const Conversation&) = delete;
+
+    const Flow& flow() const { return flow_; }
+    FlowMeter& meter() const { return meter_; }
+    const Host& sender() const { return sender_; }
+    const Host& peer_of(const Host& host) const { return &host == &sender_ ? receiver_ : sender_; }
+
+    /// Gives whether the host's stack took any message.
+    bool pump(const Host& host);
+    std::optional<Time> next_deadline(const Host& host) const;
+
+    void send_live();
+
+    void on_held(Tag tag) const;
+    void on_delivered(Tag tag);
+    void on_outcome(Tag tag, Outcome outcome);
+
+    void host_started(const Host& host);
+    void host_stopping(const Host& host);
+
+    void collect(std::vector<Sample>& under_way, Counters& counters) const;
+
+private:
+    struct Entry {
+        Time due{};
+        bool open = true;
+    };
+
+    bool pump_requests();
+    bool pump_replies();
+    bool may_make_more() const;
+    bool is_reliable() const;
+    void make(Time due);
+    void plan_next(Time due);
+    Time stream_time(std::uint64_t slot) const;
+    void finish_exchange(std::uint32_t number);
+    Entry* find_open(std::uint32_t number);
+    void trim();
+    void emit_made(Tag tag) const;
+    Place place_at(const Host& host) const;
+    Time now() const { return trace_.now(); }
+
+    const Flow& flow_;
+    const Workload& workload_;
+    FlowMeter& meter_;
+    Host& sender_;
+    Host& receiver_;
+    Trace& trace_;
+    std::uint64_t& budget_;
+
+    std::deque<Entry> ledger_; ///< The latest messages, up to number `made_ - 1`.
+    std::uint32_t made_ = 0;
+    std::uint32_t taken_ = 0; ///< The messages from here to `made_` wait for the stack.
+    std::optional<Time> next_due_;
+    std::uint64_t slot_ = 0; ///< A stream's beat, which goes on while its sender is down.
+    std::deque<std::uint32_t> replies_;
+    Counters past_lives_;
+};
+
+} // namespace taut::lab

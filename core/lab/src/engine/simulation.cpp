@@ -1,0 +1,284 @@
+#include "engine/conversation.h"
+#include "engine/taut_stack.h"
+#include "mesh/mesh.h"
+#include "scenario/reader.h"
+#include "taut/lab.h"
+#include "tcp/stack.h"
+
+namespace taut::lab {
+namespace {
+
+/// Makes the stacks of one copy of a flow.
+Host::Boot pair_boot(const Flow& flow) {
+    const auto peer_of = [](const Host& host) -> const Host& {
+        return host.conversations().front()->peer_of(host);
+    };
+    if (const auto* config = std::get_if<TcpConfig>(&flow.transport)) {
+        return [=, streams = std::make_shared<tcp::Streams>()](Host& host) {
+            return tcp::make_stack(host, peer_of(host), *config, streams);
+        };
+    }
+    return [=, &flow](Host& host) {
+        return make_session_stack(host, peer_of(host), std::get<Config>(flow.transport));
+    };
+}
+
+} // namespace
+
+class Simulation::Impl {
+public:
+    Impl(std::string_view text, const Options& options)
+        : document(text, "scenario"), scenario(read_scenario(document.root())),
+          trace(options.trace.value_or(TraceOptions{})), recent(options.recent),
+          traced_(options.trace.has_value()) {
+        if (options.seed) {
+            scenario.seed = *options.seed;
+            document.set("seed", std::to_string(scenario.seed));
+        }
+        if (scenario.mesh) {
+            auto world = std::make_unique<Mesh>(scenario, trace);
+            mesh = world.get();
+            worlds.push_back(std::move(world));
+        }
+        for (const Flow& flow : scenario.flows) {
+            add_flow(flow);
+        }
+        for (const Action& exception : scenario.link_exceptions) {
+            apply_to_worlds(exception);
+        }
+        for (Action& action : std::exchange(scenario.actions, {})) {
+            schedule(std::move(action));
+        }
+    }
+
+    void advance_to(Time end) {
+        if (broken_) {
+            throw std::logic_error("the simulation has failed or is already advancing");
+        }
+        broken_ = true; // Stays set if an exception leaves an instant half done.
+        while (run_next_before(end)) {
+        }
+        trace.set_now(end);
+        broken_ = false;
+    }
+
+    void act(std::string_view text) {
+        Document input(text, "action");
+        Action action = read_action(input.root(), scenario);
+        if (!input.root().find("atMs")) {
+            action.at = trace.now();
+            input.set("atMs", JsonWriter().value(action.at).text());
+        } else if (action.at < trace.now()) {
+            input.root().require("atMs").expected("a time that has not passed");
+        }
+        if (!recent && actions_scheduled_ >= max_actions) {
+            input.root().fail("the run has reached the limit of 200,000 actions");
+        }
+        note_joiner(scenario, action);
+        schedule(std::move(action));
+        if (!recent) {
+            document.append("actions", input);
+        }
+    }
+
+    void write_report(JsonWriter& out) const {
+        std::uint64_t packets = 0;
+        for (const auto& world : worlds) {
+            packets += world->wiretap().packets();
+        }
+        out.field("version", format_version)
+            .field("seed", scenario.seed)
+            .field("durationMs", trace.now())
+            .field("traceHash", trace.hash())
+            .field("packets", packets);
+        out.key("flows").begin_list();
+        for (const Flow& flow : scenario.flows) {
+            write_flow(out, flow);
+        }
+        out.end_list();
+        if (mesh) {
+            mesh->write_report(out.key("mesh"));
+        }
+        if (traced_) {
+            out.field("eventsOmitted", trace.omitted());
+        }
+    }
+
+    Document document;
+    Scenario scenario;
+    Trace trace;
+    std::optional<std::size_t> recent;
+    std::vector<std::unique_ptr<World>> worlds;
+    Mesh* mesh = nullptr;
+
+private:
+    void add_flow(const Flow& flow) {
+        FlowMeter& meter = meters_.emplace_back(flow, scenario.warmup, recent);
+        if (const auto* route = std::get_if<Route>(&flow.transport)) {
+            conversations_.emplace_back(flow, meter, *mesh->hosts_named(route->from).front(),
+                                        *mesh->hosts_named(route->to).front(), message_budget_);
+            return;
+        }
+        World& world =
+            *worlds.emplace_back(std::make_unique<World>(scenario, &flow, flow.index + 1, trace));
+        for (std::uint32_t copy = 0; copy < flow.copies; ++copy) {
+            const Host::Boot boot = pair_boot(flow);
+            Host& sender = world.add_host(std::string(sender_name), copy, boot);
+            Host& receiver = world.add_host(std::string(receiver_name), copy, boot);
+            conversations_.emplace_back(flow, meter, sender, receiver, message_budget_);
+            sender.start();
+            receiver.start();
+        }
+    }
+
+    void schedule(Action action) {
+        if (action.type == ActionType::Join) {
+            mesh->add_node(action.nodes.front());
+        }
+        const std::uint64_t draw = Digest().add(scenario.seed).add(actions_scheduled_++).value();
+        const Time time = action.at + Duration(draw % (action.spread.count() + 1));
+        pending_.emplace(time, std::move(action)); // After any others at that time.
+    }
+
+    bool run_next_before(Time end) {
+        Time time = end;
+        World* next = nullptr;
+        for (const auto& world : worlds) {
+            if (const auto due = world->next_time(); due && *due < time) {
+                time = *due;
+                next = world.get();
+            }
+        }
+        if (!pending_.empty() && pending_.begin()->first < end && pending_.begin()->first <= time) {
+            const auto entry = pending_.extract(pending_.begin());
+            trace.set_now(entry.key());
+            apply(entry.mapped());
+            return true;
+        }
+        if (next) {
+            trace.set_now(time);
+            next->run_instant();
+        }
+        return next != nullptr;
+    }
+
+    void apply(const Action& action) {
+        if (action.when_suspected) {
+            mesh->heal_at_next_suspicion();
+            return;
+        }
+        emit_action(trace, action);
+        if (action.type != ActionType::Send) {
+            apply_to_worlds(action);
+            return;
+        }
+        for (Conversation& conversation : conversations_) {
+            if (!action.flow || *action.flow == conversation.flow().name) {
+                conversation.send_live();
+            }
+        }
+    }
+
+    void apply_to_worlds(const Action& action) {
+        for (const auto& world : worlds) {
+            if (concerns(action, *world)) {
+                world->apply(action);
+            }
+        }
+    }
+
+    bool concerns(const Action& action, const World& world) const {
+        if (action.flow) {
+            const Flow& flow = *std::ranges::find(scenario.flows, *action.flow, &Flow::name);
+            return world.flow() == (flow.over_mesh() ? nullptr : &flow);
+        }
+        return action.nodes.empty() || !world.hosts_named(action.nodes.front()).empty();
+    }
+
+    void write_flow(JsonWriter& out, const Flow& flow) const {
+        std::vector<Sample> under_way;
+        Counters counters;
+        for (const Conversation& conversation : conversations_) {
+            if (&conversation.flow() == &flow) {
+                conversation.collect(under_way, counters);
+            }
+        }
+        meters_[flow.index].write(out, under_way, counters);
+    }
+
+    bool traced_;
+    std::deque<FlowMeter> meters_;
+    std::deque<Conversation> conversations_;
+    std::multimap<Time, Action> pending_;
+    std::uint64_t actions_scheduled_ = 0;
+    std::uint64_t message_budget_ = max_messages;
+    bool broken_ = false;
+};
+
+Simulation::Simulation(std::string_view scenario, std::string_view options)
+    : impl_(std::make_unique<Impl>(scenario, read_options(options))) {}
+
+Simulation::Simulation(Simulation&& other) noexcept = default;
+Simulation& Simulation::operator=(Simulation&& other) noexcept = default;
+Simulation::~Simulation() = default;
+
+Time Simulation::now() const {
+    return impl_->trace.now();
+}
+
+Duration Simulation::duration() const {
+    return impl_->scenario.duration;
+}
+
+void Simulation::advance(Duration span) {
+    if (span < Duration{} || span > max_time - now()) {
+        throw InputError("advance: time runs only forwards, and for 7 days at most");
+    }
+    impl_->advance_to(now() + span);
+}
+
+void Simulation::act(std::string_view action) {
+    impl_->act(action);
+}
+
+std::string Simulation::drain_events() {
+    return impl_->trace.drain();
+}
+
+std::string Simulation::report() const {
+    JsonWriter out;
+    impl_->write_report(out.begin_object());
+    return out.end_object().take();
+}
+
+std::string Simulation::views() const {
+    JsonWriter out;
+    out.begin_object().key("nodes").begin_list();
+    if (impl_->mesh) {
+        impl_->mesh->write_views(out);
+    }
+    return out.end_list().end_object().take();
+}
+
+std::string Simulation::scenario() const {
+    if (impl_->recent) {
+        throw InputError("a run with the option \"recent\" keeps no record of its actions");
+    }
+    Document document = impl_->document;
+    document.set("version", std::to_string(format_version));
+    document.set("durationMs", JsonWriter().value(now()).text());
+    return document.to_json();
+}
+
+void Simulation::stream_events(std::function<void(std::string_view)> sink) {
+    impl_->trace.stream_to(std::move(sink));
+}
+
+void Simulation::capture(Capture sink) {
+    const auto shared = std::make_shared<Capture>(std::move(sink));
+    for (const auto& world : impl_->worlds) {
+        world->wiretap().capture(*shared ? shared : nullptr);
+    }
+}
+
+} // namespace taut::lab

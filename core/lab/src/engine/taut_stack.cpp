@@ -1,0 +1,214 @@
+#include "engine/taut_stack.h"
+
+#include "engine/conversation.h"
+#include "taut/session.h"
+
+namespace taut::lab {
+namespace {
+
+/// Bounds the tables that only explain events, for entries that nothing else will clear.
+constexpr std::size_t max_remembered = 65'536;
+
+constexpr std::array packet_kinds = {"hello", "welcome", "reset", "data", "ack", "repair"};
+constexpr std::array loss_causes = {"laterAck", "timeout"};
+constexpr std::array reject_reasons = {"checksum", "malformed", "stranger", "stale"};
+constexpr std::array peer_changes = {"connected", "restarted", "timedOut", "closed"};
+constexpr std::array timer_names = {"handshake", "retransmit", "reorder", "ack",    "status",
+                                    "pace",      "repair",     "expiry",  "giveUp", "trim"};
+constexpr std::array timer_terms = {"fixed",   "floor",      "granularity", "variance",
+                                    "nextAck", "reordering", "backoff"};
+
+template <typename Map>
+void keep_bounded(Map& map) {
+    if (map.size() > max_remembered) {
+        map.erase(map.begin());
+    }
+}
+
+class SessionStack final : public TautStack {
+public:
+    SessionStack(Host& host, const Host& peer, const Config& config)
+        : TautStack(host, config), session_(host.transport(), peer.address(), config) {
+        session_.on_message([this](const Message& message) { on_message(message); });
+        session_.on_outcome([this](MessageId id, Outcome outcome) { on_outcome(id, outcome); });
+    }
+
+    void step() override { session_.step(); }
+    void flush() override { session_.flush(); }
+    std::optional<Time> next_deadline() const override { return session_.next_deadline(); }
+    Counters counters(const Host&) const override { return counters_of(session_.stats()); }
+
+    void watch() override {
+        session_.observe([this](const Event& event) { on_event(event); });
+    }
+
+private:
+    SendResult transmit(const Host&, Class cls, ByteSpan payload,
+                        const SendOptions& options) override {
+        return session_.send(cls, payload, options);
+    }
+
+    Session session_;
+};
+
+} // namespace
+
+class TautStack::EventWriter {
+public:
+    EventWriter(TautStack& stack, Host& peer, Time now)
+        : stack_(stack), host_(stack.host_), peer_(peer), now_(now), trace_(host_, peer) {}
+
+    void operator()(const event::PacketSent& e) const {
+        if (host_.world().trace().may_want(EventType::Held)) {
+            announce(e.messages);
+        }
+        if (host_.world().wiretap().wants_note(host_)) {
+            host_.world().wiretap().note(e.bytes, note_of(e));
+        }
+    }
+
+    void operator()(const event::PacketLost& e) const {
+        const std::string_view cause = name_in(loss_causes, e.cause);
+        stack_.losses_[{e.number, peer_.index()}] = {e.number, cause, term_just_fired()};
+        keep_bounded(stack_.losses_);
+        trace_.lost(e.number, cause, e.in_flight);
+    }
+
+    void operator()(const event::TimerFired& e) const {
+        if (e.timer == Timer::Retransmit || e.timer == Timer::Reorder) {
+            stack_.last_firing_ = {now_, e};
+        }
+        trace_.timer_fired(name_in(timer_names, e.timer), name_in(timer_terms, e.term));
+    }
+
+    void operator()(const event::MessageHeld& e) const {
+        const auto found = host_.expected.find({peer_.index(), e.channel, e.sequence});
+        if (e.cls == Class::ReliableOrdered && found != host_.expected.end()) {
+            host_.conversation(found->second).on_held(found->second);
+        }
+    }
+
+    void operator()(const event::MessageDelivered& e) const {
+        if (e.cls == Class::ReliableOrdered) {
+            host_.expected.erase({peer_.index(), e.channel, e.sequence});
+        }
+    }
+
+    void operator()(const event::PacketReceived& e) const {
+        trace_.received(name_in(packet_kinds, e.kind), e.number, e.duplicate);
+    }
+    void operator()(const event::PacketRejected& e) const {
+        trace_.rejected(name_in(reject_reasons, e.reason));
+    }
+    void operator()(const event::PacketAcked& e) const {
+        trace_.acked(e.number, e.declared_lost, e.in_flight);
+    }
+    void operator()(const event::PacketRebuilt& e) const {
+        trace_.numbered(EventType::Rebuilt, e.number);
+    }
+    void operator()(const event::RepairWasted& e) const {
+        trace_.numbered(EventType::RepairWasted, e.number);
+    }
+    void operator()(const event::RttSampled& e) const { trace_.rtt(e, stack_.config_.rto_floor); }
+    void operator()(const event::TimerSet& e) const {
+        trace_.timer(name_in(timer_names, e.timer), e.deadline, name_in(timer_terms, e.term));
+    }
+    void operator()(const event::PeerChanged& e) const {
+        trace_.changed(name_in(peer_changes, e.change));
+    }
+    void operator()(const auto&) const {}
+
+private:
+    void announce(std::span<const event::Carried> messages) const {
+        for (const event::Carried& carried : messages) {
+            const Sent* sent = stack_.find_sent(carried.id);
+            if (sent && carried.cls == Class::ReliableOrdered && !carried.resent) {
+                peer_.expected[{host_.index(), carried.channel, carried.sequence}] = sent->tag;
+                keep_bounded(peer_.expected);
+            }
+        }
+    }
+
+    PacketNote note_of(const event::PacketSent& e) const {
+        PacketNote note{.kind = name_in(packet_kinds, e.kind),
+                        .number = e.number,
+                        .in_flight = e.in_flight,
+                        .window = stack_.config_.window_pkts};
+        for (const event::Carried& carried : e.messages) {
+            if (const Sent* sent = stack_.find_sent(carried.id)) {
+                note.messages.push_back({sent->tag, carried.resent});
+            }
+        }
+        if (e.replaces) {
+            const auto loss = stack_.losses_.find({*e.replaces, peer_.index()});
+            note.resend = loss != stack_.losses_.end()
+                              ? loss->second
+                              : Resend{*e.replaces, "timeout", term_just_fired()};
+        }
+        return note;
+    }
+
+    std::optional<std::string_view> term_just_fired() const {
+        if (stack_.last_firing_ && stack_.last_firing_->time == now_) {
+            return name_in(timer_terms, stack_.last_firing_->fired.term);
+        }
+        return std::nullopt;
+    }
+
+    TautStack& stack_;
+    Host& host_;
+    Host& peer_;
+    Time now_;
+    PeerTrace trace_;
+};
+
+bool TautStack::send(const Host& peer, Tag tag, const Workload& workload) {
+    payload_.resize(workload.bytes);
+    tag.write(payload_);
+    const SendOptions options{
+        .channel = tag.number % workload.channels,
+        .ttl = workload.ttl,
+        .key = workload.latest ? std::optional<std::uint64_t>(tag.flow) : std::nullopt,
+    };
+    const SendResult result = transmit(peer, workload.cls, payload_, options);
+    if (!result) {
+        return false;
+    }
+    while (!sent_.empty() &&
+           (sent_.front().settled || (!sent_.front().reliable && sent_.size() > max_remembered))) {
+        sent_.pop_front();
+    }
+    sent_.push_back({result.id, tag, workload.cls != Class::Unreliable});
+    return true;
+}
+
+void TautStack::on_message(const Message& message) const {
+    const Tag tag = Tag::read(message.payload);
+    host_.conversation(tag).on_delivered(tag);
+}
+
+void TautStack::on_outcome(MessageId id, Outcome outcome) {
+    if (Sent* sent = find_sent(id)) {
+        sent->settled = true;
+        host_.conversation(sent->tag).on_outcome(sent->tag, outcome);
+    }
+}
+
+void TautStack::on_event(const Event& event) {
+    std::visit(EventWriter(*this, host_.world().host_at(event.peer), event.time), event.detail);
+}
+
+Counters TautStack::counters_of(const Stats& stats) {
+    return {stats.retransmits, stats.spurious_losses, stats.timeouts, stats.repair_sent};
+}
+
+TautStack::Sent* TautStack::find_sent(MessageId id) {
+    const auto found = std::ranges::lower_bound(sent_, id, {}, &Sent::id);
+    return found != sent_.end() && found->id == id ? &*found : nullptr;
+}
+
+std::unique_ptr<Stack> make_session_stack(Host& host, const Host& peer, const Config& config) {
+    return std::make_unique<SessionStack>(host, peer, config);
+}
+
+} // namespace taut::lab

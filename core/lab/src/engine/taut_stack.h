@@ -1,0 +1,54 @@
+#pragma once
+
+#include <deque>
+
+#include "engine/peer_trace.h"
+#include "taut/stats.h"
+
+namespace taut::lab {
+
+/// What the stacks over a `Session` and a `Node` share: turning tags into messages, and the
+/// library's outcomes and events back into the lab's.
+class TautStack : public Stack {
+public:
+    bool send(const Host& peer, Tag tag, const Workload& workload) final;
+
+protected:
+    TautStack(Host& host, const Config& config) : host_(host), config_(config) {}
+
+    virtual SendResult transmit(const Host& peer, Class cls, ByteSpan payload,
+                                const SendOptions& options) = 0;
+
+    Host& host() const { return host_; }
+    void on_message(const Message& message) const;
+    void on_outcome(MessageId id, Outcome outcome);
+    void on_event(const Event& event);
+    static Counters counters_of(const Stats& stats);
+
+private:
+    struct Sent {
+        MessageId id = 0;
+        Tag tag;
+        bool reliable = false;
+        bool settled = false;
+    };
+    struct Firing {
+        Time time{};
+        event::TimerFired fired;
+    };
+    class EventWriter;
+
+    Sent* find_sent(MessageId id);
+
+    Host& host_;
+    const Config& config_;
+    std::vector<std::byte> payload_;
+    std::deque<Sent> sent_; ///< In order of id.
+
+    std::optional<Firing> last_firing_;
+    std::map<std::pair<std::uint64_t, std::uint32_t>, Resend> losses_; ///< By number and peer.
+};
+
+std::unique_ptr<Stack> make_session_stack(Host& host, const Host& peer, const Config& config);
+
+} // namespace taut::lab

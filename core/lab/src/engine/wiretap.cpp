@@ -1,0 +1,215 @@
+#include "engine/wiretap.h"
+
+#include "engine/conversation.h"
+#include "engine/world.h"
+#include "taut/inspect.h"
+#include "tcp/segment.h"
+
+namespace taut::lab {
+namespace {
+
+constexpr std::size_t ip_header = 20;
+constexpr std::size_t udp_header = 8;
+constexpr std::uint8_t protocol_tcp = 6;
+constexpr std::uint8_t protocol_udp = 17;
+
+/// The network reports a datagram again when its flight ends, and also reports its own copies.
+bool is_departure(const DatagramEvent& event) {
+    return !event.duplicate && event.fate != Fate::Arrived && event.fate != Fate::Overflowed &&
+           event.fate != Fate::Unreachable;
+}
+
+std::string_view fate_name(const DatagramEvent& event) {
+    switch (event.fate) {
+    case Fate::InFlight:
+        return event.corrupted ? "corrupted" : "arrives";
+    case Fate::QueueFull:
+        return "overflow";
+    case Fate::Partitioned:
+        return "partitioned";
+    case Fate::Dropped:
+        return "dropped";
+    default:
+        return "lost";
+    }
+}
+
+} // namespace
+
+Wiretap::Wiretap(World& world)
+    : world_(world), tcp_(world.flow() && world.flow()->over_tcp()),
+      header_bytes_(tcp_ ? ip_header : ip_header + udp_header) {
+    world.net().tap([this](const DatagramEvent& event) {
+        if (is_departure(event)) {
+            on_datagram(event);
+        }
+    });
+}
+
+bool Wiretap::wants_note(const Host& from) const {
+    return !rules_.empty() || world_.trace().wants(EventType::Packet, from.place());
+}
+
+void Wiretap::note(ByteSpan bytes, PacketNote note) {
+    notes_.emplace_back(Digest().add(bytes).value(), std::move(note));
+}
+
+Wiretap::Notes::iterator Wiretap::find_note(ByteSpan bytes) {
+    return std::ranges::find(notes_, Digest().add(bytes).value(), &Notes::value_type::first);
+}
+
+void Wiretap::add_drop(const Action& action) {
+    if (const auto& name = action.packet) {
+        if (name->world == world_.name() && name->sent >= world_.now()) {
+            world_.net().drop({world_.hosts_named(name->route.from)[name->copy]->address(),
+                               world_.hosts_named(name->route.to)[name->copy]->address(),
+                               name->sent, name->index});
+        }
+        return;
+    }
+    for (const Host& host : world_.hosts()) {
+        if (action.nodes.empty() || action.nodes.front() == host.name()) {
+            add_rules(action, host);
+        }
+    }
+    world_.net().drop_if(
+        [this](const DatagramId& id, ByteSpan bytes) { return should_drop(id, bytes); });
+}
+
+void Wiretap::add_rules(const Action& action, const Host& from) {
+    if (!action.message) {
+        rules_.push_back({.from = &from, .remaining = action.count});
+        return;
+    }
+    for (const Conversation* conversation : from.conversations()) {
+        const Flow& flow = conversation->flow();
+        const bool is_source = !action.nodes.empty() || &conversation->sender() == &from;
+        if (is_source && action.flow.value_or(flow.name) == flow.name) {
+            rules_.push_back({&from, flow.index, action.message, action.count});
+        }
+    }
+}
+
+bool Wiretap::should_drop(const DatagramId& id, ByteSpan bytes) {
+    if (rules_.empty()) {
+        return false;
+    }
+    const auto note = find_note(bytes);
+    const auto matches = [&](const DropRule& rule) {
+        const auto is_the_message = [&rule](const PacketNote::Carried& carried) {
+            return carried.tag.flow == rule.flow && carried.tag.number == rule.message;
+        };
+        return rule.from->address() == id.from &&
+               (!rule.message || (note != notes_.end() &&
+                                  std::ranges::any_of(note->second.messages, is_the_message)));
+    };
+    const auto rule = std::ranges::find_if(rules_, matches);
+    if (rule == rules_.end()) {
+        return false;
+    }
+    if (--rule->remaining == 0) {
+        rules_.erase(rule);
+    }
+    return true;
+}
+
+void Wiretap::on_datagram(const DatagramEvent& event) {
+    const Host& from = world_.host_at(event.id.from);
+    const Host& to = world_.host_at(event.id.to);
+    ++packets_;
+    world_.trace()
+        .digest()
+        .add(event.id.sent.count())
+        .add(std::uint64_t{from.index()} << 32 | to.index() << 8 | static_cast<int>(event.fate))
+        .add(event.arrival.count())
+        .add(event.bytes);
+
+    if (world_.warm()) {
+        const std::size_t size = header_bytes_ + event.bytes.size();
+        warm_bytes_ += size;
+        for (Conversation* conversation : from.conversations()) {
+            if (&conversation->peer_of(from) == &to) {
+                conversation->meter().count_packet(size);
+            }
+        }
+    }
+    if (capture_) {
+        (*capture_)(event.id.sent, captured_address(from), captured_address(to),
+                    tcp_ ? protocol_tcp : protocol_udp, event.bytes);
+    }
+    if (world_.trace().wants(EventType::Packet, from.place())) {
+        emit(event, from, to);
+    }
+}
+
+void Wiretap::emit(const DatagramEvent& event, const Host& from, const Host& to) {
+    PacketNote note{.kind = "reset"}; // The one packet that is sent outside any connection.
+    if (const auto found = find_note(event.bytes); found != notes_.end()) {
+        note = std::move(found->second);
+        notes_.erase(found);
+    }
+    world_.trace().emit(EventType::Packet, from.place(), [&](JsonWriter& out) {
+        const PacketName name{std::string(world_.name()),
+                              from.copy(),
+                              {from.name(), to.name()},
+                              event.id.sent,
+                              event.id.index};
+        const bool arrives = event.fate == Fate::InFlight;
+        out.field("id", name.to_string())
+            .field("peer", to.name())
+            .field("bytes", header_bytes_ + event.bytes.size())
+            .field("fate", fate_name(event))
+            .field("arrivesMs", arrives ? std::optional(event.arrival) : std::nullopt);
+        write_note(out, note, from);
+        if (world_.trace().wants_bytes()) {
+            write_bytes(out, event.bytes);
+        }
+    });
+}
+
+void Wiretap::write_note(JsonWriter& out, const PacketNote& note, const Host& from) const {
+    out.field("kind", note.kind).field("number", note.number).key("messages").begin_list();
+    for (const auto& [tag, resent] : note.messages) {
+        out.begin_object().field("message", tag.number).field("resent", resent);
+        if (!world_.flow()) {
+            out.field("flow", from.conversation(tag).flow().name);
+        }
+        out.end_object();
+    }
+    out.end_list().field("inFlight", note.in_flight).field("window", note.window);
+    if (note.resend) {
+        out.field("replaces", note.resend->replaces).field("cause", note.resend->cause);
+        if (note.resend->term) {
+            out.field("term", note.resend->term);
+        }
+    }
+    if (!world_.flow()) {
+        out.key("rumours").begin_list();
+        for (const auto& [about, state] : note.rumours) {
+            out.begin_object().field("about", about).field("state", state).end_object();
+        }
+        out.end_list();
+    }
+}
+
+void Wiretap::write_bytes(JsonWriter& out, ByteSpan bytes) const {
+    out.field("hex", to_hex(bytes)).key("parts").begin_list();
+    for (const PacketPart& part : tcp_ ? tcp::inspect(bytes) : inspect(bytes)) {
+        out.begin_object()
+            .field("offset", part.offset)
+            .field("size", part.size)
+            .field("name", part.name)
+            .field("summary", part.summary)
+            .end_object();
+    }
+    out.end_list();
+}
+
+// All worlds use the same addresses, which is what gives flows the same luck.
+Endpoint Wiretap::captured_address(const Host& host) const {
+    Endpoint::Address address = host.address().address();
+    address[13] = static_cast<std::uint8_t>(world_.index());
+    return Endpoint::from_address(address, host.address().port());
+}
+
+} // namespace taut::lab

@@ -1,0 +1,186 @@
+#include "engine/world.h"
+
+#include <stdexcept>
+
+namespace taut::lab {
+namespace {
+
+constexpr std::uint32_t first_address = 0x0a000001;
+constexpr std::uint16_t host_port = 7000;
+
+/// Far more steps than any instant needs, unless a stack keeps asking for another.
+constexpr std::size_t max_steps_in_an_instant = 5'000'000;
+
+bool needs_observers(const Trace& trace) {
+    for (auto type = static_cast<int>(EventType::Packet); type <= static_cast<int>(EventType::Peer);
+         ++type) {
+        if (trace.may_want(static_cast<EventType>(type))) {
+            return true;
+        }
+    }
+    return trace.may_want(EventType::Held);
+}
+
+} // namespace
+
+World::World(const Scenario& scenario, const Flow* flow, std::uint32_t index, Trace& trace)
+    : flow_(flow), index_(index), warmup_(scenario.warmup), trace_(trace),
+      net_(scenario.seed, scenario.link), link_(scenario.link), wiretap_(*this),
+      watching_(needs_observers(trace)) {}
+
+Host& World::add_host(std::string name, std::uint32_t copy, Host::Boot boot) {
+    const auto index = static_cast<std::uint32_t>(hosts_.size());
+    Host& host = hosts_.emplace_back(*this, index, std::move(name), copy, std::move(boot));
+    hosts_by_name_[host.name()].push_back(&host);
+    queued_.emplace_back();
+    woken_.push_back(false);
+    return host;
+}
+
+Endpoint World::address_of(std::uint32_t host_index) {
+    return {first_address + host_index, host_port};
+}
+
+Host& World::host_at(const Endpoint& address) {
+    return hosts_.at((address.address()[14] << 8 | address.address()[15]) - 1);
+}
+
+std::span<Host* const> World::hosts_named(std::string_view name) const {
+    const auto found = hosts_by_name_.find(name);
+    return found == hosts_by_name_.end() ? std::span<Host* const>() : found->second;
+}
+
+Place World::place(std::string_view node, std::uint32_t copy) const {
+    if (!flow_) {
+        return {.node = node};
+    }
+    return {flow_->name, flow_->copies > 1 ? std::optional(copy) : std::nullopt, node};
+}
+
+void World::wake(const Host& host) {
+    woken_[host.index()] = true;
+    schedule(host, now());
+}
+
+void World::schedule(const Host& host, std::optional<Time> time) {
+    std::optional<Time>& queued = queued_[host.index()];
+    if (time && (!queued || std::max(*time, now()) < *queued)) {
+        queued = std::max(*time, now());
+        wakeups_.emplace(*queued, host.index());
+    }
+}
+
+std::optional<Time> World::next_time() const {
+    return wakeups_.empty() ? net_.next_arrival()
+                            : earliest(wakeups_.top().first, net_.next_arrival());
+}
+
+void World::catch_up() {
+    net_.advance(now() - net_.now());
+    for (const Endpoint& address : net_.take_ready()) {
+        wake(host_at(address));
+    }
+}
+
+void World::run_instant() {
+    catch_up();
+    for (std::size_t steps = 0; !wakeups_.empty() && wakeups_.top().first <= now(); ++steps) {
+        if (steps == max_steps_in_an_instant) {
+            throw std::runtime_error("the simulation is stuck: time has stopped passing");
+        }
+        const auto [time, index] = wakeups_.top();
+        wakeups_.pop();
+        if (queued_[index] == time) {
+            queued_[index].reset();
+            run_host(hosts_[index]);
+        }
+    }
+}
+
+void World::run_host(Host& host) {
+    std::optional<Time> deadline = woken_[host.index()] ? now() : host.next_deadline();
+    if (deadline && *deadline <= now()) {
+        woken_[host.index()] = false;
+        host.step();
+        wiretap_.forget_notes();
+        deadline = host.next_deadline();
+    }
+    schedule(host, deadline);
+}
+
+void World::apply(const Action& action) {
+    catch_up();
+    switch (action.type) {
+    case ActionType::Link:
+        return change_links(action);
+    case ActionType::Partition:
+        return partition(action);
+    case ActionType::Heal:
+        return net_.heal();
+    case ActionType::Drop:
+        if (action.message) {
+            watch();
+        }
+        return wiretap_.add_drop(action);
+    default:
+        break;
+    }
+    for (Host* host : hosts_named(action.nodes.at(0))) {
+        if (action.type == ActionType::Pause) {
+            host->pause(action.pause);
+        } else if (action.type == ActionType::Crash) {
+            host->stop();
+        } else if (action.type == ActionType::Restart) {
+            host->start();
+        }
+    }
+}
+
+void World::change_links(const Action& action) {
+    if (action.nodes.empty()) {
+        action.link.apply_to(link_);
+        net_.set_default(link_);
+        for (auto& [ends, link] : link_exceptions_) {
+            action.link.apply_to(link);
+            net_.set_link(ends.first, ends.second, link);
+        }
+        return;
+    }
+    for (const Host* from : hosts_named(action.nodes[0])) {
+        const Endpoint& to = hosts_named(action.nodes[1])[from->copy()]->address();
+        Impairments& link =
+            link_exceptions_.try_emplace({from->address(), to}, link_).first->second;
+        action.link.apply_to(link);
+        net_.set_link(from->address(), to, link);
+    }
+}
+
+void World::partition(const Action& action) {
+    std::vector<Endpoint> side;
+    for (const std::string& name : action.nodes) {
+        for (const Host* host : hosts_named(name)) {
+            side.push_back(host->address());
+        }
+    }
+    net_.partition(side);
+}
+
+void World::watch() {
+    if (std::exchange(watching_, true)) {
+        return;
+    }
+    for (const Host& host : hosts_) {
+        if (host.stack()) {
+            host.stack()->watch();
+        }
+    }
+}
+
+void emit_action(Trace& trace, const Action& action) {
+    const Place place{.flow = action.flow ? std::string_view(*action.flow) : std::string_view()};
+    trace.emit(EventType::Action, place, [&](JsonWriter& out) {
+        out.field("action", name_of(action.type)).field("nodes", action.nodes);
+    });
+}
+
+} // namespace taut::lab

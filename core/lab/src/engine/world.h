@@ -1,0 +1,87 @@
+#pragma once
+
+#include <deque>
+#include <queue>
+
+#include "engine/host.h"
+#include "engine/wiretap.h"
+
+namespace taut::lab {
+
+/// One network and its hosts. Each flow has a world of its own, and so has the mesh.
+class World {
+public:
+    /// `flow` is null for the mesh. `index` keeps the worlds' addresses apart in a capture.
+    World(const Scenario& scenario, const Flow* flow, std::uint32_t index, Trace& trace);
+    World(const World&) = delete;
+    World& operator=(const World&) = delete;
+    virtual ~World() = default;
+
+    const Flow* flow() const { return flow_; }
+    std::string_view name() const { return flow_ ? flow_->name : mesh_name; }
+    std::uint32_t index() const { return index_; }
+    Time now() const { return trace_.now(); }
+    bool warm() const { return now() >= warmup_; }
+    Trace& trace() const { return trace_; }
+    SimNet& net() { return net_; }
+    Wiretap& wiretap() { return wiretap_; }
+    const Wiretap& wiretap() const { return wiretap_; }
+    bool watching() const { return watching_; }
+
+    Host& add_host(std::string name, std::uint32_t copy, Host::Boot boot);
+    Host& host_at(const Endpoint& address);
+    const std::deque<Host>& hosts() const { return hosts_; }
+
+    /// One for each copy of the flow, or none.
+    std::span<Host* const> hosts_named(std::string_view name) const;
+
+    static Endpoint address_of(std::uint32_t host_index);
+    Place place(std::string_view node, std::uint32_t copy) const;
+
+    /// Has the host take a step in this instant.
+    void wake(const Host& host);
+
+    virtual std::optional<Time> next_time() const;
+
+    /// Does all that is due at the trace's time.
+    virtual void run_instant();
+
+    virtual void apply(const Action& action);
+
+    virtual void host_resumed(const Host& /*host*/) {}
+
+protected:
+    /// Brings the network's clock up to the trace's.
+    void catch_up();
+
+private:
+    using Wakeup = std::pair<Time, std::uint32_t>;
+
+    void schedule(const Host& host, std::optional<Time> time);
+    void run_host(Host& host);
+    void change_links(const Action& action);
+    void partition(const Action& action);
+    void watch();
+
+    const Flow* flow_;
+    std::uint32_t index_;
+    Duration warmup_;
+    Trace& trace_;
+    SimNet net_;
+    Impairments link_;
+    std::map<std::pair<Endpoint, Endpoint>, Impairments> link_exceptions_;
+    Wiretap wiretap_;
+    bool watching_ = false;
+
+    std::deque<Host> hosts_;
+    std::map<std::string_view, std::vector<Host*>> hosts_by_name_;
+
+    // A deadline that moves earlier leaves its old entry behind; `queued_` says which is current.
+    std::priority_queue<Wakeup, std::vector<Wakeup>, std::greater<>> wakeups_;
+    std::vector<std::optional<Time>> queued_;
+    std::vector<bool> woken_;
+};
+
+void emit_action(Trace& trace, const Action& action);
+
+} // namespace taut::lab

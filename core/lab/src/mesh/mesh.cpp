@@ -1,0 +1,284 @@
+#include "mesh/mesh.h"
+
+#include "mesh/node_stack.h"
+
+namespace taut::lab {
+namespace {
+
+constexpr std::array verdict_reasons = {"introduced", "rumour", "stateExchange", "probeFailed",
+                                        "suspicionExpired"};
+
+Node& node_of(const Host& host) {
+    return static_cast<NodeStack*>(host.stack())->node();
+}
+
+} // namespace
+
+Mesh::Mesh(const Scenario& scenario, Trace& trace)
+    : World(scenario, nullptr, 0, trace), config_(*scenario.mesh), warmup_(scenario.warmup) {
+    for (const std::string& name : config_.nodes) {
+        add_node(name);
+    }
+}
+
+void Mesh::add_node(const std::string& name) {
+    add_host(name, 0,
+             [this](Host& host) { return std::make_unique<NodeStack>(host, *this, config_); });
+    beliefs_.add_node();
+    lives_.emplace_back();
+}
+
+std::optional<Time> Mesh::next_start() const {
+    const auto count = static_cast<std::int64_t>(config_.nodes.size());
+    const auto started = static_cast<std::int64_t>(founders_started_);
+    return started < count ? std::optional(config_.join_over * started / count) : std::nullopt;
+}
+
+std::optional<Time> Mesh::next_time() const {
+    return earliest(next_start(), World::next_time());
+}
+
+void Mesh::start_founders() {
+    catch_up();
+    while (next_start() && *next_start() <= now()) {
+        Host& host = node(config_.nodes[founders_started_++]);
+        if (!lives_[host.index()]) {
+            start(host, host.index() == 0 ? nullptr : &hosts().front());
+        }
+    }
+}
+
+void Mesh::run_instant() {
+    start_founders();
+    World::run_instant();
+    if (std::exchange(heal_is_due_, false)) {
+        const Action heal{.type = ActionType::Heal};
+        emit_action(trace(), heal);
+        apply(heal);
+    }
+    check_agreement();
+}
+
+void Mesh::start(Host& host, const Host* introducer) {
+    beliefs_.start_life(host.index());
+    host.start();
+    lives_[host.index()] = node_of(host).self().life;
+    if (introducer) {
+        node_of(host).join({introducer->address()});
+    }
+}
+
+const Host* Mesh::first_running_besides(const Host& host) const {
+    const auto found = std::ranges::find_if(hosts(), [&](const Host& other) {
+        return &other != &host && beliefs_.running(other.index());
+    });
+    return found == hosts().end() ? nullptr : &*found;
+}
+
+void Mesh::apply(const Action& action) {
+    start_founders();
+    if (action.type == ActionType::Link || action.type == ActionType::Drop) {
+        World::apply(action);
+        return;
+    }
+    std::vector<std::size_t> nodes;
+    nodes.reserve(action.nodes.size());
+    for (const std::string& name : action.nodes) {
+        nodes.push_back(node(name).index());
+    }
+    if (action.type == ActionType::Partition) {
+        World::apply(action);
+        beliefs_.partition(nodes);
+    } else if (action.type == ActionType::Heal) {
+        World::apply(action);
+        beliefs_.heal();
+    } else {
+        apply_to_node(action, node(action.nodes.front()));
+    }
+    open_change(name_of(action.type), std::move(nodes));
+    check_agreement();
+}
+
+void Mesh::apply_to_node(const Action& action, Host& host) {
+    if (action.type == ActionType::Join || action.type == ActionType::Restart) {
+        start(host, action.via ? &node(*action.via) : first_running_besides(host));
+        return;
+    }
+    if (action.type != ActionType::Leave) {
+        World::apply(action);
+    } else if (host.stack()) {
+        node_of(host).leave();
+        wake(host);
+    }
+    beliefs_.set_running(host.index(), false);
+}
+
+void Mesh::host_resumed(const Host& host) {
+    if (node_of(host).state() == NodeState::Running) {
+        beliefs_.set_running(host.index(), true);
+        open_change("resume", {host.index()});
+    }
+}
+
+// A change that is undone before all agree on it keeps its nulls.
+void Mesh::open_change(std::string_view type, std::vector<std::size_t> nodes) {
+    std::erase_if(open_changes_, [&](std::size_t index) {
+        const Change& earlier = changes_[index];
+        if (type == "heal" || type == "partition") {
+            return earlier.type == (type == "heal" ? "partition" : "heal");
+        }
+        return earlier.type != "partition" && earlier.nodes == nodes;
+    });
+    open_changes_.push_back(changes_.size());
+    changes_.push_back({type, std::move(nodes), now()});
+}
+
+void Mesh::on_verdict(const Host& observer, const event::Verdict& verdict) {
+    const std::size_t subject = node(verdict.member).index();
+    if (subject == observer.index()) {
+        return;
+    }
+    const Beliefs::Belief previous = beliefs_.belief(observer.index(), subject);
+    beliefs_.believe(observer.index(), subject, verdict.state);
+    trace()
+        .digest()
+        .add(now().count())
+        .add(std::uint64_t{observer.index()} << 32 | subject << 8 |
+             static_cast<std::size_t>(verdict.state));
+    trace().emit(EventType::Member, observer.place(), [&](JsonWriter& out) {
+        out.field("about", verdict.member)
+            .field("state", name_of(verdict.state))
+            .field("previous", name_of(previous))
+            .field("incarnation", verdict.incarnation)
+            .field("restarted", verdict.change == MemberChange::Restarted)
+            .field("reason", name_in(verdict_reasons, verdict.reason));
+    });
+    const bool accuses =
+        verdict.state == MemberState::Suspect || verdict.state == MemberState::Dead;
+    if (accuses && verdict.state != previous) {
+        count_accusation(observer.index(), subject, verdict.state);
+    }
+}
+
+void Mesh::on_forgotten(const Host& observer, std::string_view member) {
+    const std::size_t subject = node(member).index();
+    trace().emit(EventType::Member, observer.place(), [&](JsonWriter& out) {
+        out.field("about", member)
+            .field("state", "unknown")
+            .field("previous", name_of(beliefs_.belief(observer.index(), subject)))
+            .field("incarnation", 0)
+            .field("restarted", false)
+            .field("reason", "forgotten");
+    });
+    beliefs_.believe(observer.index(), subject, std::nullopt);
+}
+
+void Mesh::on_member(const Host& observer, const Member& member) {
+    const std::size_t subject = node(member.name).index();
+    beliefs_.learn_life(observer.index(), subject, member.life == lives_[subject]);
+}
+
+void Mesh::count_accusation(std::size_t observer, std::size_t subject, MemberState state) {
+    const bool is_suspicion = state == MemberState::Suspect;
+    suspicions_ += is_suspicion ? 1 : 0;
+    if (is_suspicion && std::exchange(heal_is_waiting_, false)) {
+        heal_is_due_ = true;
+    }
+    if (beliefs_.is_false_accusation(observer, subject)) {
+        ++(is_suspicion ? false_suspicions_ : false_deaths_);
+        return;
+    }
+    for (const std::size_t index : open_changes_) {
+        Change& change = changes_[index];
+        const bool is_about_it = change.type == "partition"
+                                     ? beliefs_.separated(observer, subject)
+                                     : !change.nodes.empty() && change.nodes.front() == subject;
+        std::optional<Duration>& first = is_suspicion ? change.first_suspicion : change.first_death;
+        if (is_about_it && !first) {
+            first = now() - change.at;
+        }
+    }
+}
+
+void Mesh::check_agreement() {
+    const std::pair agreement(beliefs_.wrong(), beliefs_.total());
+    const bool moved = std::exchange(last_agreement_, agreement) != agreement;
+    if (moved) {
+        trace().emit(EventType::Agreement, {}, [&](JsonWriter& out) {
+            out.field("wrong", agreement.first).field("total", agreement.second);
+        });
+    }
+    if (beliefs_.wrong() > 0 || (!moved && open_changes_.empty())) {
+        return;
+    }
+    if (!formed_ && !next_start()) {
+        formed_ = now();
+    }
+    for (const std::size_t index : std::exchange(open_changes_, {})) {
+        changes_[index].agreed = now() - changes_[index].at;
+    }
+    beliefs_.forget_excuses();
+}
+
+void Mesh::write_report(JsonWriter& out) const {
+    const auto nodes = std::ranges::count_if(lives_, [](auto life) { return life.has_value(); });
+    const double node_seconds =
+        static_cast<double>(nodes) * std::chrono::duration<double>(now() - warmup_).count();
+    out.begin_object()
+        .field("nodes", nodes)
+        .field("formedMs", formed_)
+        .field("agreed", beliefs_.wrong() == 0)
+        .field("suspicions", suspicions_)
+        .field("falseSuspicions", false_suspicions_)
+        .field("falseDeaths", false_deaths_)
+        .field("bytesPerNodePerSecond",
+               node_seconds > 0 ? static_cast<double>(wiretap().warm_bytes()) / node_seconds : 0.0);
+    out.key("changes").begin_list();
+    for (const Change& change : changes_) {
+        write_change(out, change);
+    }
+    out.end_list().end_object();
+}
+
+void Mesh::write_change(JsonWriter& out, const Change& change) const {
+    out.begin_object().field("type", change.type).key("nodes").begin_list();
+    for (const std::size_t index : change.nodes) {
+        out.value(hosts()[index].name());
+    }
+    out.end_list()
+        .field("atMs", change.at)
+        .field("firstSuspicionMs", change.first_suspicion)
+        .field("firstDeathMs", change.first_death)
+        .field("agreedMs", change.agreed)
+        .end_object();
+}
+
+void Mesh::write_views(JsonWriter& out) const {
+    const auto is_listed = [this](const Host& host) {
+        return host.index() < config_.nodes.size() || lives_[host.index()];
+    };
+    for (const Host& observer : hosts()) {
+        if (!is_listed(observer)) {
+            continue;
+        }
+        const bool running = beliefs_.running(observer.index());
+        std::string view;
+        for (const Host& subject : hosts()) {
+            const Beliefs::Belief belief = &subject == &observer && observer.stack()
+                                               ? node_of(observer).self().state
+                                               : beliefs_.belief(observer.index(), subject.index());
+            if (is_listed(subject)) {
+                view += belief && observer.stack() ? "ASDL"[static_cast<int>(*belief)] : '-';
+            }
+        }
+        out.begin_object()
+            .field("name", observer.name())
+            .field("status", observer.paused() ? "paused"
+                             : running         ? "running"
+                                               : "stopped")
+            .field("view", view)
+            .end_object();
+    }
+}
+
+} // namespace taut::lab

@@ -1,0 +1,138 @@
+#include "mesh/node_stack.h"
+
+namespace taut::lab {
+namespace {
+
+constexpr std::array member_states = {"alive", "suspect", "dead", "left"};
+constexpr std::array gossip_kinds = {"ping", "pingAck", "pingReq",   "relayAck",
+                                     "nack", "gossip",  "challenge", "introduce"};
+constexpr std::array probe_causes = {"round",       "traffic", "suspicion",
+                                     "deathRumour", "rival",   "farewell"};
+constexpr std::array probe_results = {"acked", "ackedIndirectly", "ackedByTraffic", "failed"};
+constexpr std::array rumour_effects = {"adopted",   "known",    "stale",
+                                       "confirmed", "checking", "refuted"};
+constexpr std::array health_causes = {"probeAnswered", "helpersSilent", "accused", "stalled"};
+
+class MembershipWriter {
+public:
+    MembershipWriter(const Host& host, Mesh& mesh) : host_(host), mesh_(mesh) {}
+
+    void operator()(const event::Verdict& e) const { mesh_.on_verdict(host_, e); }
+    void operator()(const event::MemberForgotten& e) const { mesh_.on_forgotten(host_, e.member); }
+
+    void operator()(const event::GossipSent& e) const {
+        if (!mesh_.wiretap().wants_note(host_)) {
+            return;
+        }
+        PacketNote note{.kind = name_in(gossip_kinds, e.kind)};
+        for (const event::Rumour& rumour : e.rumours) {
+            note.rumours.push_back({std::string(rumour.member), name_of(rumour.state)});
+        }
+        mesh_.wiretap().note(e.bytes, std::move(note));
+    }
+
+    void operator()(const event::GossipReceived& e) const {
+        PeerTrace(host_, mesh_.host_at(e.from))
+            .received(name_in(gossip_kinds, e.kind), std::nullopt, false);
+    }
+
+    void operator()(const event::ProbeSent& e) const {
+        emit(EventType::Probe, [&](JsonWriter& out) {
+            out.field("about", e.member)
+                .field("cause", name_in(probe_causes, e.cause))
+                .field("attempt", e.attempt)
+                .field("helpers", e.helpers)
+                .field("deadlineMs", e.deadline);
+        });
+    }
+
+    void operator()(const event::ProbeEnded& e) const {
+        emit(EventType::ProbeEnded, [&](JsonWriter& out) {
+            out.field("about", e.member)
+                .field("cause", name_in(probe_causes, e.cause))
+                .field("result", name_in(probe_results, e.result))
+                .field("elapsedMs", e.elapsed);
+        });
+    }
+
+    void operator()(const event::RumourHeard& e) const {
+        emit(EventType::Rumour, [&](JsonWriter& out) {
+            out.field("peer", mesh_.host_at(e.from).name())
+                .field("about", e.rumour.member)
+                .field("state", name_of(e.rumour.state))
+                .field("incarnation", e.rumour.incarnation)
+                .field("effect", name_in(rumour_effects, e.effect));
+        });
+    }
+
+    void operator()(const event::SuspicionTimed& e) const {
+        emit(EventType::Suspicion, [&](JsonWriter& out) {
+            out.field("about", e.member)
+                .field("confirmations", e.confirmations)
+                .field("deadlineMs", e.deadline);
+        });
+    }
+
+    void operator()(const event::IncarnationRaised& e) const {
+        emit(EventType::Incarnation,
+             [&](JsonWriter& out) { out.field("incarnation", e.incarnation); });
+    }
+
+    void operator()(const event::HealthChanged& e) const {
+        emit(EventType::Health, [&](JsonWriter& out) {
+            out.field("slowdown", e.slowdown).field("cause", name_in(health_causes, e.cause));
+        });
+    }
+
+    void operator()(const event::StateMerged& e) const {
+        emit(EventType::Synced, [&](JsonWriter& out) {
+            out.field("peer", mesh_.host_at(e.from).name())
+                .field("records", e.records)
+                .field("adopted", e.adopted);
+        });
+    }
+
+    void operator()(const auto&) const {}
+
+private:
+    template <typename WriteFields>
+    void emit(EventType type, const WriteFields& write_fields) const {
+        mesh_.trace().emit(type, host_.place(), write_fields);
+    }
+
+    const Host& host_;
+    Mesh& mesh_;
+};
+
+} // namespace
+
+std::string_view name_of(Beliefs::Belief belief) {
+    return belief ? name_in(member_states, *belief) : "unknown";
+}
+
+NodeStack::NodeStack(Host& host, Mesh& mesh, const MeshConfig& config)
+    : TautStack(host, config.session),
+      node_(host.transport(),
+            {.name = host.name(), .session = config.session, .swim = config.swim}) {
+    node_.on_message([this](const Member&, const Message& message) { on_message(message); });
+    node_.on_outcome([this](MessageId id, Outcome outcome) { on_outcome(id, outcome); });
+    node_.on_member([&host, &mesh](const Member& member) { mesh.on_member(host, member); });
+    node_.observe_membership([writer = MembershipWriter(host, mesh)](const MembershipEvent& event) {
+        std::visit(writer, event.detail);
+    });
+}
+
+Counters NodeStack::counters(const Host& peer) const {
+    return counters_of(node_.stats(peer.name()).value_or(Stats{}));
+}
+
+void NodeStack::watch() {
+    node_.observe([this](const Event& event) { on_event(event); });
+}
+
+SendResult NodeStack::transmit(const Host& peer, Class cls, ByteSpan payload,
+                               const SendOptions& options) {
+    return node_.send(peer.name(), cls, payload, options);
+}
+
+} // namespace taut::lab

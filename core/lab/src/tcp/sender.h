@@ -1,0 +1,95 @@
+#pragma once
+
+#include "tcp/congestion.h"
+#include "tcp/kernel_timer.h"
+#include "tcp/rtt_estimator.h"
+#include "tcp/scoreboard.h"
+
+namespace taut::lab::tcp {
+
+struct Transmission {
+    Range data;
+    std::uint32_t number = 0;
+    std::optional<Resend> resend;
+};
+
+/// The sending half of a connection. As in Linux, one timer serves in turn for the tail-loss probe,
+/// the reordering allowance and the retransmission timeout.
+class Sender {
+public:
+    Sender(const TcpConfig& config, const PeerTrace& trace, Counters& counters);
+
+    /// Gives false when the send buffer is full.
+    bool write(std::size_t bytes);
+
+    /// The next segment that may be sent now, which is then taken to have been.
+    std::optional<Transmission> poll(Time now);
+
+    /// `echo_rtt` is the RTT by the segment's timestamp, if it has one.
+    void on_ack(const Segment& segment, std::optional<Duration> echo_rtt, Time now);
+    void on_tick(Time now);
+    void add_rtt_sample(Duration sample);
+
+    std::optional<Time> deadline() const { return timer_.deadline(); }
+    std::uint64_t acknowledged() const { return acknowledged_; }
+    std::uint64_t sent() const { return sent_; }
+    std::uint64_t in_flight() const { return scoreboard_.in_flight(); }
+    std::uint64_t window() const { return congestion_->window(); }
+
+private:
+    struct Probe {
+        std::uint64_t end = 0;
+        bool resent = false;
+    };
+
+    bool has_new_data() const;
+    Transmission send_new(Time now);
+    Transmission send_probe(Time now);
+    Transmission transmit(Range data, std::optional<Resend> resend, Time now);
+
+    void sample_rtt(std::size_t cumulative, std::optional<Duration> echo_rtt, Time now);
+    void judge_probe(const Segment& segment, bool is_news);
+    void note_needless_resend();
+    std::uint64_t detect_losses(Time now, std::optional<std::string_view> term);
+    void update_window(std::uint64_t lost, Time now);
+    void on_timeout(Time now);
+    void begin_episode(Phase phase);
+    Duration reordering_allowance() const;
+
+    Duration rto() const;
+    std::string_view rto_term() const;
+    void arm(Time now, Time since);
+
+    const TcpConfig& config_;
+    PeerTrace trace_;
+    Counters& counters_;
+    RttEstimator rtt_;
+    Scoreboard scoreboard_;
+    std::unique_ptr<Congestion> congestion_;
+    KernelTimer timer_;
+
+    std::uint64_t acknowledged_ = 0;
+    std::uint64_t sent_ = 0;
+    std::uint64_t written_ = 0;
+    std::uint32_t transmissions_ = 0;
+    std::vector<Outstanding> delivered_; ///< By the ack in hand.
+
+    Phase phase_ = Phase::Open;
+    std::uint64_t episode_end_ = 0;
+    unsigned timeouts_in_a_row_ = 0;
+    unsigned backoff_ = 0;
+    bool probe_due_ = false;
+    std::optional<Probe> probe_;
+
+    std::uint64_t rtt_round_end_ = 0;
+    std::uint64_t allowance_steps_ = 1;
+    std::uint64_t allowance_round_end_ = 0;
+
+    std::uint64_t delivered_total_ = 0;
+    Time last_delivery_{};
+    std::uint64_t rate_round_end_ = 0;
+    std::uint64_t window_limited_until_ = 0;
+    std::uint64_t app_limited_until_ = 0;
+};
+
+} // namespace taut::lab::tcp
