@@ -4,12 +4,37 @@ import type { Json } from "./bindings.js";
 
 /** The same bound as the parser's, checked before the text is copied into the module. */
 const maxJsonLength = 16 * 2 ** 20;
+const maxPayloadBytes = 64 * 2 ** 20;
 
-export function expectNumber(value: number, name: string): number {
-  if (!Number.isFinite(value)) {
-    throw new TypeError(`${name}: expected a finite number`);
+export function expectSpan(ms: number, name: string): number {
+  if (!Number.isFinite(ms) || ms < 0) {
+    throw new TypeError(`${name}: expected a finite number of milliseconds, 0 or more`);
+  }
+  return ms;
+}
+
+export function expectString(value: string, name: string): string {
+  if (typeof value !== "string") {
+    throw new TypeError(`${name}: expected a string`);
   }
   return value;
+}
+
+/** Embind copies a payload into the module without checking that there was room. */
+export function expectPayload(payload: Uint8Array | string): Uint8Array {
+  const bytes = typeof payload === "string" ? new TextEncoder().encode(payload) : payload;
+  if (!(bytes instanceof Uint8Array)) {
+    throw new TypeError("payload: expected a Uint8Array or a string");
+  }
+  if (bytes.length > maxPayloadBytes) {
+    throw new RangeError("payload: larger than the limit of 64 MiB");
+  }
+  return bytes;
+}
+
+/** A copy made of plain data, so that no getter of the user's runs while C++ reads it. */
+export function snapshot<Settings>(settings: Settings): Settings {
+  return settings === undefined ? settings : JSON.parse(JSON.stringify(settings, refuseNonJson));
 }
 
 export function expectFunction<Handler>(value: Handler, name: string): Handler {

@@ -1,5 +1,7 @@
 // The functions and classes of wasm/bindings, as JavaScript sees them.
 
+import type { NetworkBindings } from "./network/native.js";
+
 /** No exception crosses the boundary in either direction: a failure is returned. */
 export type Result<Value> = Value | Error;
 
@@ -20,7 +22,7 @@ export interface NativeSimulation extends NativeObject {
   scenario(): Result<string>;
 }
 
-export interface Bindings {
+export interface Bindings extends NetworkBindings {
   validate(scenario: Json): Result<string>;
   run(scenario: Json, options: Json): Result<string>;
   sweep(

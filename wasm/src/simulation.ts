@@ -1,4 +1,4 @@
-import { expectNumber, toJson } from "./arguments.js";
+import { expectSpan, toJson } from "./arguments.js";
 import { type NativeSimulation, unwrap } from "./bindings.js";
 import type { TraceEvent } from "./formats/events.js";
 import type { Report, Views } from "./formats/report.js";
@@ -33,7 +33,7 @@ export function wrapSimulation(native: NativeSimulation): Simulation {
     get durationMs(): number {
       return handle.get().durationMs();
     },
-    advance: (ms) => JSON.parse(unwrap(handle.get().advance(expectNumber(ms, "ms")))),
+    advance: (ms) => JSON.parse(unwrap(handle.get().advance(expectSpan(ms, "ms")))),
     act: (action) => unwrap(handle.get().act(toJson(action, "action"))),
     report: () => JSON.parse(unwrap(handle.get().report())),
     views: () => JSON.parse(unwrap(handle.get().views())),

@@ -5,6 +5,8 @@ import type { Report, SweepRow, TracedReport } from "./formats/report.js";
 import type { Scenario, ScenarioSource, SweepPlan } from "./formats/scenario.js";
 import createBindings from "./generated/glue.js";
 import packedWasm from "./generated/wasm.js";
+import { createSimNet, type SimNet } from "./network/network.js";
+import type { NetworkSettings } from "./network/types.js";
 import { type Simulation, wrapSimulation } from "./simulation.js";
 
 export type SweepProgress = (row: SweepRow, done: number, total: number) => void;
@@ -20,6 +22,8 @@ export interface Taut {
   sweep(scenario: ScenarioSource, plan: SweepPlan, onRow?: SweepProgress): SweepRow[];
   /** Starts a live simulation at time 0. */
   start(scenario: ScenarioSource, options?: RunOptions): Simulation;
+  /** Makes a network on which to run sessions and nodes of your own. */
+  simNet(settings?: NetworkSettings): SimNet;
   /** The size of the module's memory, which never shrinks, and how much of it is allocated. */
   memory(): { reservedBytes: number; usedBytes: number };
 }
@@ -49,7 +53,10 @@ function sweep(
 
 /** Loads a new instance of the module. It reads no file and makes no request. */
 export async function loadTaut(): Promise<Taut> {
-  const bindings = await createBindings({ wasm: await unpackWasm() });
+  const wasm = await unpackWasm();
+  // The glue never settles if the host refuses the binary, so ask here, where that rejects.
+  await WebAssembly.compile(wasm);
+  const bindings = await createBindings({ wasm });
   return {
     run: (scenario: ScenarioSource, options: RunOptions = {}) =>
       JSON.parse(unwrap(bindings.run(toJson(scenario, "scenario"), toJson(options, "options")))),
@@ -60,6 +67,7 @@ export async function loadTaut(): Promise<Taut> {
       wrapSimulation(
         unwrap(bindings.startSimulation(toJson(scenario, "scenario"), toJson(options, "options"))),
       ),
+    simNet: (settings) => createSimNet(bindings, settings),
     memory: () => ({ reservedBytes: bindings.reservedBytes(), usedBytes: bindings.usedBytes() }),
   };
 }

@@ -82,7 +82,24 @@ export interface Flow {
   to?: string;
 }
 
-export type SwimSettings = Record<string, number | string | boolean>;
+/** The timing of membership, as in taut/swim_config.h. Keys override the preset. */
+export interface SwimSettings {
+  preset?: "lan" | "slowLink" | "patient";
+  probeIntervalMs?: number;
+  probeTimeoutMs?: number;
+  probeAttempts?: number;
+  indirectProbes?: number;
+  suspicionTimeoutMs?: number;
+  unconfirmedFactor?: number;
+  maxSlowdown?: number;
+  gossipIntervalMs?: number;
+  gossipFanout?: number;
+  syncIntervalMs?: number;
+  redialIntervalMs?: number;
+  joinTimeoutMs?: number;
+  forgetAfterMs?: number;
+  maxMembers?: number;
+}
 
 export interface Mesh {
   /** Names, or a count, which gives `n1`, `n2` and so on. */

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "boundary.h"
+
+namespace taut::wasm {
+
+/// Reads a JavaScript object of settings. An absent or undefined key leaves its target alone; a
+/// wrong type throws `std::invalid_argument`. Ranges are for the core's constructors to judge.
+class Fields {
+public:
+    /// `name` leads each message. An undefined `object` counts as an empty one.
+    Fields(const val& object, std::string name);
+
+    val take(const char* key);
+    Fields nested(const char* key);
+
+    void read(const char* key, double& target);
+    void read(const char* key, std::string& target);
+    void read(const char* key, Duration& target);
+    void read(const char* key, std::uint64_t& target);
+    void read(const char* key, unsigned& target);
+    void read(const char* key, std::size_t& target);
+
+    template <typename Value>
+    void read(const char* key, std::optional<Value>& target) {
+        if (!take(key).isUndefined()) {
+            read(key, target.emplace());
+        }
+    }
+
+    /// Throws if the object has a key that nothing has asked for.
+    void finish() const;
+
+    [[noreturn]] void refuse(const std::string& key, const std::string& expected) const;
+
+private:
+    std::uint64_t whole_number(const char* key, std::uint64_t fallback, std::uint64_t most);
+
+    val object_;
+    std::string name_;
+    std::vector<std::string> known_;
+};
+
+} // namespace taut::wasm

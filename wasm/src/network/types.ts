@@ -1,0 +1,123 @@
+import type { MemberState } from "../formats/events.js";
+import type { Link, MessageClass, SwimSettings, TautSettings } from "../formats/scenario.js";
+
+/** `10.0.0.1:7000` or `[::1]:7000`. */
+export type Address = string;
+
+/** A string is sent as UTF-8. */
+export type Payload = Uint8Array | string;
+
+export interface NetworkLink extends Link {
+  /** Longer datagrams vanish. */
+  mtu?: number;
+}
+
+export interface NetworkSettings {
+  seed?: number;
+  /** Each direction of every link that has no settings of its own. */
+  link?: NetworkLink;
+}
+
+/** Bytes are UDP payload. */
+export interface NetworkStats {
+  datagrams: number;
+  bytes: number;
+  arrived: number;
+  lost: number;
+  duplicated: number;
+  corrupted: number;
+}
+
+export interface SessionSettings extends TautSettings {
+  /** Clusters with different names ignore each other. */
+  cluster?: string;
+  maxMessage?: number;
+  sendBuffer?: number;
+  receiveBuffer?: number;
+  /** A priority from 0 to 7 for each of the first channels. */
+  priorities?: readonly number[];
+}
+
+export interface NodeSettings {
+  /** Unique in the cluster. */
+  name: string;
+  metadata?: string;
+  session?: SessionSettings;
+  swim?: SwimSettings;
+}
+
+export interface SendOptions {
+  /** 2 unless set. */
+  class?: MessageClass;
+  /** 0 to 15. */
+  channel?: number;
+  /** Give up on the message if it has not been delivered after this long. */
+  ttlMs?: number;
+  /** Replaces an undelivered message with this key on the same channel. */
+  key?: number;
+}
+
+/** Only `wouldBlock` is cured by a retry. The last two come from nodes alone. */
+export type SendRefusal = "wouldBlock" | "tooLarge" | "closed" | "unknownMember" | "memberDown";
+
+export type SendResult = { status: "ok"; id: number } | { status: SendRefusal; id?: undefined };
+
+export type BroadcastResult = SendResult & { member: string };
+
+export interface Message {
+  class: MessageClass;
+  channel: number;
+  /** A copy, which the handler may keep. */
+  payload: Uint8Array;
+}
+
+export type SessionState = "idle" | "connecting" | "connected" | "closing" | "closed";
+export type NodeState = "running" | "leaving" | "left" | "nameTaken";
+export type JoinResult = "joined" | "noAnswer";
+
+export interface Member {
+  name: string;
+  address: Address;
+  metadata: string;
+  state: MemberState;
+  /** The latest change. */
+  change: "joined" | "updated" | "suspected" | "recovered" | "restarted" | "died" | "left";
+  incarnation: number;
+}
+
+/** Two live nodes have one name. The later one gives way, and stops. */
+export interface NameConflict {
+  rival: Address;
+  yielded: boolean;
+}
+
+/** One peer's figures, as in taut/stats.h. Bytes are UDP payload. */
+export interface PeerStats {
+  srttMs: number;
+  rttvarMs: number;
+  minRttMs: number;
+  rtoMs: number;
+  loss: number;
+  packetsInFlight: number;
+  sendBuffered: number;
+  receiveBuffered: number;
+  messagesSent: number;
+  messagesReceived: number;
+  messagesDelivered: number;
+  messagesDropped: number;
+  messagesUnknown: number;
+  packetsSent: number;
+  bytesSent: number;
+  packetsReceived: number;
+  bytesReceived: number;
+  packetsLost: number;
+  spuriousLosses: number;
+  retransmits: number;
+  timeouts: number;
+  packetsDuplicate: number;
+  packetsRejected: number;
+  repairSent: number;
+  repairBytesSent: number;
+  repairUsed: number;
+  repairWasted: number;
+}
