@@ -1,5 +1,5 @@
 import { buildPackage } from "./package.js";
-import { Failure, npmProgram, run, say } from "./shell.js";
+import { Failure, npmProgram, run, runMain } from "./shell.js";
 import { runSuites } from "./suites.js";
 
 function vite(command: string, args: string[]): Promise<void> {
@@ -8,6 +8,8 @@ function vite(command: string, args: string[]): Promise<void> {
 
 async function perform(command: string | undefined, args: string[]): Promise<void> {
   switch (command) {
+    case "install":
+      return; // main.js has done it.
     case "package":
       return buildPackage();
     case "start":
@@ -19,16 +21,8 @@ async function perform(command: string | undefined, args: string[]): Promise<voi
     case "test":
       return runSuites(args);
     default:
-      throw new Failure("expected one of: package, start, build, test");
+      throw new Failure("expected one of: install, package, start, build, test");
   }
 }
 
-try {
-  await perform(process.argv[2], process.argv.slice(3));
-} catch (error) {
-  if (!(error instanceof Failure)) {
-    throw error;
-  }
-  say(error.message);
-  process.exitCode = 1;
-}
+await runMain(() => perform(process.argv[2], process.argv.slice(3)));

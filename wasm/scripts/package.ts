@@ -31,7 +31,8 @@ async function stageJson(): Promise<string> {
   return folder;
 }
 
-async function compileWasm(): Promise<void> {
+/** Gives the environment in which to build. */
+export async function configureWasm(): Promise<Environment> {
   await ensureCmake();
   const hostFlags: Environment = { CXX: undefined, CXXFLAGS: undefined, LDFLAGS: undefined };
   const env = { ...buildEnvironment(), ...hostFlags, ...(await ensureEmscripten()) };
@@ -44,16 +45,17 @@ async function compileWasm(): Promise<void> {
     "-DTAUT_BUILD_TESTS=OFF",
     `-Dnlohmann_json_DIR=${await stageJson()}`,
   ];
-  say("building the WebAssembly (a first build takes a few minutes)");
   await configureFor(buildFolder, capture("em-config", ["EMSCRIPTEN_ROOT"], env), () =>
     run("emcmake", ["cmake", "-B", buildFolder, ...settings], { env, onOutput: () => {} }),
   );
-  await runStep("cmake", ["--build", buildFolder, "--target", "taut_wasm", "-j", jobs], env);
+  return env;
 }
 
 /** Builds wasm/dist, which is what `taut-sim` resolves to. Unchanged C++ is not compiled again. */
 export async function buildPackage(): Promise<void> {
-  await compileWasm();
+  const env = await configureWasm();
+  say("building the WebAssembly (a first build takes a few minutes)");
+  await runStep("cmake", ["--build", buildFolder, "--target", "taut_wasm", "-j", jobs], env);
   await runStep(npmProgram("tsc"), ["--project", "wasm"]);
 
   const built = join(root, buildFolder, "bin");

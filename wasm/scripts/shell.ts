@@ -16,6 +16,18 @@ export function say(message: string): void {
   console.error(`taut: ${message}`);
 }
 
+export async function runMain(main: () => Promise<void>): Promise<void> {
+  try {
+    await main();
+  } catch (error) {
+    if (!(error instanceof Failure)) {
+      throw error;
+    }
+    say(error.message);
+    process.exitCode = 1;
+  }
+}
+
 function isProgram(path: string): boolean {
   try {
     accessSync(path, constants.X_OK);

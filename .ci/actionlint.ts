@@ -1,0 +1,12 @@
+import { join } from "node:path";
+import { condaEnvironment } from "../wasm/scripts/conda.js";
+import { findProgram, run, runMain } from "../wasm/scripts/shell.js";
+
+async function ensureActionlint(): Promise<string> {
+  return (
+    findProgram("actionlint") ??
+    join(await condaEnvironment("actionlint", ["actionlint=1.7"]), "bin", "actionlint")
+  );
+}
+
+await runMain(async () => run(await ensureActionlint(), []));
