@@ -157,8 +157,8 @@ describe("timers", () => {
 
   test("set by a handler fire on time, and may dispose of a session", () => {
     const { net, a, b } = makePair();
-    let arrivedMs;
-    let firedMs;
+    let arrivedMs = 0;
+    let firedMs = 0;
     b.onMessage(() => {
       arrivedMs = net.nowMs;
       net.setTimeout(() => {
