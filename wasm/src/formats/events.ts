@@ -20,7 +20,9 @@ export type PacketKind =
   | "pingAck"
   | "nack"
   | "gossip"
-  | "sync";
+  | "relayAck"
+  | "challenge"
+  | "introduce";
 
 export type TimerName =
   | "handshake"
@@ -76,7 +78,7 @@ interface Packet extends AboutPeer {
   arrivesMs: number | null;
   kind: PacketKind;
   number: number | null;
-  messages: { message: number; resent: boolean }[];
+  messages: { message: number; resent: boolean; flow?: string }[];
   /** On a resend, the earlier packet's number. */
   replaces?: number;
   cause?: "laterAck" | "timeout" | "probe";
@@ -97,6 +99,35 @@ interface Rtt extends AboutPeer {
   floorMs: number;
 }
 
+interface AboutMember extends AtNode {
+  about: string;
+}
+
+interface Verdict extends AboutMember {
+  state: Belief;
+  previous: Belief;
+  incarnation: number;
+  restarted: boolean;
+  reason:
+    | "introduced"
+    | "rumour"
+    | "stateExchange"
+    | "probeFailed"
+    | "suspicionExpired"
+    | "forgotten";
+}
+
+interface Probe extends AboutMember {
+  cause: "round" | "traffic" | "suspicion" | "deathRumour" | "rival" | "farewell";
+}
+
+interface Rumour extends AboutMember {
+  peer: string;
+  state: MemberState;
+  incarnation: number;
+  effect: "adopted" | "known" | "stale" | "confirmed" | "checking" | "refuted";
+}
+
 interface EventKeys {
   message: AboutMessage & { bytes: number };
   held: AboutMessage;
@@ -114,7 +145,20 @@ interface EventKeys {
   timer: AboutPeer & { timer: TimerName; deadlineMs: number | null; term: TimerTerm };
   timerFired: AboutPeer & { timer: TimerName; term: TimerTerm };
   peer: AboutPeer & { change: PeerChange };
-  member: AtNode & { about: string; state: Belief; previous: Belief };
+  member: Verdict;
+  probe: Probe & { attempt: number; helpers: number; deadlineMs: number };
+  probeEnded: Probe & {
+    result: "acked" | "ackedIndirectly" | "ackedByTraffic" | "failed";
+    elapsedMs: number;
+  };
+  rumour: Rumour;
+  suspicion: AboutMember & { confirmations: number; deadlineMs: number };
+  incarnation: AtNode & { incarnation: number };
+  health: AtNode & {
+    slowdown: number;
+    cause: "probeAnswered" | "helpersSilent" | "accused" | "stalled";
+  };
+  synced: AboutPeer & { records: number; adopted: number };
   agreement: Timed & { wrong: number; total: number };
   action: Timed & { action: Action["type"]; nodes: string[] };
 }

@@ -34,9 +34,9 @@ export interface FlowReport {
   repairPackets: number;
 }
 
-/** The three times count from `atMs`, and are null if the next change came first. */
+/** The three times count from `atMs`, and are null if agreement or its undoing came first. */
 export interface MeshChange {
-  type: Action["type"];
+  type: Action["type"] | "resume";
   nodes: string[];
   atMs: number;
   firstSuspicionMs: number | null;

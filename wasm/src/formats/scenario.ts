@@ -47,6 +47,9 @@ export interface TautTransport extends TautSettings {
 export interface TcpTransport {
   type: "tcp";
   tuned?: boolean;
+  /** Without them, Karn's rule applies. */
+  timestamps?: boolean;
+  congestion?: "cubic" | "bbr";
   rtoFloorMs?: number;
 }
 
