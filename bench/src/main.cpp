@@ -1,4 +1,5 @@
 #include "commands/measure.h"
+#include "commands/report.h"
 #include "commands/serve_link.h"
 #include "common/command_line.h"
 
@@ -38,6 +39,14 @@ void add_measurement(CLI::App& app, Action& action, const std::string& name,
         ->needs(out)
         ->excludes(resume);
     command.callback([options, &action] { action = [options] { measure(*options); }; });
+}
+
+void add_report(CLI::App& app, Action& action) {
+    const auto options = std::make_shared<ReportOptions>();
+    CLI::App& command = *app.add_subcommand("report", "Refill the docs' tables and plots from CSV");
+    command.add_option("--results", options->results, "The folder of CSV (bench/results)");
+    command.add_option("pages", options->pages, "Markdown files (docs/benchmarks.md README.md)");
+    command.callback([options, &action] { action = [options] { write_report(*options); }; });
 }
 
 void add_link(CLI::App& app, Action& action) {
@@ -86,6 +95,7 @@ int main(int argc, char** argv) {
                     {Throughput});
     add_measurement(app, action, "loopback", "Throughput on loopback alone", {Loopback});
     add_measurement(app, action, "simnet", "taut's latency workloads in the simulator", {Simnet});
+    add_report(app, action);
     add_link(app, action);
     if (const auto status = taut::tools::parse_command_line(app, argc, argv)) {
         return *status;

@@ -17,7 +17,7 @@ void serve_link(const LinkOptions& options) {
     Link link(Host::named(options.name + "-a", address_a),
               Host::named(options.name + "-b", address_b), choose_backend(options.backend, set),
               options.seed);
-    Carrier carrier({&link});
+    Carrier carrier({&link}, Carrier::Traffic::Heavy);
     const std::vector<Sounding> soundings =
         check_links({{&link, set}}, set.fade > 0ms ? 3000ms : 300ms, 3000);
 

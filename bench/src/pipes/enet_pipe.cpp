@@ -12,9 +12,8 @@ using namespace std::chrono_literals;
 
 /// ENet takes any number of messages, and slows down when many wait behind its 64 KiB window.
 /// These bounds keep the window full and gave its best throughput.
-static const std::size_t max_unacked_messages = getenv("EM") ? atoi(getenv("EM")) : 2048;
-static const std::size_t max_unacked_bytes =
-    getenv("EB") ? atoi(getenv("EB")) : std::size_t{64} << 10;
+constexpr std::size_t max_unacked_messages = 2048;
+constexpr std::size_t max_unacked_bytes = std::size_t{128} << 10;
 
 class EnetPipe final : public Pipe {
 public:

@@ -64,7 +64,8 @@ public:
     bool send(ByteSpan message) override {
         if (queued_ >= write_size) {
             flush();
-            if (queued_ > 0) {
+            refused_ = queued_ > 0;
+            if (refused_) {
                 return false;
             }
         }
@@ -83,6 +84,7 @@ public:
     }
 
     void step() override {
+        refused_ = false;
         received_ += moved(::recv(fd(), &incoming_[received_], read_size, 0));
         ByteSpan rest(incoming_.data(), received_);
         for (; rest.size() >= message_size_; rest = rest.subspan(message_size_)) {
@@ -94,7 +96,7 @@ public:
 
     std::optional<Time> next_deadline() const override { return std::nullopt; }
     int fd() const override { return socket_.get(); }
-    bool wants_to_write() const override { return queued_ > 0; }
+    bool wants_to_write() const override { return queued_ > 0 || refused_; }
 
 private:
     static std::size_t moved(ssize_t result) {
@@ -110,6 +112,7 @@ private:
     std::vector<std::byte> outgoing_;
     std::size_t queued_ = 0;
     std::size_t written_ = 0;
+    bool refused_ = false; ///< The caller waits for a step, even if a flush has since made room.
 };
 
 Descriptor tcp_socket_on(const Host& host, const TcpSettings& settings) {

@@ -74,15 +74,6 @@ std::string full_label(const LatencyRow& row) {
     return row.workload_label() + ", " + row.link_label();
 }
 
-/// The rows that `latency` has records for, a workload at a time.
-std::vector<LatencyRow> measured_rows(const Table& latency) {
-    std::vector<LatencyRow> rows = latency_rows();
-    std::erase_if(rows, [&](const auto& row) { return latency.where(row.key()).records.empty(); });
-    std::stable_sort(rows.begin(), rows.end(),
-                     [](const auto& a, const auto& b) { return a.family < b.family; });
-    return rows;
-}
-
 struct Best {
     std::string transport;
     double value;
@@ -141,6 +132,14 @@ std::string figure(double value) {
         text.insert(static_cast<std::size_t>(comma), ",");
     }
     return text;
+}
+
+std::vector<LatencyRow> measured_rows(const Table& latency) {
+    std::vector<LatencyRow> rows = latency_rows();
+    std::erase_if(rows, [&](const auto& row) { return latency.where(row.key()).records.empty(); });
+    std::stable_sort(rows.begin(), rows.end(),
+                     [](const auto& a, const auto& b) { return a.family < b.family; });
+    return rows;
 }
 
 std::string better_tuned_tcp(const Table& latency, const LatencyRow& row) {

@@ -31,6 +31,9 @@ Table records_of(const Table& table, const Row& row, const std::string& transpor
     return table.where(row.key()).where({{"transport", transport}});
 }
 
+/// The rows that `latency` has records for, a workload at a time.
+std::vector<LatencyRow> measured_rows(const Table& latency);
+
 /// Whichever of tuned TCP's two congestion controls had the lower p99 on `row`.
 std::string better_tuned_tcp(const Table& latency, const LatencyRow& row);
 

@@ -9,6 +9,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "rig/cores.h"
 #include "sim/link_model.h"
 #include "sim/random.h"
 
@@ -147,13 +148,17 @@ std::uint64_t Link::wire_bytes() const {
     return bytes_sent(a_, ethernet_header) + bytes_sent(b_, ethernet_header);
 }
 
-Carrier::Carrier(const std::vector<Link*>& links) {
+Carrier::Carrier(const std::vector<Link*>& links, Traffic traffic) {
     for (const Link* link : links) {
         for (const auto& forwarder : link->forwarders_) {
             reactor_.add(*forwarder);
         }
     }
-    thread_ = std::async(std::launch::async, [this] {
+    thread_ = std::async(std::launch::async, [this, traffic] {
+        std::optional<OwnCore> core;
+        if (traffic == Traffic::Light) {
+            core.emplace(1, OwnCore::Urgency::Urgent);
+        }
         while (!stopping_) {
             reactor_.run_until(monotonic_now() + 50ms);
         }

@@ -48,7 +48,11 @@ private:
 /// While it lives, one thread forwards for all of these links.
 class Carrier {
 public:
-    explicit Carrier(const std::vector<Link*>& links);
+    /// `Light` traffic is timed finely, so the thread takes the second core for itself. `Heavy`
+    /// traffic has to share the cores with two busy ends, as the kernel sees fit.
+    enum class Traffic : bool { Light, Heavy };
+
+    Carrier(const std::vector<Link*>& links, Traffic traffic);
     Carrier(const Carrier&) = delete;
     Carrier& operator=(const Carrier&) = delete;
     ~Carrier() { stopping_ = true; }

@@ -2,6 +2,7 @@
 
 #include <sys/resource.h>
 
+#include "rig/cores.h"
 #include "workloads/trial.h"
 
 namespace taut::bench {
@@ -81,7 +82,8 @@ LatencyResults measure_latency(const std::vector<LatencyCase>& cases, Backend ba
         links.push_back(&lanes.back().link);
         checks.push_back({links.back(), what.row->link});
     }
-    Carrier carrier(links);
+    Carrier carrier(links, Carrier::Traffic::Light);
+    const OwnCore core(0, OwnCore::Urgency::Urgent);
     check_links(checks, 500ms, 500);
     connect_lanes(lanes);
 

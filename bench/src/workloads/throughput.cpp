@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "common/program.h"
+#include "rig/cores.h"
 #include "workloads/ends.h"
 
 namespace taut::bench {
@@ -35,7 +36,12 @@ Usage usage_so_far(std::uint64_t messages) {
             static_cast<double>(usage.ru_maxrss)};
 }
 
-Usage drive(End& end, Window window, const std::function<std::uint64_t()>& count) {
+Usage drive(End& end, Window window, std::optional<std::size_t> core_rank,
+            const std::function<std::uint64_t()>& count) {
+    std::optional<OwnCore> core;
+    if (core_rank) {
+        core.emplace(*core_rank, OwnCore::Urgency::Ordinary);
+    }
     const Usage idle = usage_so_far(0);
     Reactor reactor;
     reactor.add(end);
@@ -86,13 +92,15 @@ private:
 Record run_flow(const PipePair& pipes, std::size_t size, const Link* link, const Timing& timing) {
     const Time begin = monotonic_now() + timing.warm_up;
     const Window window{begin, begin + timing.counted};
+    // On a link the forwarder is a third busy thread, and the kernel places all three.
+    const auto core = [&](std::size_t rank) { return link ? std::nullopt : std::optional(rank); };
     const Worker receiving([&] {
         BulkReceiver end(*pipes.b, size);
-        return drive(end, window, [&] { return end.count(); });
+        return drive(end, window, core(1), [&] { return end.count(); });
     });
     const Worker sending([&] {
         BulkSender end(*pipes.a, size);
-        return drive(end, window, [] { return 0; });
+        return drive(end, window, core(0), [] { return 0; });
     });
     std::this_thread::sleep_for(window.begin - monotonic_now());
     const std::uint64_t wire_before = link ? link->wire_bytes() : 0;
@@ -122,7 +130,7 @@ Record run_on_loopback(const ThroughputRow& row, const Contender& contender, con
 
 Record run_on_link(const ThroughputRow& row, const Contender& contender, Link&& link,
                    const Timing& timing) {
-    Carrier carrier({&link});
+    Carrier carrier({&link}, Carrier::Traffic::Heavy);
     check_links({{&link, *row.link}}, 50ms, 2000);
     link.impair({.delay = row.link->delay});
     const PipePair pipes = contender.make_pipes(link.a(), link.b(), row.size);

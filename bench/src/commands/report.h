@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace taut::bench {
+
+struct ReportOptions {
+    std::filesystem::path results = "bench/results";
+    std::vector<std::filesystem::path> pages = {"docs/benchmarks.md", "README.md"};
+};
+
+/// Draws the plots beside the results, and refills the marked blocks of each page.
+void write_report(const ReportOptions& options);
+
+/// Replaces what stands between each `<!-- bench:NAME -->` and the next `<!-- /bench -->`, and
+/// nothing else. Throws for a block that is unknown or not closed.
+std::string fill_blocks(std::string page, const std::map<std::string, std::string>& blocks);
+
+} // namespace taut::bench
