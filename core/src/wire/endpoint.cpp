@@ -136,7 +136,8 @@ std::optional<Endpoint> Endpoint::parse(std::string_view text) {
     host = host.substr(1, host.size() - 2);
     const std::size_t percent = host.find('%');
     const auto address = parse_ipv6(host.substr(0, percent));
-    const auto scope = parse_number<std::uint32_t>(percent == npos ? "0" : host.substr(percent + 1));
+    const auto scope =
+        parse_number<std::uint32_t>(percent == npos ? "0" : host.substr(percent + 1));
     if (!address || !scope) {
         return std::nullopt;
     }

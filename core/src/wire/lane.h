@@ -1,0 +1,34 @@
+#pragma once
+
+#include "taut/types.h"
+
+namespace taut::wire {
+
+/// Carries membership's state exchange, with its own credit, and is never paused.
+inline constexpr std::uint8_t reserved_channel = channel_count;
+
+/// One class on one channel: the scope of a message's sequence number.
+class Lane {
+public:
+    /// Every valid index is below this.
+    static constexpr std::size_t count = 3 * (std::size_t{reserved_channel} + 1);
+
+    constexpr Lane() = default;
+    constexpr explicit Lane(std::size_t index) : index_(static_cast<std::uint8_t>(index)) {}
+    constexpr Lane(std::size_t channel, Class cls)
+        : Lane(3 * channel + static_cast<std::size_t>(cls)) {}
+
+    constexpr std::uint8_t index() const { return index_; }
+    constexpr std::uint64_t bit() const { return std::uint64_t{1} << index_; }
+    constexpr std::uint8_t channel() const { return index_ / 3; }
+    constexpr Class cls() const { return static_cast<Class>(index_ % 3); }
+    constexpr bool reliable() const { return cls() != Class::Unreliable; }
+    constexpr bool reserved() const { return channel() == reserved_channel; }
+
+    friend constexpr bool operator==(Lane, Lane) = default;
+
+private:
+    std::uint8_t index_ = 0;
+};
+
+} // namespace taut::wire
