@@ -29,7 +29,7 @@ class Session final : public Steppable {
 public:
     /// Throws `std::invalid_argument` for a bad setting, and `std::logic_error` if the transport
     /// already has a reader.
-    Session(UdpTransport& transport, Endpoint peer, Config config = {});
+    Session(UdpTransport& transport, Endpoint peer, const Config& config = {});
     Session(Session&& other) noexcept;
     Session& operator=(Session&& other) noexcept;
     ~Session() override;

@@ -1,0 +1,166 @@
+#include "session/connection.h"
+
+namespace taut::detail {
+namespace {
+
+/// Segmentation offload needs a burst's datagrams equal in size, which is worth a few bytes.
+constexpr std::size_t most_padding_share = 25;
+
+PacketKind kind_of(const wire::Header& header, const Contents& contents) {
+    if (!header.has_number()) {
+        return PacketKind::Ack;
+    }
+    return contents.has_repair ? PacketKind::Repair : PacketKind::Data;
+}
+
+} // namespace
+
+Connection::Connection(Host& host, const Terms& terms, Outbox& outbox, Delivery& delivery,
+                       Reporter& reporter)
+    : checksum_(host.checksum), terms_(terms),
+      max_datagram_(std::min(terms.own.max_datagram, terms.peer.max_datagram)), outbox_(outbox),
+      reporter_(reporter), sender_(host.settings, outbox, reporter, terms.first_rtt),
+      receiver_(host, delivery, reporter) {
+    // A whole message must fit again when it is resent, under the longest header.
+    outbox.connect(terms.peer, max_datagram_ - wire::max_header_size - wire::max_message_overhead -
+                                   wire::checksum_size);
+    if (terms.welcomed_at) {
+        sender_.probe();
+    }
+}
+
+void Connection::receive(Time now, const wire::Packet& packet, const Contents& contents,
+                         ByteSpan datagram) {
+    const wire::Header& header = packet.header;
+    const auto number = header.has_number() ? std::optional(header.number) : std::nullopt;
+    const bool duplicate = number && receiver_.is_duplicate(*number);
+    reporter_.stats.packets_duplicate += duplicate ? 1 : 0;
+    reporter_.emit(event::PacketReceived{kind_of(header, contents), number, datagram, duplicate});
+    if (number) {
+        receiver_.on_packet(now, header, contents);
+    }
+    if (duplicate) {
+        return;
+    }
+    terms_.welcomed_at.reset();
+    sender_.on_heard();
+    for (wire::Reader in(packet.frames); !in.empty();) {
+        on_frame(now, header, wire::read_frame(in));
+    }
+    receiver_.handle_rebuilt(now);
+}
+
+void Connection::on_frame(Time now, const wire::Header& header, const wire::Frame& frame) {
+    if (const auto* ack = std::get_if<wire::Ack>(&frame)) {
+        sender_.on_ack(now, *ack);
+    } else if (const auto* delivered = std::get_if<wire::Delivered>(&frame)) {
+        outbox_.on_delivered(*delivered);
+    } else if (const auto* dropped = std::get_if<wire::Dropped>(&frame)) {
+        outbox_.on_dropped(*dropped);
+    } else if (const auto* report = std::get_if<wire::LossReport>(&frame)) {
+        sender_.on_loss_report(now, *report);
+    } else if (!header.has_number()) {
+        return; // The other frames must not take effect twice, so they need a number.
+    } else if (std::holds_alternative<wire::Close>(frame)) {
+        peer_said_goodbye_ = true;
+        sender_.say_goodbye();
+    } else {
+        receiver_.on_frame(now, header, frame);
+    }
+}
+
+wire::Header Connection::next_header(Time now) const {
+    wire::Header header{.type = wire::PacketType::Numbered, .token = terms_.peer.token};
+    header.number = sender_.window().next_number();
+    header.floor = sender_.window().floor();
+    if (terms_.welcomed_at) {
+        header.type = wire::PacketType::Opening;
+        header.introduction = terms_.own;
+        header.introduction.echo += timestamp_of(now - *terms_.welcomed_at);
+    }
+    return header;
+}
+
+wire::Writer Connection::begin(std::span<std::byte> buffer, const wire::Header& header) const {
+    wire::Writer out(buffer.first(max_datagram_ - wire::checksum_size));
+    wire::write_header(out, header);
+    return out;
+}
+
+ByteSpan Connection::seal(std::span<std::byte> buffer, const wire::Writer& out) const {
+    const std::span<std::byte> datagram = buffer.first(out.size() + wire::checksum_size);
+    checksum_.seal(datagram);
+    return datagram;
+}
+
+std::size_t Connection::write_packet(Time now, std::span<std::byte> buffer) {
+    // A long batch being read asks for its ack first, since a full data packet has no room for it.
+    std::size_t size = receiver_.ack_policy().urgent() ? write_ack(now, buffer) : 0;
+    size = size > 0 ? size : write_data(now, buffer);
+    size = size > 0 ? size : write_repair(now, buffer);
+    return size > 0 ? size : write_ack(now, buffer);
+}
+
+std::size_t Connection::write_data(Time now, std::span<std::byte> buffer) {
+    if (!sender_.has_data(now)) {
+        return 0;
+    }
+    wire::Header header = next_header(now);
+    wire::Writer out = begin(buffer, header);
+    if (!sender_.write_data(now, out, header)) {
+        return 0;
+    }
+    buffer[0] = std::byte{wire::first_byte(header.type, header.flags)};
+    receiver_.attach_ack(now, out);
+    receiver_.ack_policy().on_data_sent(now);
+    if (out.room() > 0 && out.room() <= max_datagram_ / most_padding_share &&
+        sender_.has_backlog()) {
+        wire::write_frame(out, wire::Padding{out.room()});
+    }
+    const ByteSpan datagram = seal(buffer, out);
+    sender_.finish_data(now, datagram.size());
+    const Manifest& manifest = sender_.manifest();
+    reporter_.emit(event::PacketSent{PacketKind::Data, header.number, datagram, manifest.carried,
+                                     manifest.replaces, sender_.window().in_flight()});
+    return datagram.size();
+}
+
+std::size_t Connection::write_repair(Time now, std::span<std::byte> buffer) {
+    if (!sender_.has_repair(now)) {
+        return 0;
+    }
+    const wire::Header header = next_header(now);
+    wire::Writer out = begin(buffer, header);
+    if (!sender_.write_repair(now, out)) {
+        return 0;
+    }
+    receiver_.attach_ack(now, out);
+    const ByteSpan datagram = seal(buffer, out);
+    sender_.finish_repair(now, datagram.size());
+    reporter_.emit(event::PacketSent{PacketKind::Repair,
+                                     header.number,
+                                     datagram,
+                                     {},
+                                     std::nullopt,
+                                     sender_.window().in_flight()});
+    return datagram.size();
+}
+
+std::size_t Connection::write_ack(Time now, std::span<std::byte> buffer) {
+    if (receiver_.ack_policy().deadline() > now) {
+        return 0;
+    }
+    wire::Writer out = begin(buffer, {.type = wire::PacketType::Ack, .token = terms_.peer.token});
+    receiver_.write_ack(now, out);
+    const ByteSpan datagram = seal(buffer, out);
+    reporter_.emit(event::PacketSent{
+        PacketKind::Ack, std::nullopt, datagram, {}, std::nullopt, sender_.window().in_flight()});
+    return datagram.size();
+}
+
+bool Connection::finished() const {
+    return peer_said_goodbye_ && sender_.goodbye_acked() &&
+           receiver_.ack_policy().deadline() == never;
+}
+
+} // namespace taut::detail

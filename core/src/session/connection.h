@@ -1,0 +1,67 @@
+#pragma once
+
+#include "session/receiver.h"
+#include "session/sender.h"
+
+namespace taut::detail {
+
+/// What a handshake settled.
+struct Terms {
+    wire::Introduction own;
+    wire::Introduction peer;
+    Duration first_rtt{};
+
+    /// For the side that took the Welcome: the peer keeps no state until an Opening reaches it.
+    /// `own.echo` is then as of `welcomed_at`.
+    std::optional<Time> welcomed_at;
+};
+
+/// One epoch with one life of a peer: a `Sender` and a `Receiver` that share packets.
+class Connection {
+public:
+    Connection(Host& host, const Terms& terms, Outbox& outbox, Delivery& delivery,
+               Reporter& reporter);
+
+    /// Takes a packet with this connection's token, whose frames `survey` has passed.
+    void receive(Time now, const wire::Packet& packet, const Contents& contents, ByteSpan datagram);
+
+    /// Writes the next datagram, checksum included, and gives its size, or 0 for none.
+    std::size_t write_packet(Time now, std::span<std::byte> buffer);
+
+    /// Likewise, but nothing except an ack that is due.
+    std::size_t write_ack(Time now, std::span<std::byte> buffer);
+
+    /// Both sides have said goodbye, and heard the other.
+    bool finished() const;
+    bool peer_said_goodbye() const { return peer_said_goodbye_; }
+
+    const Terms& terms() const { return terms_; }
+    Sender& sender() { return sender_; }
+    const Sender& sender() const { return sender_; }
+    Receiver& receiver() { return receiver_; }
+    const Receiver& receiver() const { return receiver_; }
+
+private:
+    wire::Header next_header(Time now) const;
+    wire::Writer begin(std::span<std::byte> buffer, const wire::Header& header) const;
+    ByteSpan seal(std::span<std::byte> buffer, const wire::Writer& out) const;
+    std::size_t write_data(Time now, std::span<std::byte> buffer);
+    std::size_t write_repair(Time now, std::span<std::byte> buffer);
+    void on_frame(Time now, const wire::Header& header, const wire::Frame& frame);
+
+    const wire::Checksum& checksum_;
+    Terms terms_;
+    std::size_t max_datagram_;
+    Outbox& outbox_;
+    Reporter& reporter_;
+    Sender sender_;
+    Receiver receiver_;
+    bool peer_said_goodbye_ = false;
+};
+
+/// The clock as a handshake carries it.
+inline wire::Timestamp timestamp_of(Time time) {
+    return static_cast<wire::Timestamp>(time.count() / 1000);
+}
+
+} // namespace taut::detail

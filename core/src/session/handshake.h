@@ -1,0 +1,50 @@
+#pragma once
+
+#include "session/connection.h"
+
+namespace taut::detail {
+
+/// Asks for a connection, and answers such requests. Each side keeps one token on offer, which is
+/// its challenge: nothing changes until the peer sends that token back, and then it is replaced.
+class Handshake {
+public:
+    Handshake(Host& host, Reporter& reporter, wire::Life expected_life);
+
+    wire::Token offered() const { return offered_; }
+
+    /// Whether a Hello, Welcome or Opening is from the right life, and for this one.
+    bool is_for_us(const wire::Header& header) const;
+
+    /// Starts sending Hellos, unless it already is.
+    void dial(Time now);
+    void stop_dialling() { dialling_since_.reset(); }
+    std::optional<Time> dialling_since() const { return dialling_since_; }
+    unsigned unanswered_hellos() const { return hellos_ - std::min(hellos_, 1U); }
+    Deadline deadline() const { return dialling_since_ ? next_hello_ : Deadline{never}; }
+
+    /// Queues a Welcome. It carries the present connection's token if the Hello is about that
+    /// connection, which tells a doubting peer that all is well.
+    void on_hello(Time now, const wire::Header& hello, const Connection* present);
+    bool owes_welcome() const { return welcome_.has_value(); }
+
+    /// The offer came back in a Welcome or an Opening: gives the terms, and makes a new offer.
+    Terms conclude(Time now, const wire::Header& answer);
+
+    /// Writes a Welcome or a Hello, if one is due, and gives its size.
+    std::size_t write_packet(Time now, std::span<std::byte> buffer, const Connection* present);
+
+private:
+    wire::Introduction introduce(wire::Token token, wire::Timestamp echo) const;
+
+    Host& host_;
+    Reporter& reporter_;
+    wire::Life expected_life_;
+    wire::Token offered_;
+    std::optional<wire::Header> welcome_;
+    Time hello_arrived_{};
+    std::optional<Time> dialling_since_;
+    Deadline next_hello_;
+    unsigned hellos_ = 0;
+};
+
+} // namespace taut::detail

@@ -1,0 +1,113 @@
+#include "session/inbox.h"
+
+#include "session/credit.h"
+
+namespace taut::detail {
+
+Inbox::Inbox(Host& host, Delivery& delivery)
+    : settings_(host.settings), delivery_(delivery),
+      user_{host.pool, Credit::most_outstanding(settings_)},
+      reserved_{host.pool, reserved_capacity + message_charge}, unreliable_(host, delivery) {}
+
+ReceiveLane& Inbox::touch(wire::Lane lane, std::uint64_t packet) {
+    if (lane.index() >= lanes_.size()) {
+        lanes_.resize(lane.index() + 1);
+    }
+    std::unique_ptr<Tracked>& tracked = lanes_[lane.index()];
+    if (!tracked) {
+        ReceiveAccount& account = lane.reserved() ? reserved_ : user_;
+        tracked = std::make_unique<Tracked>(
+            Tracked{ReceiveLane(lane, settings_.first_number, account, delivery_)});
+    }
+    tracked->report_until = std::max(tracked->report_until, packet);
+    to_report_ |= lane.bit();
+    return tracked->lane;
+}
+
+bool Inbox::accepts(wire::Lane lane, std::uint64_t message_size) const {
+    return lane.reserved() ? lane.reliable() && message_size <= reserved_capacity
+                           : message_size <= settings_.max_message;
+}
+
+void Inbox::on_frame(const wire::Messages& frame, std::uint64_t packet) {
+    ReceiveLane* const reliable = frame.lane.reliable() ? &touch(frame.lane, packet) : nullptr;
+    std::uint64_t sequence = frame.first;
+    for (wire::Reader entries(frame.entries); !entries.empty(); ++sequence) {
+        const ByteSpan payload = wire::next_message(entries);
+        if (!accepts(frame.lane, payload.size()) || sequence >= wire::max_varint) {
+            return;
+        }
+        if (reliable != nullptr) {
+            reliable->on_message(sequence, payload);
+        } else {
+            unreliable_.on_message(frame.lane, sequence, payload);
+        }
+    }
+}
+
+void Inbox::on_frame(const wire::Fragment& frame, std::uint64_t packet, Time now) {
+    if (!accepts(frame.lane, frame.message_size)) {
+        return;
+    }
+    if (frame.lane.reliable()) {
+        touch(frame.lane, packet).on_fragment(frame);
+    } else {
+        unreliable_.on_fragment(now, frame);
+    }
+}
+
+void Inbox::on_frame(const wire::Skip& frame, std::uint64_t packet) {
+    touch(frame.lane, packet).on_skip(frame.range);
+}
+
+void Inbox::on_frame(const wire::Settled& frame, std::uint64_t packet) {
+    touch(frame.lane, packet).on_settled(frame.below);
+}
+
+void Inbox::on_frame(const wire::Ping& /*frame*/, std::uint64_t packet) {
+    for (std::size_t index = 0; index < lanes_.size(); ++index) {
+        if (lanes_[index]) {
+            touch(wire::Lane(index), packet);
+        }
+    }
+}
+
+bool Inbox::deliver_held(std::uint64_t packet) {
+    unreliable_.deliver_held();
+    bool news = false;
+    for (std::size_t index = 0; index < lanes_.size(); ++index) {
+        if (lanes_[index] && lanes_[index]->lane.deliver_held()) {
+            touch(wire::Lane(index), packet);
+            news = true;
+        }
+    }
+    return news;
+}
+
+bool Inbox::write_reports(wire::Writer& out, std::uint64_t floor) {
+    const int start = first_to_report_;
+    for (std::uint64_t left = std::rotr(to_report_, start); left != 0; left &= left - 1) {
+        const int index = (std::countr_zero(left) + start) % 64;
+        const Tracked& tracked = *lanes_[static_cast<std::size_t>(index)];
+        const std::size_t size_before = out.size();
+        if (tracked.report_until < floor) {
+            to_report_ &= ~(std::uint64_t{1} << index);
+        } else if (!tracked.lane.write_report(out)) {
+            first_to_report_ = out.size() == size_before ? index : (index + 1) % 64;
+            return false;
+        }
+    }
+    return true;
+}
+
+void Inbox::trim(Time now) {
+    unreliable_.forget_stalled_since(now - settings_.peer_timeout);
+    unreliable_.trim();
+    for (const auto& tracked : lanes_) {
+        if (tracked) {
+            tracked->lane.trim();
+        }
+    }
+}
+
+} // namespace taut::detail

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "session/timers.h"
+
+namespace taut::detail {
+
+/// Spreads a large window over the round trip, and keeps to `max_rate`.
+class Pacer {
+public:
+    explicit Pacer(const Settings& settings) : settings_(settings) {}
+
+    /// Asked only when a packet is waiting, so a refusal starts the timer.
+    bool allows(Time now);
+    void on_sent(Time now, std::size_t bytes, Duration srtt);
+
+    /// Nothing is waiting any more.
+    void rest() { held_back_ = false; }
+    Time deadline() const { return held_back_ ? wake_ : never; }
+
+private:
+    /// A token bucket whose tokens are time.
+    struct Bucket {
+        Time free_at = Time::min();
+        Duration burst{};
+
+        void spend(Time now, Duration cost, Duration most_saved) {
+            free_at = std::max(free_at, now - most_saved) + cost;
+        }
+    };
+
+    const Settings& settings_;
+    Bucket window_;
+    Bucket cap_;
+    Time wake_{};
+    bool held_back_ = false;
+};
+
+} // namespace taut::detail

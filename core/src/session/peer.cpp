@@ -1,0 +1,410 @@
+#include "session/peer.h"
+
+namespace taut::detail {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Nothing but courtesy hangs on a goodbye, so it gets less patience than `peer_timeout`.
+constexpr Duration goodbye_patience = 1s;
+
+constexpr Duration quiet_before_trim = 1s;
+
+/// Less traffic than this leaves too little spare memory to wake up for.
+constexpr std::size_t bytes_worth_trimming = 512;
+
+PacketKind handshake_kind(wire::PacketType type) {
+    if (type == wire::PacketType::Reset) {
+        return PacketKind::Reset;
+    }
+    return type == wire::PacketType::Hello ? PacketKind::Hello : PacketKind::Welcome;
+}
+
+} // namespace
+
+Peer::Peer(Host& host, const Endpoint& address, wire::Life expected_life)
+    : host_(host), reporter_(host, address), timers_(reporter_), delivery_(host, *this, reporter_),
+      outbox_(host), handshake_(host, reporter_, expected_life) {}
+
+SendResult Peer::send(Class cls, ByteSpan payload, const SendOptions& options) {
+    if (cls > Class::ReliableOrdered || options.channel >= channel_count ||
+        (options.ttl && *options.ttl <= 0s)) {
+        return {SendStatus::BadOptions};
+    }
+    if (payload.size() > host_.settings.max_message) {
+        return {SendStatus::TooLarge};
+    }
+    const wire::Lane lane(options.channel, cls);
+    const SendResult result = enqueue(lane, payload, options);
+    if (result) {
+        ++reporter_.stats.messages_sent;
+        reporter_.emit(event::MessageQueued{result.id, cls, lane.channel(), payload.size()});
+    }
+    return result;
+}
+
+SendResult Peer::send_reserved(ByteSpan payload) {
+    if (payload.size() > reserved_capacity) {
+        return {SendStatus::TooLarge};
+    }
+    return enqueue(wire::Lane(wire::reserved_channel, Class::ReliableUnordered), payload, {});
+}
+
+SendResult Peer::enqueue(wire::Lane lane, ByteSpan payload, const SendOptions& options) {
+    if (phase_ != Phase::Open) {
+        return {SendStatus::Closed};
+    }
+    if (peer_is_leaving()) [[unlikely]] {
+        outbox_.buffer().note_refusal(lane.channel(), payload.size());
+        return {SendStatus::WouldBlock};
+    }
+    const SendResult result = outbox_.accept(lane, payload, options);
+    stale_timers_ |= result.status == SendStatus::Ok;
+    return result;
+}
+
+std::optional<RejectReason> Peer::receive(Time now, const wire::Packet& packet, ByteSpan datagram) {
+    const wire::Header& header = packet.header;
+    if (phase_ > Phase::Closing || (header.has_introduction() && !handshake_.is_for_us(header))) {
+        return RejectReason::Stale;
+    }
+    if (header.has_frames()) {
+        if (const auto refusal = on_frames(now, packet, datagram)) {
+            return refusal;
+        }
+    } else if (header.type == wire::PacketType::Hello ||
+               header.token == (header.is_handshake() ? handshake_.offered() : peer_token())) {
+        reporter_.emit(
+            event::PacketReceived{.kind = handshake_kind(header.type), .bytes = datagram});
+        on_handshake(now, header);
+    } else {
+        return RejectReason::Stale;
+    }
+    ++reporter_.stats.packets_received;
+    reporter_.stats.bytes_received += datagram.size();
+    note_traffic(now, datagram.size());
+    stale_timers_ = true;
+    return std::nullopt;
+}
+
+bool Peer::is_present(const wire::Introduction& introduction) const {
+    return introduction.token == peer_token() &&
+           introduction.life == connection_->terms().peer.life;
+}
+
+void Peer::on_handshake(Time now, const wire::Header& header) {
+    if (header.type == wire::PacketType::Hello) {
+        handshake_.on_hello(now, header, connection_.get());
+    } else if (header.type == wire::PacketType::Welcome && is_present(header.introduction)) {
+        handshake_.conclude(now, header);
+        doubted_ = false;
+        connection_->sender().probe();
+        if (!std::exchange(announced_, true)) {
+            changes_.push_back(PeerEvent::Connected);
+        }
+    } else if (header.type == wire::PacketType::Welcome) {
+        connect(now, header);
+    } else if (connection_ && connection_->sender().goodbye_sent()) {
+        disconnect();
+    } else if (connection_) {
+        // A Reset could be a replay, so it only starts a handshake, which finds out the truth.
+        doubted_ = true;
+        handshake_.dial(now);
+    }
+}
+
+std::optional<RejectReason> Peer::on_frames(Time now, const wire::Packet& packet,
+                                            ByteSpan datagram) {
+    const wire::Header& header = packet.header;
+    const bool opens = header.has_introduction() && header.token == handshake_.offered();
+    const bool continues = connection_ && header.token == own_token() &&
+                           (!header.has_introduction() || is_present(header.introduction));
+    if (!opens && !continues) {
+        return RejectReason::Stale;
+    }
+    const auto contents = survey(packet.frames);
+    if (!contents) {
+        return RejectReason::Malformed;
+    }
+    if (opens) {
+        connect(now, header);
+    }
+    // The application hears of a new life, and gets what it paused on, before newer messages.
+    if (!changes_.empty() || check_held_) {
+        dispatch(now);
+        if (!connection_) {
+            return RejectReason::Stale;
+        }
+    }
+    const bool was_leaving = peer_is_leaving();
+    connection_->receive(now, packet, *contents, datagram);
+    if (peer_is_leaving() && !was_leaving) {
+        changes_.push_back(PeerEvent::Closed);
+        announced_ = false;
+    }
+    return std::nullopt;
+}
+
+void Peer::connect(Time now, const wire::Header& answer) {
+    const bool restarted = connection_ && !peer_is_leaving() &&
+                           connection_->terms().peer.life != answer.introduction.life;
+    disconnect();
+    connection_ = std::make_unique<Connection>(host_, handshake_.conclude(now, answer), outbox_,
+                                               delivery_, reporter_);
+    changes_.push_back(restarted ? PeerEvent::Restarted : PeerEvent::Connected);
+    announced_ = true;
+}
+
+void Peer::disconnect() {
+    outbox_.disconnect();
+    connection_.reset();
+    handshake_.stop_dialling();
+    doubted_ = false;
+    stale_timers_ = true;
+}
+
+bool Peer::is_urgent() const {
+    return handshake_.owes_welcome() ||
+           (connection_ && connection_->receiver().ack_policy().urgent());
+}
+
+void Peer::update_phase(Time now) {
+    if (phase_ == Phase::Aborting) {
+        outbox_.give_up();
+    }
+    if (connection_ && connection_->finished()) {
+        disconnect();
+    }
+    if (connection_ && !doubted_ && phase_ < Phase::Aborting) {
+        if (phase_ == Phase::Closing) {
+            connection_->sender().say_goodbye();
+        }
+    } else if (!outbox_.drained()) {
+        handshake_.dial(now);
+    } else if (phase_ == Phase::Closing || phase_ == Phase::Aborting) {
+        disconnect();
+        phase_ = Phase::Closed;
+    }
+}
+
+Time Peer::give_up_at() const {
+    Duration patience = host_.settings.peer_timeout;
+    std::optional<Time> since = handshake_.dialling_since();
+    if (connection_) {
+        const Sender& sender = connection_->sender();
+        since = since ? since : sender.unanswered_since();
+        if (outbox_.drained() && (phase_ == Phase::Closing || peer_is_leaving())) {
+            patience = std::min(patience, goodbye_patience + 4 * sender.rtt().rto());
+        }
+    }
+    return since ? *since + patience : never;
+}
+
+void Peer::give_up() {
+    const bool only_a_goodbye = outbox_.drained() && (phase_ != Phase::Open || peer_is_leaving());
+    if (!only_a_goodbye) {
+        changes_.push_back(PeerEvent::TimedOut);
+        announced_ = false;
+    }
+    outbox_.give_up();
+    handshake_.stop_dialling();
+    if (peer_is_leaving()) {
+        disconnect();
+    } else if (connection_) {
+        // The peer may be idle and still hold the connection; ending it would cost it a message.
+        connection_->sender().abandon_flight();
+        doubted_ = true;
+    }
+}
+
+void Peer::fire_timers(Time now) {
+    if (stale_timers_) {
+        set_timers();
+    }
+    if (now < earliest_timer_) {
+        return;
+    }
+    stale_timers_ = true;
+    if (timers_.fire(Timer::Expiry, now)) {
+        outbox_.expire(now);
+    }
+    if (connection_) {
+        connection_->sender().fire_timers(now, timers_);
+        if (timers_.fire(Timer::Ack, now)) {
+            connection_->receiver().ack_policy().on_timer();
+        }
+    }
+    timers_.fire(Timer::Handshake, now);
+    if (timers_.fire(Timer::GiveUp, now)) {
+        give_up();
+    }
+    if (timers_.fire(Timer::Trim, now)) {
+        trim(now);
+    }
+}
+
+void Peer::set_timers() {
+    if (connection_ && !doubted_) {
+        connection_->sender().set_timers(timers_);
+    } else {
+        for (const Timer timer :
+             {Timer::Retransmit, Timer::Reorder, Timer::Status, Timer::Pace, Timer::Repair}) {
+            timers_.set(timer, never);
+        }
+    }
+    const Time ack_at = connection_ ? connection_->receiver().ack_policy().deadline() : never;
+    timers_.set(Timer::Ack, ack_at);
+    timers_.set(Timer::Handshake, handshake_.deadline());
+    timers_.set(Timer::Expiry, outbox_.next_expiry());
+    timers_.set(Timer::GiveUp, give_up_at());
+    timers_.set(Timer::Trim, trim_at_);
+    earliest_timer_ = timers_.earliest();
+}
+
+void Peer::note_traffic(Time now, std::size_t bytes) {
+    last_traffic_ = now;
+    if (trim_at_ == never && (bytes_since_trim_ += bytes) > bytes_worth_trimming) {
+        trim_at_ = now + quiet_before_trim;
+    }
+}
+
+void Peer::trim(Time now) {
+    trim_at_ = last_traffic_ + quiet_before_trim;
+    if (trim_at_ > now) {
+        return;
+    }
+    bytes_since_trim_ = 0;
+    trim_at_ = never;
+    outbox_.trim();
+    if (connection_) {
+        connection_->sender().trim(now);
+        connection_->receiver().trim(now);
+        if (connection_->receiver().inbox().has_incomplete_unreliable()) {
+            trim_at_ = now + host_.settings.peer_timeout;
+        }
+    }
+    host_.trim();
+}
+
+void Peer::dispatch(Time now) {
+    update_phase(now);
+    SendBuffer& buffer = outbox_.buffer();
+    while (host_.may_call() && !changes_.empty()) {
+        const PeerEvent change = changes_.pop_front();
+        reporter_.emit(event::PeerChanged{change});
+        host_.announce(*this, change);
+    }
+    while (host_.may_call() && buffer.has_outcome()) {
+        report_outcome(buffer.take_outcome());
+    }
+    if (host_.may_call() && std::exchange(check_held_, false) && connection_) {
+        connection_->receiver().deliver_held(now);
+        stale_timers_ = true;
+    }
+    if (host_.may_call() && !peer_is_leaving() && buffer.take_writable() && phase_ == Phase::Open) {
+        host_.writable(*this);
+    }
+    // A handler threw, and messages may have been held back for that alone.
+    check_held_ |= !host_.may_call();
+}
+
+void Peer::report_outcome(const event::MessageSettled& settled) {
+    Stats& stats = reporter_.stats;
+    ++(settled.outcome == Outcome::Delivered ? stats.messages_delivered
+       : settled.outcome == Outcome::Dropped ? stats.messages_dropped
+                                             : stats.messages_unknown);
+    reporter_.emit(settled);
+    host_.settle(*this, settled.id, settled.outcome);
+}
+
+std::size_t Peer::write_packet(Time now, std::span<std::byte> buffer) {
+    outbox_.expire(now);
+    update_phase(now);
+    std::size_t size = handshake_.write_packet(now, buffer, connection_.get());
+    if (size == 0 && connection_) {
+        size =
+            doubted_ ? connection_->write_ack(now, buffer) : connection_->write_packet(now, buffer);
+    }
+    if (size == 0) {
+        stale_timers_ = false;
+        set_timers();
+        return 0;
+    }
+    ++reporter_.stats.packets_sent;
+    reporter_.stats.bytes_sent += size;
+    note_traffic(now, size);
+    stale_timers_ = true;
+    return size;
+}
+
+bool Peer::has_news() const {
+    const SendBuffer& buffer = outbox_.buffer();
+    return !changes_.empty() || buffer.has_outcome() || check_held_ ||
+           (buffer.is_writable() && !peer_is_leaving());
+}
+
+Time Peer::next_deadline() const {
+    return stale_timers_ || has_news() ? Time::min() : earliest_timer_;
+}
+
+void Peer::wake() {
+    check_held_ = connection_ != nullptr;
+}
+
+void Peer::close() {
+    if (phase_ == Phase::Open) {
+        phase_ = Phase::Closing;
+        delivery_.close();
+        stale_timers_ = true;
+        wake();
+    }
+}
+
+void Peer::abort() {
+    if (phase_ < Phase::Aborting) {
+        phase_ = Phase::Aborting;
+        delivery_.stop();
+        stale_timers_ = true;
+    }
+}
+
+SessionState Peer::state() const {
+    if (phase_ != Phase::Open) {
+        const bool all_told = changes_.empty() && !outbox_.buffer().has_outcome();
+        return phase_ == Phase::Closed && all_told ? SessionState::Closed : SessionState::Closing;
+    }
+    if (connection_ && !doubted_) {
+        return SessionState::Connected;
+    }
+    const bool dialling = handshake_.dialling_since() || !outbox_.drained();
+    return dialling ? SessionState::Connecting : SessionState::Idle;
+}
+
+Stats Peer::stats() const {
+    Stats stats = reporter_.stats;
+    stats.send_buffered = outbox_.buffer().charged();
+    if (connection_) {
+        const Sender& sender = connection_->sender();
+        stats.srtt = sender.rtt().smoothed();
+        stats.rttvar = sender.rtt().variation();
+        stats.min_rtt = sender.rtt().least();
+        stats.rto = sender.rtt().rto();
+        stats.loss = sender.loss().rate();
+        stats.packets_in_flight = sender.window().in_flight();
+        stats.receive_buffered = connection_->receiver().inbox().charged();
+    }
+    return stats;
+}
+
+std::optional<Time> Peer::last_answer() const {
+    return connection_ ? connection_->sender().last_answer() : std::nullopt;
+}
+
+unsigned Peer::timeouts() const {
+    if (handshake_.dialling_since()) {
+        return handshake_.unanswered_hellos();
+    }
+    return connection_ ? connection_->sender().timeouts() : 0;
+}
+
+} // namespace taut::detail

@@ -1,0 +1,109 @@
+#pragma once
+
+#include "session/handshake.h"
+#include "taut/session.h"
+
+namespace taut::detail {
+
+/// The whole protocol for one peer, free of I/O: packets and the time go in; packets, calls to the
+/// `Host` and the next deadline come out. It lasts through any number of connections.
+///
+/// After anything that gives it input, call `dispatch`, then `write_packet` until that gives 0.
+/// Handlers may call `send`, `close`, `abort`, `wake` and the queries, and nothing else.
+class Peer {
+public:
+    /// With an `expected_life`, it speaks to that life alone.
+    Peer(Host& host, const Endpoint& address, wire::Life expected_life = 0);
+    Peer(const Peer&) = delete;
+    Peer& operator=(const Peer&) = delete;
+
+    SendResult send(Class cls, ByteSpan payload, const SendOptions& options);
+
+    /// Sends a class 1 message on the reserved channel. It gets no id and no outcome.
+    SendResult send_reserved(ByteSpan payload);
+
+    /// Gives the reason if the packet was refused.
+    std::optional<RejectReason> receive(Time now, const wire::Packet& packet, ByteSpan datagram);
+
+    /// Something must be sent before the rest of a batch is read.
+    bool is_urgent() const;
+
+    void fire_timers(Time now);
+
+    /// Calls the host with whatever waits: changes, outcomes, held messages, room to send.
+    void dispatch(Time now);
+
+    /// Writes one datagram into a buffer of `max_datagram` bytes, and gives its size. Giving 0, it
+    /// brings the timers up to date.
+    std::size_t write_packet(Time now, std::span<std::byte> buffer);
+
+    /// `Time::min()` when work is waiting, and `never` when there is none to come.
+    Time next_deadline() const;
+
+    /// The application takes messages again, or has stopped: looks at the held ones.
+    void wake();
+
+    void close();
+
+    /// The outcomes follow in `dispatch`; they are all out when the state is `Closed`.
+    void abort();
+
+    SessionState state() const;
+    Stats stats() const;
+    Reporter& reporter() { return reporter_; }
+    const Endpoint& address() const { return reporter_.peer(); }
+    void set_address(const Endpoint& address) { reporter_.set_peer(address); }
+
+    /// The token that the peer's Ack and Numbered packets carry, and the one that its Resets do.
+    /// Zero without a connection. They change only in `receive`, or to zero.
+    wire::Token own_token() const { return connection_ ? connection_->terms().own.token : 0; }
+    wire::Token peer_token() const { return connection_ ? connection_->terms().peer.token : 0; }
+
+    /// When the peer last acked something new, and how many resends or Hellos it has ignored since.
+    std::optional<Time> last_answer() const;
+    unsigned timeouts() const;
+
+private:
+    enum class Phase : std::uint8_t { Open, Closing, Aborting, Closed };
+
+    SendResult enqueue(wire::Lane lane, ByteSpan payload, const SendOptions& options);
+    bool is_present(const wire::Introduction& introduction) const;
+    void on_handshake(Time now, const wire::Header& header);
+    std::optional<RejectReason> on_frames(Time now, const wire::Packet& packet, ByteSpan datagram);
+    void connect(Time now, const wire::Header& answer);
+    void disconnect();
+    void update_phase(Time now);
+    Time give_up_at() const;
+    void give_up();
+    void trim(Time now);
+    void set_timers();
+    void note_traffic(Time now, std::size_t bytes);
+    void report_outcome(const event::MessageSettled& settled);
+    bool peer_is_leaving() const { return connection_ && connection_->peer_said_goodbye(); }
+    bool has_news() const;
+
+    Host& host_;
+    Reporter reporter_;
+    Timers timers_;
+    Delivery delivery_;
+    Outbox outbox_;
+    Handshake handshake_;
+    std::unique_ptr<Connection> connection_;
+
+    /// After a Reset or a timeout the connection is kept but not trusted: new messages wait for a
+    /// handshake to confirm it or replace it.
+    bool doubted_ = false;
+
+    Phase phase_ = Phase::Open;
+    bool announced_ = false; ///< The application was last told that the peer is connected.
+    Ring<PeerEvent> changes_;
+    bool check_held_ = false;
+    bool stale_timers_ = false; ///< Input has come since `write_packet` last gave 0.
+    Time earliest_timer_ = never;
+
+    std::size_t bytes_since_trim_ = 0;
+    Time last_traffic_{};
+    Time trim_at_ = never;
+};
+
+} // namespace taut::detail

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "repair/decoder.h"
+#include "session/ack_policy.h"
+#include "session/inbox.h"
+#include "session/loss_meter.h"
+#include "session/receive_window.h"
+
+namespace taut::detail {
+
+/// What a packet holds, found by a first pass that checks every frame before any takes effect.
+struct Contents {
+    bool elicits_ack = false;
+    bool has_repair = false;
+    ByteSpan message_frames; ///< From the first Messages, Fragment or Skip frame to the last.
+};
+
+/// Empty if a frame is malformed.
+std::optional<Contents> survey(ByteSpan frames);
+
+/// The receiving half of a connection: numbered packets in, deliveries and acks out.
+class Receiver {
+public:
+    Receiver(Host& host, Delivery& delivery, Reporter& reporter);
+
+    bool is_duplicate(std::uint64_t number) const { return window_.seen(number); }
+
+    /// Records a numbered packet, duplicate or not, before its frames are handled.
+    void on_packet(Time now, const wire::Header& header, const Contents& contents);
+
+    /// Handles the frames that concern this half, and ignores the others.
+    void on_frame(Time now, const wire::Header& header, const wire::Frame& frame);
+
+    /// Handles the packets that the last one let repair rebuild.
+    void handle_rebuilt(Time now);
+
+    void deliver_held(Time now);
+
+    /// Adds an ack to a packet that is going anyway, if one is worth it and all of it fits.
+    void attach_ack(Time now, wire::Writer& out);
+
+    /// Fills a packet that is sent for its ack.
+    void write_ack(Time now, wire::Writer& out);
+
+    AckPolicy& ack_policy() { return ack_policy_; }
+    const AckPolicy& ack_policy() const { return ack_policy_; }
+    const Inbox& inbox() const { return inbox_; }
+    void trim(Time now);
+
+private:
+    void record(Time now, std::uint64_t number, AckPolicy::Arrival arrival);
+    void on_repair(std::uint64_t number, const wire::Repair& frame);
+    bool write_feedback(Time now, wire::Writer& out, std::size_t ack_room);
+    repair::Decoder& decoder();
+
+    Reporter& reporter_;
+    ReceiveWindow window_;
+    AckPolicy ack_policy_;
+    LossMeter loss_meter_;
+    Inbox inbox_;
+    std::unique_ptr<repair::Decoder> decoder_; ///< Made when the peer starts to protect packets.
+};
+
+} // namespace taut::detail

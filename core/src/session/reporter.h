@@ -1,0 +1,31 @@
+#pragma once
+
+#include "session/host.h"
+#include "taut/stats.h"
+
+namespace taut::detail {
+
+/// One peer's counters, and its line to the observer.
+class Reporter {
+public:
+    Reporter(Host& host, const Endpoint& peer) : host_(host), peer_(peer) {}
+
+    Stats stats;
+
+    const Endpoint& peer() const { return peer_; }
+    void set_peer(const Endpoint& peer) { peer_ = peer; }
+    bool observed() const { return host_.observed(); }
+
+    template <typename Detail>
+    void emit(const Detail& detail) {
+        if (observed()) [[unlikely]] {
+            host_.report(Event{host_.now(), peer_, detail});
+        }
+    }
+
+private:
+    Host& host_;
+    Endpoint peer_;
+};
+
+} // namespace taut::detail

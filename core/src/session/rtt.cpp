@@ -1,0 +1,35 @@
+#include "session/rtt.h"
+
+#include <algorithm>
+
+namespace taut::detail {
+
+RttEstimator::RttEstimator(Duration first_sample, Duration floor)
+    : floor_(floor), latest_(first_sample), smoothed_(first_sample), variation_(first_sample / 2),
+      least_(first_sample) {
+    update_rto();
+}
+
+void RttEstimator::add_sample(Duration sample) {
+    latest_ = sample;
+    least_ = std::min(least_, sample);
+    variation_ = (3 * variation_ + std::chrono::abs(smoothed_ - sample)) / 4;
+    smoothed_ = (7 * smoothed_ + sample) / 8;
+    update_rto();
+}
+
+void RttEstimator::update_rto() {
+    rto_ = smoothed_ + std::max(granularity, 4 * variation_);
+    rto_term_ = granularity >= 4 * variation_ ? TimerTerm::Granularity : TimerTerm::Variance;
+    if (rto_ < floor_) {
+        rto_ = floor_;
+        rto_term_ = TimerTerm::Floor;
+    }
+}
+
+Duration backed_off(Duration interval, unsigned attempts) {
+    const unsigned doublings = std::min(attempts - std::min(attempts, linear_attempts), 10U);
+    return std::max(interval, std::min(interval * (1 << doublings), longest_backoff));
+}
+
+} // namespace taut::detail

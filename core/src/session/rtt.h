@@ -1,0 +1,45 @@
+#pragma once
+
+#include "taut/observer.h"
+
+namespace taut::detail {
+
+/// The round-trip time and the retransmission timeout of RFC 6298, in integer arithmetic.
+/// Every transmission has its own number, so no sample is ambiguous (Karn's rule).
+class RttEstimator {
+public:
+    /// Covers an ack that waits for a reply to ride on, and a timer's lateness at either end.
+    static constexpr Duration granularity = std::chrono::milliseconds(2);
+
+    RttEstimator(Duration first_sample, Duration floor);
+
+    void add_sample(Duration sample);
+
+    Duration latest() const { return latest_; }
+    Duration smoothed() const { return smoothed_; }
+    Duration variation() const { return variation_; }
+    Duration least() const { return least_; }
+
+    Duration rto() const { return rto_; }
+    TimerTerm rto_term() const { return rto_term_; }
+
+private:
+    void update_rto();
+
+    Duration floor_;
+    Duration latest_;
+    Duration smoothed_;
+    Duration variation_;
+    Duration least_;
+    Duration rto_{};
+    TimerTerm rto_term_ = TimerTerm::Floor;
+};
+
+/// The wait after `attempts` unanswered ones. Doubling from the first would ruin the tail at
+/// heavy loss, so it stays flat for a few; its cap is how soon a returned link is noticed.
+Duration backed_off(Duration interval, unsigned attempts);
+
+inline constexpr unsigned linear_attempts = 5;
+inline constexpr Duration longest_backoff = std::chrono::milliseconds(250);
+
+} // namespace taut::detail

@@ -1,0 +1,65 @@
+#include "session/send_batch.h"
+
+#include <algorithm>
+
+namespace taut::detail {
+namespace {
+
+/// What one segmentation-offload call takes: 64 segments, within one IP packet's length.
+constexpr std::size_t most_datagrams = 64;
+constexpr std::size_t most_bytes = 65'507;
+
+} // namespace
+
+std::span<std::byte> SendBatch::reserve() {
+    const auto is_full = [this] {
+        return datagrams_.size() == most_datagrams || used_ + max_datagram_ > most_bytes;
+    };
+    if (is_full()) {
+        flush();
+        if (!empty()) {
+            return {};
+        }
+    }
+    if (used_ + max_datagram_ > bytes_.size()) {
+        grow();
+    }
+    return std::span(bytes_).subspan(used_, max_datagram_);
+}
+
+void SendBatch::grow() {
+    std::vector<std::byte> larger(std::max(used_ + max_datagram_, std::min(2 * used_, most_bytes)));
+    std::copy_n(bytes_.begin(), used_, larger.begin());
+    for (Datagram& datagram : datagrams_) {
+        const auto offset = static_cast<std::size_t>(datagram.bytes.data() - bytes_.data());
+        datagram.bytes = ByteSpan(larger).subspan(offset, datagram.bytes.size());
+    }
+    bytes_ = std::move(larger);
+}
+
+void SendBatch::commit(const Endpoint& to, std::size_t size) {
+    datagrams_.push_back({to, ByteSpan(bytes_).subspan(used_, size)});
+    used_ += size;
+}
+
+void SendBatch::flush() {
+    // A transport may take fewer than it could, so only taking none shows that it is full.
+    while (!empty()) {
+        const std::size_t taken = std::min(transport_.send(datagrams_), datagrams_.size());
+        if (taken == 0) {
+            return;
+        }
+        datagrams_.erase(datagrams_.begin(),
+                         datagrams_.begin() + static_cast<std::ptrdiff_t>(taken));
+    }
+    used_ = 0;
+}
+
+void SendBatch::trim() {
+    if (empty()) {
+        bytes_ = std::vector<std::byte>();
+        datagrams_ = std::vector<Datagram>();
+    }
+}
+
+} // namespace taut::detail

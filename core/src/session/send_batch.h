@@ -1,0 +1,37 @@
+#pragma once
+
+#include <vector>
+
+#include "taut/transport.h"
+
+namespace taut::detail {
+
+/// Datagrams on their way to the transport, back to back in one buffer that grows with demand.
+class SendBatch {
+public:
+    SendBatch(UdpTransport& transport, std::size_t max_datagram)
+        : transport_(transport), max_datagram_(max_datagram) {}
+
+    /// Room for one datagram, flushing first if need be. Empty while the transport is full.
+    std::span<std::byte> reserve();
+
+    /// Adds the first `size` bytes of what `reserve` gave.
+    void commit(const Endpoint& to, std::size_t size);
+
+    /// Offers everything to the transport, and keeps what it does not take.
+    void flush();
+
+    bool empty() const { return datagrams_.empty(); }
+    void trim();
+
+private:
+    void grow();
+
+    UdpTransport& transport_;
+    std::size_t max_datagram_;
+    std::vector<std::byte> bytes_;
+    std::size_t used_ = 0;
+    std::vector<Datagram> datagrams_;
+};
+
+} // namespace taut::detail

@@ -1,0 +1,119 @@
+#include "session/send_buffer.h"
+
+#include <numeric>
+
+namespace taut::detail {
+namespace {
+
+/// Keeps `now + ttl` from overflowing.
+constexpr Duration longest_ttl = std::chrono::hours(24 * 365 * 100);
+
+/// Replacing by key makes an outcome without using room, so uncollected ones need a limit too.
+constexpr std::size_t least_outcome_limit = std::size_t{1} << 20;
+
+} // namespace
+
+SendBuffer::SendBuffer(Host& host)
+    : host_(host), by_key_(PoolAllocator<int>(host.pool)),
+      by_expiry_(PoolAllocator<int>(host.pool)) {}
+
+bool SendBuffer::admit(wire::Lane lane, std::size_t size, const Outgoing* replaced) {
+    const std::uint8_t channel = lane.channel();
+    const std::uint64_t others = charged_[channel] - (replaced != nullptr ? replaced->charge() : 0);
+    // A fresh value may be longer than the stale one, and must not be refused for that.
+    const std::uint64_t most = std::uint64_t{limit(channel)} * (replaced != nullptr ? 2 : 1);
+    const bool fits = others == 0 || others + size + message_charge <= most;
+    if (fits && (replaced == nullptr || outcomes_.size() < least_outcome_limit)) {
+        return true;
+    }
+    note_refusal(channel, size);
+    return false;
+}
+
+void SendBuffer::note_refusal(std::uint8_t channel, std::size_t size) {
+    if (channel != wire::reserved_channel) {
+        refused_ |= 1U << channel;
+        wanted_[channel] = static_cast<std::uint32_t>(size + message_charge);
+    }
+}
+
+Outgoing& SendBuffer::store(wire::Lane lane, ByteSpan payload, const SendOptions& options) {
+    auto* message = new (host_.pool.allocate(sizeof(Outgoing) + payload.size())) Outgoing;
+    std::copy(payload.begin(), payload.end(), reinterpret_cast<std::byte*>(message + 1));
+    message->id = lane.reserved() ? 0 : host_.next_message_id();
+    message->size = static_cast<std::uint32_t>(payload.size());
+    message->lane = lane;
+    if (options.ttl) {
+        message->expires = host_.now() + std::min(*options.ttl, longest_ttl);
+        by_expiry_.emplace(std::pair(message->expires, message->id), message);
+    }
+    if (options.key) {
+        message->keyed = true;
+        message->key = *options.key;
+        by_key_.emplace(std::pair(lane.channel(), message->key), message);
+    }
+    charged_[lane.channel()] += static_cast<std::uint32_t>(message->charge());
+    ++unreported_;
+    return *message;
+}
+
+Outgoing* SendBuffer::find(std::uint8_t channel, std::uint64_t key) const {
+    const auto found = by_key_.find(std::pair(channel, key));
+    return found == by_key_.end() ? nullptr : found->second;
+}
+
+void SendBuffer::withdraw(Outgoing& message) {
+    if (message.withdrawn) {
+        return;
+    }
+    message.withdrawn = true;
+    charged_[message.lane.channel()] -= static_cast<std::uint32_t>(message.charge());
+    if (message.expires != never) {
+        by_expiry_.erase(std::pair(message.expires, message.id));
+    }
+    if (message.keyed) {
+        by_key_.erase(std::pair(message.lane.channel(), message.key));
+    }
+}
+
+void SendBuffer::report(Outgoing& message, Outcome outcome) {
+    withdraw(message);
+    if (message.reported) {
+        return;
+    }
+    message.reported = true;
+    --unreported_;
+    if (message.lane.reliable() && !message.lane.reserved()) {
+        outcomes_.push_back({message.id, outcome});
+    }
+}
+
+void SendBuffer::finish(Outgoing& message, Outcome outcome) {
+    report(message, outcome);
+    host_.pool.release(&message, sizeof(Outgoing) + message.size);
+}
+
+std::size_t SendBuffer::charged() const {
+    return std::accumulate(charged_.begin(), charged_.end(), std::size_t{0});
+}
+
+std::uint32_t SendBuffer::writable_channels() const {
+    std::uint32_t channels = 0;
+    for (std::uint32_t left = refused_; left != 0; left &= left - 1) {
+        const auto channel = static_cast<std::size_t>(std::countr_zero(left));
+        const std::uint64_t room_needed =
+            std::max<std::uint64_t>(wanted_[channel], limit(channel) / 16);
+        if (charged_[channel] == 0 || charged_[channel] + room_needed <= limit(channel)) {
+            channels |= 1U << channel;
+        }
+    }
+    return channels;
+}
+
+bool SendBuffer::take_writable() {
+    const std::uint32_t channels = writable_channels();
+    refused_ &= ~channels;
+    return channels != 0;
+}
+
+} // namespace taut::detail

@@ -1,0 +1,294 @@
+#include "session/sender.h"
+
+namespace taut::detail {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Packets beyond the window for the reserved channel, which never waits behind the user's data.
+constexpr std::size_t reserved_packets = 4;
+
+constexpr std::uint64_t reserved_lanes =
+    wire::Lane(wire::reserved_channel, Class::ReliableUnordered).bit() |
+    wire::Lane(wire::reserved_channel, Class::ReliableOrdered).bit();
+
+/// Room for a repair packet's header to be longer than that of the packets it covers.
+constexpr std::size_t header_growth = 2;
+
+} // namespace
+
+Sender::Sender(const Settings& settings, Outbox& outbox, Reporter& reporter, Duration first_rtt)
+    : settings_(settings), outbox_(outbox), reporter_(reporter),
+      rtt_(first_rtt, settings.rto_floor), window_(settings.first_number), detector_(window_, rtt_),
+      pacer_(settings) {
+    if (settings.redundancy > 0) {
+        planner_ = std::make_unique<repair::Planner>(settings.redundancy, rtt_, loss_);
+    }
+    reporter_.emit(event::RttSampled{first_rtt, rtt_.smoothed(), rtt_.variation(), rtt_.rto()});
+}
+
+std::uint64_t Sender::lanes_with_room() const {
+    const std::size_t size = settings_.window;
+    if (window_.in_flight() >= size) {
+        return window_.in_flight() < size + reserved_packets ? reserved_lanes : 0;
+    }
+    const std::size_t kept_for_top = size > 1 ? (size + 7) / 8 : 0;
+    const bool background_full = window_.background_in_flight() >= size - kept_for_top;
+    return background_full ? ~outbox_.background_lanes() : all_lanes;
+}
+
+bool Sender::goodbye_due() const {
+    // Waiting for the flight to end keeps the goodbye from overtaking unreliable messages.
+    return goodbye_ == Goodbye::Lost ||
+           (goodbye_ == Goodbye::Wanted && outbox_.drained() && window_.in_flight() == 0);
+}
+
+bool Sender::has_data(Time now) {
+    if (!outbox_.can_write(lanes_with_room()) && !probe_owed_ && !goodbye_due()) {
+        pacer_.rest();
+    } else if (pacer_.allows(now)) {
+        return true;
+    }
+    if (planner_ && has_backlog()) {
+        planner_->guard().on_backlog(now);
+    }
+    return false;
+}
+
+bool Sender::write_data(Time now, wire::Writer& out, wire::Header& header) {
+    const std::size_t header_size = out.size();
+    manifest_.reset(reporter_.observed());
+    building_ = SentPacket{.sent = now};
+    write_control(now, out);
+    write_messages(now, out, header);
+    if (std::exchange(probe_owed_, false) && manifest_.lanes == 0) {
+        wire::write_frame(out, wire::Ping{});
+    }
+    if (out.size() == header_size) {
+        pacer_.rest(); // What was to be resent has been delivered or withdrawn meanwhile.
+        return false;
+    }
+    return true;
+}
+
+void Sender::write_control(Time now, wire::Writer& out) {
+    if (!awaits_news()) {
+        last_status_ = now;
+    } else if (now - last_status_ >= std::max(longest_backoff, 2 * rtt_.rto())) {
+        wire::write_frame(out, wire::Ping{});
+        last_status_ = now;
+    }
+    if (goodbye_due()) {
+        wire::write_frame(out, wire::Close{});
+        goodbye_ = Goodbye::InFlight;
+        building_.goodbye = true;
+    }
+    outbox_.write_settled(out);
+}
+
+void Sender::write_messages(Time now, wire::Writer& out, wire::Header& header) {
+    const bool protect =
+        planner_ && planner_->protects(now) && header.type == wire::PacketType::Numbered;
+    const std::size_t kept = protect ? wire::max_repair_overhead + header_growth : 0;
+    wire::Writer frames({out.take(0).data(), out.room() - std::min(out.room(), kept)});
+    outbox_.write(frames, lanes_with_room(), manifest_);
+    out.take(frames.size());
+    if (manifest_.lanes == 0) {
+        return;
+    }
+    idle_probes_ = 0;
+    building_.background = (manifest_.lanes & ~outbox_.background_lanes()) == 0;
+    building_.patient = is_fast_stream(now) && !manifest_.replaces;
+    header.flags |= building_.patient ? wire::flag_patient : 0;
+    if (protect) {
+        if (!encoder_) {
+            encoder_ = std::make_unique<repair::Encoder>();
+        }
+        encoder_->add_source(header.number, frames.written());
+        building_.grace = planner_->on_source(now, manifest_.replaces.has_value());
+        header.flags |= wire::flag_protected;
+    }
+}
+
+/// Whether another packet is likely to follow soon enough to share this one's ack.
+bool Sender::is_fast_stream(Time now) const {
+    return now - last_sent_ < stream_ack_delay && rtt_.smoothed() >= 4 * stream_ack_delay &&
+           window_.in_flight() >= 4 && window_.in_flight() + 1 < settings_.window;
+}
+
+void Sender::finish_data(Time now, std::size_t datagram_size) {
+    window_.add(building_, manifest_.pieces);
+    pacer_.on_sent(now, datagram_size, rtt_.smoothed());
+    if (planner_ && manifest_.lanes != 0) {
+        planner_->earn(datagram_size);
+    }
+    last_sent_ = now;
+    unanswered_since_ = unanswered_since_.value_or(now);
+    reporter_.stats.retransmits += manifest_.replaces ? 1 : 0;
+}
+
+bool Sender::has_repair(Time now) {
+    return planner_ && planner_->deadline() <= now && planner_->take_turn(now);
+}
+
+bool Sender::write_repair(Time now, wire::Writer& out) {
+    const auto frame = encoder_ ? encoder_->encode(window_) : std::nullopt;
+    if (frame && pacer_.allows(now) && wire::write_frame(out, *frame) &&
+        planner_->spend(out.size() + wire::checksum_size)) {
+        return true;
+    }
+    planner_->cancel();
+    return false;
+}
+
+void Sender::finish_repair(Time now, std::size_t datagram_size) {
+    window_.add({.sent = now, .state = SentPacket::State::Untracked}, {});
+    pacer_.on_sent(now, datagram_size, rtt_.smoothed());
+    ++reporter_.stats.repair_sent;
+    reporter_.stats.repair_bytes_sent += datagram_size;
+}
+
+void Sender::on_ack(Time now, const wire::Ack& ack) {
+    if (ack.largest >= window_.next_number()) {
+        return;
+    }
+    const std::uint64_t passed_before = window_.passed();
+    if (window_.knows(ack.largest) && ack.largest >= passed_before) {
+        const Duration elapsed = now - window_.at(ack.largest).sent;
+        if (ack.delay_us <= static_cast<std::uint64_t>(elapsed.count() / 1000)) {
+            sample_rtt(now, elapsed - std::chrono::microseconds(ack.delay_us));
+        }
+    }
+    bool progress = false;
+    wire::AckRanges ranges(ack);
+    while (const auto range = ranges.next()) {
+        for (std::uint64_t number = window_.next_unacked(range->begin); number < range->end;
+             number = window_.next_unacked(number + 1)) {
+            on_acked(now, number, number < passed_before);
+            progress = true;
+        }
+    }
+    if (!progress) {
+        return;
+    }
+    detector_.on_progress(now);
+    detect_losses(now);
+    forget_old_packets(now);
+    last_answer_ = now;
+    unanswered_since_ = window_.in_flight() > 0 ? std::optional(now) : std::nullopt;
+}
+
+void Sender::on_acked(Time now, std::uint64_t number, bool was_passed) {
+    const SentPacket& packet = window_.at(number);
+    const SentPacket::State state = packet.state;
+    window_.mark_acked(number);
+    if (state == SentPacket::State::Untracked) {
+        return;
+    }
+    if (was_passed) {
+        detector_.on_reordered(now, packet);
+    }
+    goodbye_ = packet.goodbye ? Goodbye::Acked : goodbye_;
+    const bool declared_lost = state == SentPacket::State::Lost;
+    reporter_.stats.spurious_losses += declared_lost ? 1 : 0;
+    reporter_.emit(event::PacketAcked{number, declared_lost, window_.in_flight()});
+}
+
+void Sender::sample_rtt(Time now, Duration sample) {
+    rtt_.add_sample(sample);
+    if (planner_) {
+        planner_->guard().on_rtt_sample(now);
+    }
+    reporter_.emit(event::RttSampled{sample, rtt_.smoothed(), rtt_.variation(), rtt_.rto()});
+}
+
+void Sender::on_loss_report(Time now, const wire::LossReport& report) {
+    loss_.on_report(report);
+    if (planner_) {
+        planner_->on_loss_report(now);
+    }
+}
+
+void Sender::detect_losses(Time now) {
+    while (detector_.reorder_deadline().at <= now) {
+        declare_lost(LossCause::LaterAck);
+    }
+}
+
+void Sender::on_timeout(Time now) {
+    ++reporter_.stats.timeouts;
+    for (std::size_t left = detector_.on_timeout(now); left > 0 && window_.in_flight() > 0;
+         --left) {
+        if (window_.at(window_.floor()).sent + rtt_.rto() <= now) {
+            declare_lost(LossCause::Timeout);
+        }
+    }
+    probe();
+    forget_old_packets(now);
+}
+
+void Sender::declare_lost(LossCause cause) {
+    const std::uint64_t number = window_.floor();
+    const SentPacket& packet = window_.at(number);
+    for (std::size_t i = 0; i < packet.piece_count; ++i) {
+        outbox_.on_lost(window_.piece(packet, i), number);
+    }
+    if (packet.goodbye && !goodbye_acked()) {
+        goodbye_ = Goodbye::Lost;
+    }
+    window_.mark_lost(number);
+    ++reporter_.stats.packets_lost;
+    reporter_.emit(event::PacketLost{number, cause, window_.in_flight()});
+}
+
+void Sender::forget_old_packets(Time now) {
+    // While no ack comes, the RTT may have grown by any amount, and only a late ack can show it.
+    const Time keep_from = timeouts() > 0 ? Time::min() : now - 3 * rtt_.rto() - 10ms;
+    window_.forget(keep_from, 8 * settings_.window + 256);
+}
+
+void Sender::abandon_flight() {
+    while (window_.in_flight() > 0) {
+        window_.mark_lost(window_.floor());
+    }
+    unanswered_since_.reset();
+    probe_owed_ = false;
+    detector_.on_heard();
+}
+
+void Sender::set_timers(Timers& timers) const {
+    timers.set(Timer::Retransmit, detector_.timeout_deadline());
+    timers.set(Timer::Reorder, detector_.reorder_deadline());
+    timers.set(Timer::Pace, pacer_.deadline());
+    timers.set(Timer::Repair, planner_ ? planner_->deadline() : never);
+    Deadline status{never};
+    if (awaits_news() && window_.in_flight() == 0 && !probe_owed_) {
+        const Duration wait = backed_off(rtt_.rto(), idle_probes_);
+        status = {last_sent_ + wait, wait > rtt_.rto() ? TimerTerm::Backoff : rtt_.rto_term()};
+    }
+    timers.set(Timer::Status, status);
+}
+
+void Sender::fire_timers(Time now, Timers& timers) {
+    if (timers.fire(Timer::Reorder, now)) {
+        detect_losses(now);
+    }
+    if (timers.fire(Timer::Retransmit, now)) {
+        on_timeout(now);
+    }
+    if (timers.fire(Timer::Status, now)) {
+        idle_probes_ += idle_probes_ < UINT32_MAX ? 1 : 0;
+        probe();
+    }
+    timers.fire(Timer::Pace, now);
+    timers.fire(Timer::Repair, now);
+}
+
+void Sender::trim(Time now) {
+    forget_old_packets(now);
+    window_.trim();
+    manifest_ = {};
+    encoder_.reset();
+}
+
+} // namespace taut::detail

@@ -1,0 +1,100 @@
+#pragma once
+
+#include "repair/encoder.h"
+#include "repair/planner.h"
+#include "session/loss_detection.h"
+#include "session/outbox.h"
+#include "session/pacer.h"
+
+namespace taut::detail {
+
+/// The sending half of a connection: what may go now, what was acked, and what was lost.
+class Sender {
+public:
+    Sender(const Settings& settings, Outbox& outbox, Reporter& reporter, Duration first_rtt);
+
+    /// A data packet takes these three steps, stopping at the first false.
+    bool has_data(Time now);
+    bool write_data(Time now, wire::Writer& out, wire::Header& header);
+    void finish_data(Time now, std::size_t datagram_size);
+
+    /// Likewise for a repair packet.
+    bool has_repair(Time now);
+    bool write_repair(Time now, wire::Writer& out);
+    void finish_repair(Time now, std::size_t datagram_size);
+
+    /// Whether more data could follow at once.
+    bool has_backlog() const { return outbox_.can_write(all_lanes); }
+
+    void on_ack(Time now, const wire::Ack& ack);
+    void on_loss_report(Time now, const wire::LossReport& report);
+    void on_heard() { detector_.on_heard(); }
+
+    void set_timers(Timers& timers) const;
+    void fire_timers(Time now, Timers& timers);
+
+    /// Has a packet go even if there is no data for it.
+    void probe() { probe_owed_ = true; }
+
+    /// Sends Close once every message has its outcome, then keeps asking after the peer.
+    void say_goodbye() { goodbye_ = goodbye_ == Goodbye::None ? Goodbye::Wanted : goodbye_; }
+    bool goodbye_sent() const { return goodbye_ > Goodbye::Wanted; }
+    bool goodbye_acked() const { return goodbye_ == Goodbye::Acked; }
+
+    /// Stops waiting for the packets in flight.
+    void abandon_flight();
+
+    /// Since when every packet has gone without an ack.
+    std::optional<Time> unanswered_since() const { return unanswered_since_; }
+    std::optional<Time> last_answer() const { return last_answer_; }
+    unsigned timeouts() const { return detector_.timeouts(); }
+
+    const SendWindow& window() const { return window_; }
+    const RttEstimator& rtt() const { return rtt_; }
+    const LossEstimate& loss() const { return loss_; }
+    const Manifest& manifest() const { return manifest_; }
+    void trim(Time now);
+
+private:
+    enum class Goodbye : std::uint8_t { None, Wanted, Lost, InFlight, Acked };
+
+    static constexpr std::uint64_t all_lanes = ~std::uint64_t{0};
+
+    std::uint64_t lanes_with_room() const;
+    bool goodbye_due() const;
+    bool awaits_news() const { return outbox_.awaits_verdicts() || goodbye_acked(); }
+    void write_control(Time now, wire::Writer& out);
+    void write_messages(Time now, wire::Writer& out, wire::Header& header);
+    bool is_fast_stream(Time now) const;
+    void on_acked(Time now, std::uint64_t number, bool was_passed);
+    void sample_rtt(Time now, Duration sample);
+    void detect_losses(Time now);
+    void on_timeout(Time now);
+    void declare_lost(LossCause cause);
+    void forget_old_packets(Time now);
+
+    const Settings& settings_;
+    Outbox& outbox_;
+    Reporter& reporter_;
+    RttEstimator rtt_;
+    SendWindow window_;
+    LossDetector detector_;
+    Pacer pacer_;
+    LossEstimate loss_;
+    std::unique_ptr<repair::Planner> planner_; ///< Only with a `redundancy`.
+    std::unique_ptr<repair::Encoder> encoder_; ///< Only while packets are protected.
+
+    Manifest manifest_;
+    SentPacket building_;
+    Time last_sent_{};
+    std::optional<Time> unanswered_since_;
+    std::optional<Time> last_answer_;
+    bool probe_owed_ = false;
+    Goodbye goodbye_ = Goodbye::None;
+
+    /// A Delivered mark can be lost with nothing in flight to bring another, so the sender asks.
+    Time last_status_{};
+    unsigned idle_probes_ = 0;
+};
+
+} // namespace taut::detail

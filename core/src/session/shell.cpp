@@ -1,0 +1,203 @@
+#include "session/shell.h"
+
+#include <stdexcept>
+
+namespace taut::detail {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t receive_batch = 64;
+
+/// Bounds one call, so that a flood cannot starve timers or the rest of the program.
+constexpr std::size_t most_datagrams_per_poll = 4096;
+
+constexpr Duration full_transport_retry = 250us;
+
+bool includes(Shell::Work work, Shell::Work part) {
+    return (static_cast<unsigned>(work) & static_cast<unsigned>(part)) != 0;
+}
+
+} // namespace
+
+TransportLease::TransportLease(UdpTransport& transport) : transport_(transport) {
+    if (std::exchange(transport.has_reader_, true)) {
+        throw std::logic_error("taut: this transport already has a Session or a Node; destroy that "
+                               "first, or use one Node to reach many peers from one socket");
+    }
+}
+
+/// Restores the shell's state even if a user's transport throws.
+class Shell::Driving {
+public:
+    Driving(Shell& shell, Work work) : shell_(shell) {
+        shell_.driving_ = true;
+        shell_.may_call_ = work != Work::Flush && !shell_.thrown_;
+    }
+    Driving(const Driving&) = delete;
+    Driving& operator=(const Driving&) = delete;
+
+    ~Driving() {
+        shell_.driving_ = false;
+        shell_.may_call_ = false;
+    }
+
+private:
+    Shell& shell_;
+};
+
+Shell::Shell(UdpTransport& transport, Settings checked)
+    : Host(std::move(checked), transport.random() | 1), transport_(transport), lease_(transport),
+      batch_(transport, settings.max_datagram) {}
+
+Shell::~Shell() {
+    assert(!driving_ && "a Session or a Node must not be destroyed inside its own handler");
+}
+
+void Shell::drive(Work work) {
+    if (driving_) {
+        return;
+    }
+    {
+        const Driving driving(*this, work);
+        batch_.flush();
+        if (includes(work, Work::Poll)) {
+            read_batches();
+        }
+        if (includes(work, Work::Tick)) {
+            fire_timers(now());
+        }
+        service_peers();
+        batch_.flush();
+        if (!batch_.empty()) {
+            last_flush_ = now();
+        }
+        if (std::exchange(trim_wanted_, false)) {
+            batch_.trim();
+            pool.trim();
+        }
+    }
+    if (thrown_) {
+        std::rethrow_exception(std::exchange(thrown_, nullptr));
+    }
+}
+
+void Shell::read_batches() {
+    std::array<Datagram, receive_batch> batch;
+    more_to_read_ = true;
+    for (std::size_t total = 0; total < most_datagrams_per_poll && may_call_;) {
+        const std::size_t count = std::min(transport_.recv(batch), batch.size());
+        if (count == 0) {
+            more_to_read_ = false;
+            return;
+        }
+        total += count;
+        const Time arrival = now();
+        for (const Datagram& datagram : std::span(batch).first(count)) {
+            if (const auto body = checksum.open(datagram.bytes)) {
+                on_datagram(arrival, datagram, *body);
+            } else {
+                on_rejected(datagram, RejectReason::Checksum);
+            }
+        }
+        // Answering before the next read saves a reply one system call's delay.
+        service_peers();
+        batch_.flush();
+    }
+}
+
+void Shell::route(Time now, Peer* peer, const wire::Packet& packet, const Datagram& datagram) {
+    std::optional<RejectReason> refusal = RejectReason::Stale;
+    if (datagram.bytes.size() > settings.max_datagram) {
+        refusal = RejectReason::Malformed;
+    } else if (peer != nullptr) {
+        refusal = peer->receive(now, packet, datagram.bytes);
+    }
+    if (refusal) {
+        on_rejected(datagram, *refusal);
+        if (refusal == RejectReason::Stale && packet.header.has_number()) {
+            send_reset(datagram.peer, packet.header.token);
+        }
+    } else if (peer->is_urgent()) {
+        transmit(*peer);
+    }
+}
+
+void Shell::send_reset(const Endpoint& to, wire::Token token) {
+    std::array<std::byte, 5 + wire::checksum_size> datagram{};
+    wire::Writer out(datagram);
+    wire::write_header(out, {.type = wire::PacketType::Reset, .token = token});
+    send_datagram(to, out.written());
+    if (observed()) {
+        checksum.seal(datagram);
+        report({now(), to, event::PacketSent{.kind = PacketKind::Reset, .bytes = datagram}});
+    }
+}
+
+void Shell::send_datagram(const Endpoint& to, ByteSpan body) {
+    assert(body.size() + wire::checksum_size <= settings.max_datagram);
+    const std::span<std::byte> buffer = batch_.reserve();
+    if (!buffer.empty()) {
+        std::copy(body.begin(), body.end(), buffer.begin());
+        checksum.seal(buffer.first(body.size() + wire::checksum_size));
+        batch_.commit(to, body.size() + wire::checksum_size);
+    }
+}
+
+void Shell::service(Peer& peer) {
+    if (may_call_ || thrown_) {
+        peer.dispatch(now());
+    }
+    transmit(peer);
+}
+
+void Shell::transmit(Peer& peer) {
+    Time time = now();
+    for (bool first = true;; first = false) {
+        const std::span<std::byte> buffer = batch_.reserve();
+        if (buffer.empty()) {
+            return;
+        }
+        if (batch_.empty() && !first) {
+            time = now(); // A batch just went, and that took a while.
+        }
+        const std::size_t size = peer.write_packet(time, buffer);
+        if (size == 0) {
+            return;
+        }
+        batch_.commit(peer.address(), size);
+    }
+}
+
+std::optional<Time> Shell::next_deadline() const {
+    if (more_to_read_ || thrown_) {
+        return now();
+    }
+    if (!batch_.empty()) {
+        return last_flush_ + full_transport_retry;
+    }
+    const Time earliest = earliest_deadline();
+    if (earliest == never) {
+        return std::nullopt;
+    }
+    return earliest == Time::min() ? now() : earliest;
+}
+
+void Shell::observe(Observer observer) {
+    observer_.set(std::move(observer));
+    observed_ = observer_.is_set();
+}
+
+wire::Token Shell::draw_token() {
+    return std::max(static_cast<wire::Token>(transport_.random()), wire::Token{1});
+}
+
+void Shell::report(const Event& event) {
+    guard([&] { observer_(event); });
+}
+
+void Shell::trim() {
+    trim_wanted_ = true;
+}
+
+} // namespace taut::detail

@@ -1,0 +1,59 @@
+#include "session/single_peer.h"
+
+namespace taut::detail {
+
+void SinglePeer::set_message_handler(std::function<void(const Message&)> handler) {
+    on_message_.set(std::move(handler));
+    set_paused(paused_);
+}
+
+void SinglePeer::set_paused(bool paused) {
+    paused_ = paused;
+    const bool wanted = !paused && on_message_.is_set();
+    if (std::exchange(wants_messages_, wanted) != wanted) {
+        peer.wake();
+    }
+}
+
+void SinglePeer::deliver(Peer& /*from*/, const Message& message) {
+    if (message.channel != wire::reserved_channel) {
+        guard([&] { on_message_(message); });
+    }
+}
+
+void SinglePeer::settle(Peer& /*to*/, MessageId id, Outcome outcome) {
+    guard([&] { on_outcome(id, outcome); });
+}
+
+void SinglePeer::announce(Peer& /*about*/, PeerEvent change) {
+    guard([&] { on_peer(change); });
+}
+
+void SinglePeer::writable(Peer& /*to*/) {
+    guard([&] { on_writable(); });
+}
+
+void SinglePeer::on_datagram(Time now, const Datagram& datagram, ByteSpan body) {
+    if (datagram.peer != peer.address()) {
+        on_rejected(datagram, RejectReason::Stranger);
+    } else if (const auto packet = wire::read_packet(body)) {
+        route(now, &peer, *packet, datagram);
+    } else {
+        on_rejected(datagram, RejectReason::Malformed);
+    }
+}
+
+void SinglePeer::on_rejected(const Datagram& datagram, RejectReason reason) {
+    ++peer.reporter().stats.packets_rejected;
+    if (observed()) {
+        report({now(), datagram.peer, event::PacketRejected{reason, datagram.bytes}});
+    }
+}
+
+void SinglePeer::service_peers() {
+    if (peer.next_deadline() == Time::min()) {
+        service(peer);
+    }
+}
+
+} // namespace taut::detail

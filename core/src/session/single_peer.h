@@ -1,0 +1,37 @@
+#pragma once
+
+#include "session/shell.h"
+
+namespace taut::detail {
+
+/// The shell around exactly one peer, which is what a `Session` is.
+class SinglePeer : public Shell {
+public:
+    SinglePeer(UdpTransport& transport, const Endpoint& address, Settings checked)
+        : Shell(transport, std::move(checked)), peer(*this, address) {}
+
+    Peer peer;
+    Handler<MessageId, Outcome> on_outcome;
+    Handler<PeerEvent> on_peer;
+    Handler<> on_writable;
+
+    void set_message_handler(std::function<void(const Message&)> handler);
+    void set_paused(bool paused);
+
+private:
+    void deliver(Peer& from, const Message& message) final;
+    void settle(Peer& to, MessageId id, Outcome outcome) final;
+    void announce(Peer& about, PeerEvent change) final;
+    void writable(Peer& to) final;
+
+    void on_datagram(Time now, const Datagram& datagram, ByteSpan body) final;
+    void on_rejected(const Datagram& datagram, RejectReason reason) final;
+    void fire_timers(Time now) final { peer.fire_timers(now); }
+    void service_peers() final;
+    Time earliest_deadline() const final { return peer.next_deadline(); }
+
+    Handler<const Message&> on_message_;
+    bool paused_ = false;
+};
+
+} // namespace taut::detail

@@ -1,0 +1,84 @@
+#include "session/unreliable_inbox.h"
+
+#include <algorithm>
+
+namespace taut::detail {
+namespace {
+
+constexpr std::size_t most_incomplete = 256;
+
+} // namespace
+
+UnreliableInbox::UnreliableInbox(Host& host, Delivery& delivery)
+    : delivery_(delivery), account_{host.pool, std::uint64_t{host.settings.receive_buffer} +
+                                                   host.settings.max_message + message_charge} {}
+
+void UnreliableInbox::on_message(wire::Lane lane, std::uint64_t sequence, ByteSpan payload) {
+    if (delivery_.is_open(lane)) {
+        delivery_.deliver(lane, sequence, payload);
+        return;
+    }
+    make_room(payload.size());
+    hold({lane, sequence, Reassembly(account_, payload)});
+}
+
+void UnreliableInbox::on_fragment(Time now, const wire::Fragment& fragment) {
+    const auto found = std::find_if(incomplete_.rbegin(), incomplete_.rend(), [&](const Entry& e) {
+        return e.lane == fragment.lane && e.sequence == fragment.sequence;
+    });
+    Entry* entry = nullptr;
+    if (found != incomplete_.rend()) {
+        entry = &*found;
+        entry->message.add(fragment);
+    } else {
+        if (incomplete_.size() == most_incomplete) {
+            incomplete_.erase(incomplete_.begin());
+        }
+        make_room(fragment.message_size);
+        incomplete_.push_back({fragment.lane, fragment.sequence, Reassembly(account_, fragment)});
+        entry = &incomplete_.back();
+    }
+    entry->last_fragment = now;
+    if (!entry->message.complete()) {
+        return;
+    }
+    Entry whole = std::move(*entry);
+    incomplete_.erase(incomplete_.begin() + (entry - incomplete_.data()));
+    if (delivery_.is_open(whole.lane)) {
+        delivery_.deliver(whole.lane, whole.sequence, whole.message.payload());
+    } else {
+        hold(std::move(whole));
+    }
+}
+
+void UnreliableInbox::make_room(std::uint64_t message_size) {
+    while (!account_.has_room(message_size) && !held_.empty()) {
+        held_.pop_front();
+    }
+    while (!account_.has_room(message_size) && !incomplete_.empty()) {
+        incomplete_.erase(incomplete_.begin());
+    }
+}
+
+void UnreliableInbox::hold(Entry entry) {
+    delivery_.note_held(entry.lane, entry.sequence);
+    held_.push_back(std::move(entry));
+}
+
+void UnreliableInbox::deliver_held() {
+    while (!held_.empty() && delivery_.is_open(held_.front().lane)) {
+        const Entry entry = held_.pop_front();
+        delivery_.deliver(entry.lane, entry.sequence, entry.message.payload());
+    }
+}
+
+void UnreliableInbox::forget_stalled_since(Time time) {
+    std::erase_if(incomplete_, [time](const Entry& entry) { return entry.last_fragment <= time; });
+}
+
+void UnreliableInbox::trim() {
+    incomplete_.shrink_to_fit();
+    held_.trim();
+}
+
+} // namespace taut::detail

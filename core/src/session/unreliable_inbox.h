@@ -1,0 +1,43 @@
+#pragma once
+
+#include "session/delivery.h"
+#include "session/reassembly.h"
+#include "session/ring.h"
+
+namespace taut::detail {
+
+/// Class 0 messages that are incomplete, or wait for a paused application. When room runs out the
+/// oldest go. Each is transmitted once, so refusing duplicate packets is all that keeps it single.
+class UnreliableInbox {
+public:
+    UnreliableInbox(Host& host, Delivery& delivery);
+
+    void on_message(wire::Lane lane, std::uint64_t sequence, ByteSpan payload);
+    void on_fragment(Time now, const wire::Fragment& fragment);
+    void deliver_held();
+
+    /// Forgets incomplete messages that have had no fragment since `time`.
+    void forget_stalled_since(Time time);
+
+    bool has_incomplete() const { return !incomplete_.empty(); }
+    std::uint64_t charged() const { return account_.charged; }
+    void trim();
+
+private:
+    struct Entry {
+        wire::Lane lane;
+        std::uint64_t sequence = 0;
+        Reassembly message;
+        Time last_fragment{};
+    };
+
+    void make_room(std::uint64_t message_size);
+    void hold(Entry entry);
+
+    Delivery& delivery_;
+    ReceiveAccount account_;
+    std::vector<Entry> incomplete_; ///< Oldest first.
+    Ring<Entry> held_;
+};
+
+} // namespace taut::detail
