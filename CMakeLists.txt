@@ -5,6 +5,7 @@ project(taut VERSION 0.2.1 LANGUAGES CXX
 option(TAUT_BUILD_TOOLS "Build the scenario engine, programs and examples" ${PROJECT_IS_TOP_LEVEL})
 option(TAUT_BUILD_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(TAUT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TAUT_INSTALL "Make install rules" ${PROJECT_IS_TOP_LEVEL})
 option(TAUT_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -43,6 +44,10 @@ endif()
 
 if(TAUT_BUILD_BENCH AND EXISTS ${PROJECT_SOURCE_DIR}/bench/CMakeLists.txt)
   add_subdirectory(bench)
+endif()
+
+if(TAUT_INSTALL)
+  include(core/install.cmake)
 endif()
 
 if(TAUT_BUILD_TESTS)

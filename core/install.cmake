@@ -1,0 +1,30 @@
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/taut)
+
+install(TARGETS taut EXPORT taut INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/core/include/taut TYPE INCLUDE)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/taut)
+
+install(EXPORT taut NAMESPACE taut:: FILE taut-targets.cmake DESTINATION ${package_dir})
+file(CONFIGURE OUTPUT taut-config.cmake @ONLY
+     CONTENT "include(\"\${CMAKE_CURRENT_LIST_DIR}/taut-targets.cmake\")\n")
+# Every release keeps the whole of the earlier API, so a later one always serves.
+write_basic_package_version_file(taut-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/taut-config.cmake ${PROJECT_BINARY_DIR}/taut-config-version.cmake
+        DESTINATION ${package_dir})
+
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/native/include/taut TYPE INCLUDE)
+endif()
+
+# OPTIONAL, so that building only the library and installing works.
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+foreach(program taut_cli send_file recv_file)
+  if(TARGET ${program})
+    if(BUILD_SHARED_LIBS)
+      set_property(TARGET ${program} APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+    endif()
+    install(TARGETS ${program} OPTIONAL)
+  endif()
+endforeach()
