@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import { loadTaut } from "taut-sim";
 import { describe, expect, test } from "vitest";
-import { examples, output, root } from "./support";
+import { output, readExamples, root } from "./support";
 
 const taut = await loadTaut();
+const examples = readExamples();
 
 async function runNatively(preset, path, ...flags) {
   const program = join(root, "build", preset, "bin/taut");

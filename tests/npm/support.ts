@@ -8,12 +8,16 @@ import { afterAll } from "vitest";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 
-export const examples = readdirSync(join(root, "docs/scenarios"))
-  .filter((name) => name.endsWith(".json"))
-  .map((name) => {
-    const path = join(root, "docs/scenarios", name);
-    return { name, path, text: readFileSync(path, "utf8") };
-  });
+export function readExamples() {
+  const folder = join(root, "docs/scenarios");
+  return readdirSync(folder)
+    .filter((name) => name.endsWith(".json"))
+    .map((name) => ({
+      name,
+      path: join(folder, name),
+      text: readFileSync(join(folder, name), "utf8"),
+    }));
+}
 
 export const smallScenario = {
   seed: 7,

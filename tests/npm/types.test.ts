@@ -5,9 +5,10 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { loadTaut } from "taut-sim";
 import { expect, test } from "vitest";
-import { examples, output, root, smallScenario, temporaryFolder } from "./support";
+import { output, readExamples, root, smallScenario, temporaryFolder } from "./support";
 
 const taut = await loadTaut();
+const examples = readExamples();
 const folder = temporaryFolder();
 
 /** What tsc says about `[type, value]` pairs. */
@@ -46,7 +47,7 @@ const eventful = {
   flows: [
     { name: "repair", transport: { redundancy: 2 }, workload: { type: "stream", messages: 300 } },
     { name: "plain", copies: 2, workload: { type: "stream", messages: 300, ttlMs: 80 } },
-    { name: "tcp", transport: { type: "tcp" }, workload: { type: "requestReply" } },
+    { transport: { type: "tcp", timestamps: false }, workload: { type: "requestReply" } },
     { name: "silent", workload: { type: "live" } },
     { name: "meshed", from: "n1", to: "n2", workload: { type: "stream", perSecond: 5 } },
   ],
@@ -89,7 +90,7 @@ test("events of every type", async () => {
   const distinct = [...new Map(events.map((event) => [shapeOf(event), event])).values()];
   const samples = distinct.map((event) => [`TraceEvent<"${event.type}">`, event]);
   expect(await typeErrors(samples)).toBe("");
-  expect(new Set(distinct.map((event) => event.type)).size).toBe(19);
+  expect(new Set(distinct.map((event) => event.type)).size).toBe(26);
 });
 
 test("the values of networks, sessions and nodes", async () => {

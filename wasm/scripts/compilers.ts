@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { condaEnvironment } from "./conda.js";
 import { capture, type Environment, findProgram } from "./shell.js";
@@ -27,9 +28,9 @@ function isSuitable(compiler: string, family: CompilerFamily): boolean {
 }
 
 /** Debian packages Clang's sanitizers apart from the compiler. */
-function linksSanitizers(compiler: string): boolean {
-  const runtime = capture(compiler, ["--print-runtime-dir"]).trim();
-  return capture("ls", [runtime]).includes("asan");
+function hasSanitizers(compiler: string): boolean {
+  const resources = capture(compiler, ["-print-resource-dir"]).trim();
+  return existsSync(join(resources, "include/sanitizer/asan_interface.h"));
 }
 
 export function systemToolchain(family: CompilerFamily): Toolchain | undefined {
@@ -38,7 +39,7 @@ export function systemToolchain(family: CompilerFamily): Toolchain | undefined {
     ? findProgram("c++")
     : families[family].names
         .flatMap((name) => findProgram(name) ?? [])
-        .find((path) => isSuitable(path, family) && (family === "gcc" || linksSanitizers(path)));
+        .find((path) => isSuitable(path, family) && (family === "gcc" || hasSanitizers(path)));
   return compiler === undefined ? undefined : { compiler, env: {}, cmakeSettings: [] };
 }
 

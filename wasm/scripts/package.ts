@@ -45,8 +45,13 @@ export async function configureWasm(): Promise<Environment> {
     "-DTAUT_BUILD_TESTS=OFF",
     `-Dnlohmann_json_DIR=${await stageJson()}`,
   ];
-  await configureFor(buildFolder, capture("em-config", ["EMSCRIPTEN_ROOT"], env), () =>
-    run("emcmake", ["cmake", "-B", buildFolder, ...settings], { env, onOutput: () => {} }),
+  const emscripten = capture("em-config", ["EMSCRIPTEN_ROOT"], env).trim();
+  const toolchain = join(emscripten, "cmake/Modules/Platform/Emscripten.cmake");
+  await configureFor(buildFolder, toolchain, () =>
+    run("cmake", ["-B", buildFolder, "--toolchain", toolchain, ...settings], {
+      env,
+      onOutput: () => {},
+    }),
   );
   return env;
 }

@@ -99,9 +99,7 @@ export interface SwimSettings {
   gossipFanout?: number;
   syncIntervalMs?: number;
   redialIntervalMs?: number;
-  joinTimeoutMs?: number;
   forgetAfterMs?: number;
-  maxMembers?: number;
 }
 
 export interface Mesh {

@@ -43,7 +43,7 @@ export interface NodeSettings {
   name: string;
   metadata?: string;
   session?: SessionSettings;
-  swim?: SwimSettings;
+  swim?: SwimSettings & { joinTimeoutMs?: number; maxMembers?: number };
 }
 
 export interface SendOptions {
