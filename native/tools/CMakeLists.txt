@@ -22,3 +22,25 @@ if(nlohmann_json_FOUND)
 else()
   message(STATUS "taut: nlohmann/json not found, so the taut program is left out")
 endif()
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/native/cmake)
+find_package(Sodium QUIET)
+if(NOT Sodium_FOUND)
+  message(STATUS "taut: libsodium not found, so send_file and recv_file are left out")
+  return()
+endif()
+find_package(Threads REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS file/*.cpp)
+add_library(taut_file_transfer STATIC ${sources})
+taut_target_defaults(taut_file_transfer)
+target_compile_definitions(taut_file_transfer PUBLIC _FILE_OFFSET_BITS=64)
+target_link_libraries(taut_file_transfer
+  PUBLIC taut_tool_common Sodium::sodium Threads::Threads
+  PRIVATE CLI11::CLI11)
+
+foreach(program send_file recv_file)
+  add_executable(${program} ${program}.cpp)
+  taut_target_defaults(${program})
+  target_link_libraries(${program} PRIVATE taut_file_transfer)
+endforeach()

@@ -1,0 +1,222 @@
+#include "file/link.h"
+
+#include <csignal>
+#include <cstring>
+
+#include "common/resolve.h"
+#include "common/text.h"
+
+namespace taut::tools::file {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration tick_period = 100ms;
+constexpr Duration heartbeat_period = 500ms;
+
+/// For what is only a courtesy: the other end's result does not depend on it.
+constexpr Duration parting_limit = 2s;
+
+/// `Failed` has a channel to itself, so that it waits behind no data.
+constexpr unsigned failure_channel = 1;
+
+Config complete(Config config, const Options& options) {
+    config.cluster = "taut-file";
+    config.peer_timeout = options.timeout;
+    return config;
+}
+
+Endpoint local_endpoint(const Options& options) {
+    const auto candidates = resolve_all(options.bind);
+    if (candidates.front().port() == 0) {
+        throw std::runtime_error("--bind needs a port other than 0, for the other end's --peer");
+    }
+    // A name may have an address of each family, and the peer only one.
+    const auto peers = resolve_all(options.peer);
+    for (const Endpoint& local : candidates) {
+        for (const Endpoint& peer : peers) {
+            if (can_reach(local, peer)) {
+                return local;
+            }
+        }
+    }
+    return candidates.front();
+}
+
+} // namespace
+
+Interrupted::Interrupted(int number)
+    : std::runtime_error(std::string("stopped by a signal: ") + strsignal(number)), signal(number) {
+}
+
+Link::Link(const Options& options, Config config)
+    : options_(options), transport_(local_endpoint(options)),
+      peer_(resolve_peer(options.peer, transport_.local_endpoint())),
+      session_(transport_, peer_, complete(std::move(config), options)) {
+    if (peer_ == transport_.local_endpoint()) {
+        throw std::runtime_error("--bind and --peer are the same address, " + peer_.to_string());
+    }
+    session_.on_message([this](const Message& message) { handle_message(message); });
+    session_.on_peer([this](PeerEvent event) { handle_peer(event); });
+    session_.on_outcome([this](MessageId, Outcome) { --unsettled_; });
+    session_.on_writable([this] {
+        drain_backlog();
+        if (role_ != nullptr && !has_backlog()) {
+            role_->resume();
+        }
+    });
+    loop_.add(session_);
+    loop_.every(tick_period, [this] { tick(); });
+    catch_signals();
+}
+
+void Link::run(Role& role) {
+    role_ = &role;
+    started_at_ = transport_.now();
+    tick();
+    while (role_ != nullptr) {
+        loop_.run_once();
+    }
+}
+
+void Link::begin() {
+    began_at_ = transport_.now();
+}
+
+void Link::finish() {
+    finished_at_ = transport_.now();
+    role_ = nullptr;
+}
+
+void Link::send(const Note& note) {
+    backlog_.push_back(encode(note));
+    last_sent_at_ = transport_.now();
+    drain_backlog();
+}
+
+void Link::close() {
+    if (options_.side == Side::Receiver) {
+        // The sender's exit status depends on `Done`, so that gets all the patience there is.
+        linger(options_.timeout, [this] { return settled(); });
+    }
+    session_.close();
+    linger(parting_limit, [this] { return session_.state() == SessionState::Closed; });
+    bar_.clear();
+}
+
+void Link::abandon(const std::string& reason) {
+    role_ = nullptr;
+    backlog_.clear();
+    bar_.clear();
+    if (!peer_lost_ && session_.state() == SessionState::Connected) {
+        const MessageId id =
+            session_
+                .send(Class::ReliableOrdered, encode(Failed{reason}), {.channel = failure_channel})
+                .id;
+        const auto told = std::make_shared<bool>(false);
+        session_.on_outcome([id, told](MessageId settled, Outcome) { *told |= settled == id; });
+        linger(parting_limit, [told] { return *told; });
+    }
+    session_.abort();
+    session_.step();
+}
+
+void Link::catch_signals() {
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+        struct sigaction inherited{};
+        sigaction(number, nullptr, &inherited);
+        if (number == SIGHUP && inherited.sa_handler == SIG_IGN) {
+            continue; // Started by nohup.
+        }
+        loop_.on_signal(number, [this, number] {
+            if (role_ != nullptr) {
+                throw Interrupted(number);
+            }
+            hurried_ = true;
+        });
+    }
+}
+
+void Link::handle_message(const Message& message) {
+    if (role_ == nullptr) {
+        return;
+    }
+    const Note note = decode(message.payload);
+    if (const auto* failed = std::get_if<Failed>(&note)) {
+        peer_lost_ = true;
+        throw std::runtime_error(other_end() + " failed: " + failed->reason);
+    }
+    role_->handle(note);
+}
+
+void Link::handle_peer(PeerEvent event) {
+    // Before the beginning, whoever came and went was left over from another transfer.
+    if (event == PeerEvent::Connected || !begun()) {
+        return;
+    }
+    // A restarted peer knows nothing of this transfer, so it is still to be told.
+    peer_lost_ = event != PeerEvent::Restarted || role_ == nullptr;
+    if (role_ == nullptr) {
+        return;
+    }
+    if (event == PeerEvent::TimedOut) {
+        throw std::runtime_error(other_end() + " stopped answering for " +
+                                 format_seconds(options_.timeout) + why_unanswered());
+    }
+    throw std::runtime_error(event == PeerEvent::Restarted
+                                 ? other_end() + " was restarted during the transfer"
+                                 : other_end() + " quit before the transfer was complete");
+}
+
+void Link::tick() {
+    if (role_ == nullptr) {
+        return;
+    }
+    role_->tick();
+    const Time now = transport_.now();
+    if (begun()) {
+        if (settled() && now - last_sent_at_ >= heartbeat_period) {
+            send(Heartbeat{});
+        }
+        bar_.update(role_->progress());
+    } else if (now - started_at_ < options_.wait) {
+        bar_.status("waiting for " + other_end() + "  " + format_clock(now - started_at_));
+    } else {
+        throw std::runtime_error("no answer from " + other_end() + " in " +
+                                 format_seconds(options_.wait) + why_unanswered());
+    }
+}
+
+void Link::drain_backlog() {
+    while (!backlog_.empty() && session_.send(Class::ReliableOrdered, backlog_.front())) {
+        backlog_.pop_front();
+        ++unsettled_;
+    }
+}
+
+void Link::linger(Duration limit, const std::function<bool()>& done) {
+    const Time deadline = transport_.now() + limit;
+    while (!done() && !peer_lost_ && !hurried_ && transport_.now() < deadline) {
+        loop_.run_once(deadline - transport_.now());
+    }
+}
+
+std::string Link::other_end() const {
+    const Side other = options_.side == Side::Sender ? Side::Receiver : Side::Sender;
+    return std::string(program_name(other)) + " at " + peer_.to_string();
+}
+
+std::string Link::why_unanswered() const {
+    if (const std::error_code error = transport_.last_send_error()) {
+        return " (cannot send: " + error.message() + ")";
+    }
+    if (begun()) {
+        return "";
+    }
+    const Endpoint local = transport_.local_endpoint();
+    return "; is it running, with --peer " +
+           (local.is_wildcard() ? "THIS-HOST:" + std::to_string(local.port()) : local.to_string()) +
+           "?";
+}
+
+} // namespace taut::tools::file

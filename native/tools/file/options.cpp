@@ -1,0 +1,121 @@
+#include "file/options.h"
+
+#include <charconv>
+#include <limits>
+
+#include "common/command_line.h"
+
+namespace taut::tools::file {
+namespace {
+
+/// What a numeric flag takes.
+struct Quantity {
+    std::string expected;
+    double least = 0;
+    double most = 0;
+    std::map<std::string, double> units{{"", 1}}; ///< In lower case.
+};
+
+void add_quantity(CLI::App& app, const std::string& flag, const std::string& placeholder,
+                  const std::string& help, const Quantity& quantity,
+                  const std::function<void(double)>& store) {
+    const auto parse = [=](const std::string& text) {
+        double number = 0;
+        const char* const end = text.data() + text.size();
+        const auto [stop, error] = std::from_chars(text.data(), end, number);
+        std::string suffix(stop, end);
+        std::ranges::transform(suffix, suffix.begin(), [](unsigned char letter) {
+            return static_cast<char>(std::tolower(letter));
+        });
+        const auto unit = quantity.units.find(suffix);
+        const bool read = error == std::errc{} && unit != quantity.units.end();
+        const double value = read ? number * unit->second : 0;
+        if (!(read && value >= quantity.least && value <= quantity.most)) {
+            throw CLI::ValidationError(flag,
+                                       "expected " + quantity.expected + ", not '" + text + "'");
+        }
+        store(value);
+    };
+    app.add_option_function<std::string>(flag, parse, help)->type_name(placeholder);
+}
+
+Duration from_seconds(double seconds) {
+    const std::chrono::duration<double> duration(seconds);
+    return duration < Duration::max() / 2 ? std::chrono::round<Duration>(duration)
+                                          : Duration::max();
+}
+
+void add_sender_flags(CLI::App& app, Options& options) {
+    app.add_option("--in", options.path, "The file to send, or - for standard input")
+        ->type_name("FILE")
+        ->required();
+    add_quantity(app, "--window", "PACKETS", "Most packets in flight (default 1024)",
+                 {"a number from 1 to 32768", 1, 32768},
+                 [&](double packets) { options.window = static_cast<std::size_t>(packets); });
+    add_quantity(app, "--rate", "BITS",
+                 "Most bits a second, such as 800k, 50M or 1G (default: no cap). Set it on a slow "
+                 "or shared link: there is no congestion control",
+                 {"bits a second from 10k to 1000G, such as 50M",
+                  1e4,
+                  1e12,
+                  {{"", 1},
+                   {"k", 1e3},
+                   {"m", 1e6},
+                   {"g", 1e9},
+                   {"kbit", 1e3},
+                   {"mbit", 1e6},
+                   {"gbit", 1e9}}},
+                 [&](double bits) { options.rate = static_cast<std::uint64_t>(bits); });
+}
+
+void add_time_flags(CLI::App& app, Options& options) {
+    const std::map<std::string, double> units{{"", 1}, {"s", 1}};
+    add_quantity(app, "--timeout", "SECONDS",
+                 "Give up when the other end is silent this long (default 30)",
+                 {"seconds from 1 to 86400", 1, 86400, units},
+                 [&](double seconds) { options.timeout = from_seconds(seconds); });
+    add_quantity(app, "--wait", "SECONDS",
+                 options.side == Side::Sender
+                     ? "How long recv_file may take to start, or inf (default: twice the timeout)"
+                     : "How long send_file may take to start (default inf)",
+                 {"seconds above 0, or inf", 1e-9, std::numeric_limits<double>::infinity(), units},
+                 [&](double seconds) { options.wait = from_seconds(seconds); });
+}
+
+} // namespace
+
+std::variant<Options, int> parse_options(Side side, int argc, char** argv) {
+    const bool sends = side == Side::Sender;
+    CLI::App app(sends ? "Sends a file to recv_file over taut, and prints its SHA-256."
+                       : "Receives a file from send_file over taut, and prints its SHA-256.",
+                 program_name(side));
+    app.footer("Either end may start first. Exit status 0 means that the receiver has the whole "
+               "file, verified.\n\n"
+               "  recv_file --bind 127.0.0.1:7001 --peer 127.0.0.1:7000 --out copy.bin\n"
+               "  send_file --bind 127.0.0.1:7000 --peer 127.0.0.1:7001 --in data.bin");
+    Options options{.side = side};
+    app.add_option("--bind", options.bind, "This end's address; 0.0.0.0 or [::] means all of them")
+        ->type_name("HOST:PORT")
+        ->required();
+    app.add_option("--peer", options.peer, "The other end's address")
+        ->type_name("HOST:PORT")
+        ->required();
+    if (sends) {
+        add_sender_flags(app, options);
+    } else {
+        app.add_option("--out", options.path, "The file to write, or - for standard output")
+            ->type_name("FILE")
+            ->required();
+    }
+    add_time_flags(app, options);
+
+    if (const auto status = parse_command_line(app, argc, argv)) {
+        return *status;
+    }
+    if (sends && app.count("--wait") == 0) {
+        options.wait = 2 * options.timeout;
+    }
+    return options;
+}
+
+} // namespace taut::tools::file

@@ -1,0 +1,24 @@
+# Configures where libraries are missing, and outside Linux. It must say what it leaves out.
+include(${CMAKE_CURRENT_LIST_DIR}/support.cmake)
+
+# Every search for a package, header or library looks under an empty folder.
+set(nothing_installed -DCMAKE_FIND_ROOT_PATH=${WORK}/empty -DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON)
+foreach(kind PACKAGE INCLUDE LIBRARY)
+  list(APPEND nothing_installed -DCMAKE_FIND_ROOT_PATH_MODE_${kind}=ONLY)
+endforeach()
+configure(${SOURCE} ${WORK}/nothing ${nothing_installed})
+expect_output("GoogleTest not found")
+expect_output("json not found")
+
+foreach(package CLI11 Sodium nlohmann_json)
+  configure(${SOURCE} ${WORK}/one -UCMAKE_DISABLE_FIND_PACKAGE_* -DCMAKE_DISABLE_FIND_PACKAGE_${package}=ON)
+  expect_output("left out")
+endforeach()
+
+configure(${SOURCE} ${WORK}/elsewhere -DCMAKE_SYSTEM_NAME=FreeBSD -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
+expect_output("not Linux")
+file(READ ${WORK}/elsewhere/compile_commands.json commands)
+string(FIND "${commands}" "${SOURCE}/native/" found)
+if(NOT found EQUAL -1)
+  message(FATAL_ERROR "a build outside Linux uses native/")
+endif()

@@ -1,0 +1,32 @@
+# Uses the source tree by FetchContent and by add_subdirectory, which must add the library alone.
+include(${CMAKE_CURRENT_LIST_DIR}/support.cmake)
+
+set(only_the_library [[
+function(list_targets folder)
+  get_directory_property(own DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  list(APPEND targets ${own})
+  get_directory_property(children DIRECTORY ${folder} SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    list_targets(${child})
+  endforeach()
+  set(targets ${targets} PARENT_SCOPE)
+endfunction()
+list_targets(${TAUT})
+if(NOT targets STREQUAL "taut")
+  message(FATAL_ERROR "a subproject made the targets: ${targets}")
+endif()
+]])
+
+run_readme_example("
+include(FetchContent)
+FetchContent_Declare(taut SOURCE_DIR \${TAUT})
+FetchContent_MakeAvailable(taut)
+${only_the_library}" -DTAUT=${SOURCE})
+
+# The same binary folder as FetchContent's, so that the library is compiled once.
+run_readme_example("add_subdirectory(\${TAUT} _deps/taut-build)\n${only_the_library}")
+
+run(${CMAKE_COMMAND} --install ${WORK}/app/build --prefix ${WORK}/prefix)
+if(EXISTS ${WORK}/prefix)
+  message(FATAL_ERROR "a subproject installed files")
+endif()

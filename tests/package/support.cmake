@@ -1,0 +1,58 @@
+cmake_minimum_required(VERSION 3.22)
+file(REMOVE_RECURSE ${WORK})
+
+# Runs a command that must succeed, and leaves what it printed in `output`.
+function(run)
+  execute_process(COMMAND ${ARGN} RESULT_VARIABLE status OUTPUT_VARIABLE text ERROR_VARIABLE text)
+  if(NOT status EQUAL 0)
+    message(FATAL_ERROR "${ARGN} gave ${status}:\n${text}")
+  endif()
+  set(output "${text}" PARENT_SCOPE)
+endfunction()
+
+function(expect_output pattern)
+  if(NOT output MATCHES "${pattern}")
+    message(FATAL_ERROR "expected '${pattern}' in:\n${output}")
+  endif()
+endfunction()
+
+# The build type None has no flags, so nothing is spent on optimising.
+macro(configure source build)
+  run(${CMAKE_COMMAND} -S ${source} -B ${build} -G ${GENERATOR} -DCMAKE_BUILD_TYPE=None
+      -DCMAKE_CXX_COMPILER=${COMPILER} -DCMAKE_CXX_COMPILER_LAUNCHER=${LAUNCHER} ${ARGN})
+endmacro()
+
+function(readme_block language variable)
+  file(READ ${SOURCE}/README.md readme)
+  string(FIND "${readme}" "```${language}\n" start)
+  if(start EQUAL -1)
+    message(FATAL_ERROR "README.md has no ${language} block")
+  endif()
+  string(LENGTH "```${language}\n" fence)
+  math(EXPR start "${start} + ${fence}")
+  string(SUBSTRING "${readme}" ${start} -1 rest)
+  string(FIND "${rest}" "```" length)
+  string(SUBSTRING "${rest}" 0 ${length} block)
+  set(${variable} "${block}" PARENT_SCOPE)
+endfunction()
+
+# Builds and runs the README's example in ${WORK}/app. `get_taut` replaces its find_package line,
+# which it can name as \\0; the remaining arguments go to CMake.
+function(run_readme_example get_taut)
+  readme_block(cpp program)
+  readme_block(cmake lists)
+  if(NOT lists MATCHES "find_package\\(taut.*add_executable\\(([^ ]+) main.cpp")
+    message(FATAL_ERROR "the README's CMake block should find taut and build main.cpp:\n${lists}")
+  endif()
+  set(name ${CMAKE_MATCH_1})
+  string(REGEX REPLACE "find_package\\(taut[^)]*\\)" "${get_taut}" lists "${lists}")
+  if(NOT lists MATCHES "project\\(")
+    string(PREPEND lists "cmake_minimum_required(VERSION 3.22)\nproject(outside CXX)\n")
+  endif()
+  file(WRITE ${WORK}/app/main.cpp "${program}")
+  file(WRITE ${WORK}/app/CMakeLists.txt "${lists}")
+
+  configure(${WORK}/app ${WORK}/app/build ${ARGN})
+  run(${CMAKE_COMMAND} --build ${WORK}/app/build --parallel 2)
+  run(${WORK}/app/build/${name})
+endfunction()

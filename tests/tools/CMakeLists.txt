@@ -1,0 +1,5 @@
+if(NOT TARGET send_file)
+  return()
+endif()
+taut_add_tests(taut_file_transfer)
+add_dependencies(tools_tests send_file recv_file)
