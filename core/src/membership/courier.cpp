@@ -8,6 +8,7 @@ namespace {
 using std::chrono::microseconds;
 
 constexpr std::size_t max_header_size = 18 + 2 * wire::max_varint_size + 8;
+constexpr std::size_t max_parcels = 1024;
 constexpr std::size_t max_questions = 1024;
 constexpr Duration question_lifetime = std::chrono::seconds(10);
 
@@ -91,6 +92,9 @@ void Courier::choose_records(const GossipHeader& header, std::span<const Record>
 }
 
 void Courier::post(const Endpoint& to, const GossipHeader& header) {
+    if (parcels_.size() == max_parcels) {
+        return; // The transport has been full for long, and this is as good as lost.
+    }
     std::array<std::byte, max_gossip_datagram> buffer;
     wire::Writer out(buffer);
     write_header(out, header);

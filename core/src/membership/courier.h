@@ -31,16 +31,17 @@ public:
     /// Finds the recent question of this kind and stamp, at most once.
     std::optional<Question> take_question(GossipKind kind, Stamp stamp);
 
-    /// Hands over the waiting datagrams in order, and forgets them.
+    /// Offers the waiting datagrams in order, and keeps those from the first that is refused.
     template <typename Transmit>
     void drain(Transmit transmit) {
         std::size_t offset = 0;
-        for (const Parcel& parcel : parcels_) {
-            transmit(Datagram{parcel.to, ByteSpan(bytes_).subspan(offset, parcel.size)});
-            offset += parcel.size;
+        auto next = parcels_.begin();
+        while (next != parcels_.end() &&
+               transmit(Datagram{next->to, ByteSpan(bytes_).subspan(offset, next->size)})) {
+            offset += (next++)->size;
         }
-        parcels_.clear();
-        bytes_.clear();
+        parcels_.erase(parcels_.begin(), next);
+        bytes_.erase(bytes_.begin(), bytes_.begin() + static_cast<std::ptrdiff_t>(offset));
     }
 
     bool empty() const { return parcels_.empty(); }

@@ -54,16 +54,20 @@ RumourEffect Identity::hear_of_rival(const Record& record) {
     if (newer(self.incarnation, record.incarnation)) {
         return RumourEffect::Stale;
     }
-    const bool gone = record.state == MemberState::Dead || record.state == MemberState::Left;
-    if (gone || record.endpoint == self.endpoint) {
+    if (record.state == MemberState::Dead || record.state == MemberState::Left) {
         outbid(record.incarnation);
         return RumourEffect::Refuted;
     }
+    const Member rival{.name = self.name,
+                       .endpoint = record.endpoint,
+                       .life = record.life,
+                       .incarnation = record.incarnation};
+    if (rival.endpoint == self.endpoint) {
+        presume_dead(rival);
+        return RumourEffect::Refuted;
+    }
     if (!rival_) {
-        rival_ = Member{.name = self.name,
-                        .endpoint = record.endpoint,
-                        .life = record.life,
-                        .incarnation = record.incarnation};
+        rival_ = rival;
         prober_.start(*rival_, ProbeCause::Rival);
     }
     return RumourEffect::Checking;
@@ -96,11 +100,13 @@ void Identity::on_rival_answered(Life life) {
 }
 
 void Identity::on_rival_silent(Life life) {
-    if (!rival_ || rival_->life != life) {
-        return;
+    if (rival_ && rival_->life == life) {
+        presume_dead(*std::exchange(rival_, std::nullopt));
     }
-    const Member rival = *std::exchange(rival_, std::nullopt);
-    times_silent_ = std::exchange(last_silent_, life) == life ? times_silent_ + 1 : 1;
+}
+
+void Identity::presume_dead(const Member& rival) {
+    times_silent_ = std::exchange(last_silent_, rival.life) == rival.life ? times_silent_ + 1 : 1;
     if (times_silent_ == max_silent_contests) {
         yield(rival);
     } else {

@@ -40,6 +40,7 @@ private:
     RumourEffect hear_of_self(const Record& record);
     RumourEffect hear_of_rival(const Record& record);
     void raise_above(Incarnation incarnation, MemberState state);
+    void presume_dead(const Member& rival);
     void outbid(Incarnation incarnation);
     void report_conflict(Life life, const Endpoint& address);
     void yield(const Member& rival);

@@ -20,6 +20,8 @@ public:
         return std::max(context_.config.probe_timeout, 2 * rtt);
     }
 
+    bool measured() const { return cluster_rtt_.has_value(); }
+
     void on_answer(Entry& entry, Duration sample) {
         // A member that wakes from a pause answers its whole backlog at once. That says nothing of
         // the path, so a burst counts as one sample, and no sample counts for much.

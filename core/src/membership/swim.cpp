@@ -37,7 +37,8 @@ void Swim::leave(Time now) {
     identity_.leave();
     prober_.cancel_all();
     next_push_ = now;
-    for (const Entry* entry : context_.table.sample(witnesses, context_.random, is_alive)) {
+    const auto anybody = [](const Entry&) { return true; };
+    for (const Entry* entry : context_.table.sample(witnesses, context_.random, anybody)) {
         prober_.start(entry->member, ProbeCause::Farewell);
     }
 }
@@ -102,10 +103,7 @@ std::optional<Time> Swim::deadline() const {
     return earliest == never || finished() ? std::nullopt : std::optional(earliest);
 }
 
-std::optional<Notice> Swim::take_notice() {
-    if (context_.notices.empty()) {
-        return std::nullopt;
-    }
+Notice Swim::take_notice() {
     Notice notice = std::move(context_.notices.front());
     context_.notices.pop_front();
     return notice;

@@ -60,8 +60,9 @@ public:
         courier_.drain(transmit);
     }
 
-    std::optional<Notice> take_notice();
-    bool has_output() const { return !courier_.empty() || !context_.notices.empty(); }
+    Notice take_notice();
+    bool has_notices() const { return !context_.notices.empty(); }
+    bool has_datagrams() const { return !courier_.empty(); }
 
     const MemberTable& table() const { return context_.table; }
     const NodeStats& stats() const { return context_.stats; }

@@ -100,6 +100,9 @@ bool Swim::on_introduction(const Endpoint& source) {
                       .echo = header.stamp,
                       .digest = context_.table.digest()},
                      source);
+    if (!round_trips_.measured()) {
+        greet(header.from, context_.now); // Or this node's first probes would wait on a guess.
+    }
     return true;
 }
 

@@ -134,7 +134,7 @@ void Shell::send_reset(const Endpoint& to, wire::Token token) {
     }
 }
 
-void Shell::send_datagram(const Endpoint& to, ByteSpan body) {
+bool Shell::send_datagram(const Endpoint& to, ByteSpan body) {
     assert(body.size() + wire::checksum_size <= settings.max_datagram);
     const std::span<std::byte> buffer = batch_.reserve();
     if (!buffer.empty()) {
@@ -142,6 +142,7 @@ void Shell::send_datagram(const Endpoint& to, ByteSpan body) {
         checksum.seal(buffer.first(body.size() + wire::checksum_size));
         batch_.commit(to, body.size() + wire::checksum_size);
     }
+    return !buffer.empty();
 }
 
 void Shell::service(Peer& peer) {

@@ -61,9 +61,9 @@ protected:
     /// full, the peer's deadline stays due.
     void service(Peer& peer);
 
-    /// Sends a datagram that belongs to no connection, adding the checksum. It is lost if the
-    /// transport is full.
-    void send_datagram(const Endpoint& to, ByteSpan body);
+    /// Sends a datagram that belongs to no connection, adding the checksum. False, and not sent, if
+    /// the transport is full.
+    bool send_datagram(const Endpoint& to, ByteSpan body);
 
     /// Runs the user's code. Its exception waits for the end of the driving call, and until then
     /// no other handler runs.

@@ -1,5 +1,6 @@
 #include "taut/inspect.h"
 
+#include "membership/gossip_packet.h"
 #include "wire/frames.h"
 #include "wire/packet.h"
 
@@ -105,6 +106,9 @@ Description describe(const wire::Extension& frame) {
 }
 
 std::vector<PacketPart> inspect_body(ByteSpan body) {
+    if (auto gossip = membership::describe_gossip(body)) {
+        return std::move(*gossip);
+    }
     const auto packet = wire::read_packet(body);
     if (!packet) {
         return {};

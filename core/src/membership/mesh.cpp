@@ -1,0 +1,324 @@
+#include "membership/mesh.h"
+
+#include <cmath>
+
+#include "membership/node_settings.h"
+
+namespace taut::membership {
+namespace {
+
+/// A connection with no answer this recent has figures older than the probes'.
+constexpr Duration idle_after = std::chrono::seconds(2);
+
+Link& as_link(detail::Peer& peer) {
+    return static_cast<Link&>(peer);
+}
+
+} // namespace
+
+Mesh::Mesh(UdpTransport& transport, NodeConfig config)
+    : Shell(transport, checked_settings(config, transport.max_datagram())),
+      swim({.self = {.name = std::move(config.name),
+                     .endpoint = config.advertise.value_or(transport.local_endpoint()),
+                     .metadata = std::move(config.metadata),
+                     .life = life},
+            .config = config.swim,
+            .checksum = checksum,
+            .max_datagram = settings.max_datagram,
+            .seed = transport.random(),
+            .now = transport.now()}) {}
+
+void Mesh::set_message_handler(std::function<void(const Member&, const Message&)> handler) {
+    on_message_.set(std::move(handler));
+    set_paused(paused_);
+}
+
+void Mesh::set_membership_observer(MembershipObserver observer) {
+    membership_observer_.set(std::move(observer));
+    // Only once: the call may come from inside the observer.
+    if (membership_observer_.is_set() && !std::exchange(observer_installed_, true)) {
+        swim.observe(
+            [this](const MembershipEvent& event) { guard([&] { membership_observer_(event); }); });
+    }
+}
+
+void Mesh::set_paused(bool paused) {
+    paused_ = paused;
+    const bool wanted = !paused && on_message_.is_set();
+    if (std::exchange(wants_messages_, wanted) != wanted) {
+        links_.for_each([this](Link& link) {
+            link.wake();
+            links_.touch(link);
+        });
+    }
+}
+
+SendResult Mesh::send(const Entry* member, Class cls, ByteSpan payload,
+                      const SendOptions& options) {
+    if (!running()) {
+        return {SendStatus::Closed};
+    }
+    if (!member || member->member.life == life) {
+        return {SendStatus::UnknownMember};
+    }
+    if (!member->member.live()) {
+        return {SendStatus::MemberDown};
+    }
+    Link& link = link_to(member->member);
+    const bool was_idle = link.state() == SessionState::Idle;
+    const SendResult result = link.send(cls, payload, options);
+    link.awaits_room = link.awaits_room || result.status == SendStatus::WouldBlock;
+    if (result && was_idle) {
+        swim.greet(link.member.life, now());
+    }
+    return result;
+}
+
+void Mesh::leave() {
+    if (!running()) {
+        return;
+    }
+    stopping_ = true;
+    farewell_owed_ = true;
+    links_.for_each([this](Link& link) {
+        member_of(link).live() ? link.close() : link.abort();
+        links_.touch(link);
+    });
+}
+
+void Mesh::abort() {
+    stopping_ = true;
+    farewell_owed_ = false;
+    swim.stop();
+    links_.for_each([this](const Link& link) { end_link(link.member.life); });
+}
+
+NodeState Mesh::state() const {
+    if (running()) {
+        return NodeState::Running;
+    }
+    if (!swim.finished() || swim.has_notices() || links_.size() > 0) {
+        return NodeState::Leaving;
+    }
+    return swim.yielded() ? NodeState::NameTaken : NodeState::Left;
+}
+
+NodeStats Mesh::stats() const {
+    NodeStats stats = swim.stats();
+    stats.packets_foreign += packets_foreign_;
+    stats.packets_rejected += packets_rejected_;
+    stats.connections = links_.size();
+    return stats;
+}
+
+Stats Mesh::stats(const Entry& entry) const {
+    const Link* const link = links_.find(entry.member.life);
+    Stats stats = link ? link->stats() : Stats{};
+    const std::optional<Time> answer = link ? link->last_answer() : std::nullopt;
+    if (entry.path.rtt && (!answer || now() - *answer > idle_after)) {
+        stats.srtt = *entry.path.rtt;
+        stats.loss = 1 - std::sqrt(1 - entry.path.unanswered); // A ping can be lost either way.
+    }
+    return stats;
+}
+
+void Mesh::deliver(detail::Peer& from, const Message& message) {
+    Link& link = as_link(from);
+    if (message.channel != wire::reserved_channel) {
+        guard([&] { on_message_(member_of(link), message); });
+    } else if (swim.receive_table(link.member.life, message.payload, now())) {
+        link.send_reserved(swim.table_message(false, detail::reserved_capacity));
+    }
+}
+
+void Mesh::settle(detail::Peer& /*to*/, MessageId id, Outcome outcome) {
+    guard([&] { on_outcome(id, outcome); });
+}
+
+void Mesh::announce(detail::Peer& about, PeerEvent change) {
+    guard([&] { on_peer(member_of(as_link(about)), change); });
+}
+
+void Mesh::writable(detail::Peer& to) {
+    as_link(to).awaits_room = false;
+    guard([&] { on_writable(member_of(as_link(to))); });
+}
+
+void Mesh::on_datagram(Time now, const Datagram& datagram, ByteSpan body) {
+    if (wire::type_of(std::to_integer<std::uint8_t>(body.front())) == wire::PacketType::Gossip) {
+        swim.receive(datagram, now);
+        return;
+    }
+    // The application hears of a member before it hears from it.
+    take_notices();
+    const auto packet = wire::read_packet(body);
+    if (!packet) {
+        on_rejected(datagram, RejectReason::Malformed);
+        return;
+    }
+    Link* const link = link_for(packet->header, datagram.peer);
+    route(now, link, *packet, datagram);
+    if (link) {
+        links_.touch(*link);
+    }
+}
+
+void Mesh::on_rejected(const Datagram& datagram, RejectReason reason) {
+    const bool foreign = reason == RejectReason::Checksum || reason == RejectReason::Malformed;
+    ++(foreign ? packets_foreign_ : packets_rejected_);
+    if (observed()) {
+        report({now(), datagram.peer, event::PacketRejected{reason, datagram.bytes}});
+    }
+}
+
+void Mesh::fire_timers(Time now) {
+    swim.tick(now);
+    links_.touch_due(now);
+    links_.for_each_touched([now](Link& link) { link.fire_timers(now); });
+}
+
+void Mesh::service_peers() {
+    take_notices();
+    transmit_gossip(); // First, so that it never waits behind messages.
+    links_.service_touched([this](Link& link) { return service_link(link); });
+    if (farewell_owed_ && links_.size() == 0) {
+        farewell_owed_ = false;
+        swim.leave(now());
+    }
+    transmit_gossip();
+}
+
+Time Mesh::earliest_deadline() const {
+    if (swim.has_notices() || swim.has_datagrams() || (farewell_owed_ && links_.size() == 0)) {
+        return Time::min();
+    }
+    return std::min(swim.deadline().value_or(never), links_.deadline());
+}
+
+const Member& Mesh::member_of(const Link& link) const {
+    const Entry* const entry = swim.table().find(link.member.life);
+    return entry ? entry->member : link.member;
+}
+
+/// Only a member gets a link, so handshakes from strangers cost nothing. A sender that we have not
+/// heard of repeats its Hello, and meanwhile introduces itself: see `Swim::greet`.
+Link* Mesh::link_for(const wire::Header& header, const Endpoint& source) {
+    if (!header.has_introduction()) {
+        return links_.find(header, source);
+    }
+    const Life sender = header.introduction.life;
+    const Entry* const entry = swim.table().find(sender);
+    const bool welcome = entry && sender != life && entry->member.state != MemberState::Left;
+    if (header.type == wire::PacketType::Hello && header.to_life == life && welcome && running()) {
+        return &link_to(entry->member);
+    }
+    return links_.find(sender);
+}
+
+Link& Mesh::link_to(const Member& member) {
+    Link* const found = links_.find(member.life);
+    Link& link = found ? *found : links_.add(*this, member);
+    links_.touch(link);
+    return link;
+}
+
+void Mesh::end_link(Life member_life) {
+    if (Link* const link = links_.find(member_life)) {
+        link->abort();
+        links_.touch(*link);
+    }
+}
+
+/// False when the link has finished.
+bool Mesh::service_link(Link& link) {
+    if (link.expiry != never && link.expiry <= now()) {
+        link.expiry = now() + settings.peer_timeout;
+        if (link.stats().send_buffered == 0) {
+            link.abort();
+        }
+    }
+    service(link);
+    report_answers(link);
+    if (link.state() != SessionState::Closed) {
+        return true;
+    }
+    // Whoever waits for room must try again, to reach the member's new life or to be refused.
+    if (link.awaits_room && running()) {
+        if (!may_call()) {
+            link.expiry = Time::min();
+            return true;
+        }
+        const Entry* const successor = swim.table().find(link.member.name);
+        guard([&] { on_writable(successor ? successor->member : link.member); });
+    }
+    return false;
+}
+
+/// Acked messages do a probe's work, and ignored ones call for a probe.
+void Mesh::report_answers(Link& link) {
+    const std::optional<Time> answer = link.last_answer();
+    if (std::exchange(link.reported_answer, answer) != answer && answer) {
+        swim.on_traffic_acked(link.member.life, now());
+    }
+    const unsigned timeouts = link.timeouts();
+    if (std::exchange(link.reported_timeouts, timeouts) < timeouts) {
+        swim.on_traffic_unanswered(link.member.life, now());
+    }
+}
+
+void Mesh::transmit_gossip() {
+    swim.drain_datagrams([this](const Datagram& datagram) {
+        return send_datagram(datagram.peer,
+                             datagram.bytes.first(datagram.bytes.size() - wire::checksum_size));
+    });
+}
+
+void Mesh::take_notices() {
+    while (may_call() && swim.has_notices()) {
+        std::visit([this](const auto& notice) { on_notice(notice); }, swim.take_notice());
+    }
+}
+
+void Mesh::on_notice(const Member& member) {
+    if (Link* const link = links_.find(member.life)) {
+        link->member = member;
+        link->set_address(member.endpoint);
+        link->expiry = never;
+        // A member leaves only after its goodbyes, and a leaving node waits for no dead one.
+        if (member.state == MemberState::Left || (stopping_ && !member.live())) {
+            end_link(member.life);
+        }
+    }
+    guard([&] { on_member(member); });
+}
+
+void Mesh::on_notice(JoinResult result) {
+    guard([&] { on_join(result); });
+}
+
+void Mesh::on_notice(const NameConflict& conflict) {
+    if (conflict.yielded) {
+        abort();
+    }
+    guard([&] { on_conflict(conflict); });
+}
+
+void Mesh::on_notice(LifeReplaced replaced) {
+    end_link(replaced.life);
+}
+
+void Mesh::on_notice(LifeForgotten forgotten) {
+    // Messages accepted on either side still get their `peer_timeout`.
+    if (Link* const link = links_.find(forgotten.life)) {
+        link->expiry = now() + settings.peer_timeout;
+        links_.touch(*link);
+    }
+}
+
+void Mesh::on_notice(ExchangeWanted wanted) {
+    if (const Entry* const entry = swim.table().find(wanted.life); entry && running()) {
+        link_to(entry->member).send_reserved(swim.table_message(true, detail::reserved_capacity));
+    }
+}
+
+} // namespace taut::membership
