@@ -31,7 +31,8 @@ public:
     virtual std::size_t send(std::span<const Datagram> batch) = 0;
 
     /// Fills the front of `batch`, without blocking, and gives the count: 0 when nothing waits.
-    /// The bytes belong to the transport and last until the next `recv`.
+    /// The bytes belong to the transport and last until the next `recv`. Call it until it gives 0
+    /// before waiting on `fd`, which does not show datagrams that the transport has already read.
     virtual std::size_t recv(std::span<Datagram> batch) = 0;
 
     /// A monotonic clock.

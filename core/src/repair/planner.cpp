@@ -6,7 +6,11 @@ namespace {
 using namespace std::chrono_literals;
 
 /// The share of packets left to resends. A request and its reply together stay under 1%.
-constexpr double residual_loss = 0.004;
+constexpr double most_residual_loss = 0.004;
+
+/// On a stream each such packet holds up a round trip of others, and light loss is cheap to mend,
+/// so repair leaves no more than this share of the losses.
+constexpr double residual_share_on_streams = 0.04;
 
 constexpr std::size_t most_repairs = 16;
 constexpr unsigned copies_in_a_fade = 4;
@@ -33,6 +37,9 @@ double chance_unrepaired(std::size_t sources, std::size_t repairs, double loss) 
 } // namespace
 
 double repairs_needed(std::size_t sources, double loss) {
+    const double residual_loss =
+        sources == 1 ? most_residual_loss
+                     : std::min(most_residual_loss, loss * residual_share_on_streams);
     double before = loss;
     for (std::size_t repairs = 1; before > residual_loss; ++repairs) {
         const double after = chance_unrepaired(sources, repairs, loss);

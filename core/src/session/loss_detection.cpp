@@ -8,9 +8,6 @@ using namespace std::chrono_literals;
 /// Enough to mend a short tail in one round trip; few enough that a delay spike costs little.
 constexpr std::size_t packets_per_timeout = 4;
 
-/// Later packets whose acks would also tell the oldest one's fate.
-constexpr std::uint64_t witnesses = 3;
-
 } // namespace
 
 Duration LossDetector::reordering_allowance() const {
@@ -34,6 +31,8 @@ Time LossDetector::last_witness_sent() const {
     const std::uint64_t oldest = window_.floor();
     const Time latest_useful = window_.at(oldest).sent + rtt_.rto() / 3;
     Time sent = window_.at(oldest).sent;
+    // Patient packets share an ack in pairs, so it takes more of them to bring another.
+    const std::uint64_t witnesses = window_.at(oldest).patient ? 3 : 1;
     std::uint64_t found = 0;
     for (std::uint64_t number = oldest + 1; window_.knows(number) && found < witnesses; ++number) {
         const SentPacket& packet = window_.at(number);
