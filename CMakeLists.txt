@@ -28,7 +28,7 @@ endfunction()
 
 add_subdirectory(core)
 
-if(TAUT_BUILD_TOOLS AND EXISTS ${PROJECT_SOURCE_DIR}/core/lab/CMakeLists.txt)
+if(TAUT_BUILD_TOOLS)
   add_subdirectory(core/lab)
 endif()
 
@@ -38,11 +38,11 @@ else()
   message(STATUS "taut: not Linux, so real sockets, the event loop and the programs are left out")
 endif()
 
-if(EMSCRIPTEN AND TAUT_BUILD_TOOLS AND EXISTS ${PROJECT_SOURCE_DIR}/wasm/CMakeLists.txt)
+if(EMSCRIPTEN AND TAUT_BUILD_TOOLS)
   add_subdirectory(wasm)
 endif()
 
-if(TAUT_BUILD_BENCH AND EXISTS ${PROJECT_SOURCE_DIR}/bench/CMakeLists.txt)
+if(TAUT_BUILD_BENCH)
   add_subdirectory(bench)
 endif()
 

@@ -17,6 +17,10 @@ constexpr Duration heartbeat_period = 500ms;
 /// For what is only a courtesy: the other end's result does not depend on it.
 constexpr Duration parting_limit = 2s;
 
+/// An end that has sent `Failed` waits to hear of its delivery, and that report is delayed a
+/// little.
+constexpr Duration time_to_acknowledge = 50ms;
+
 /// `Failed` has a channel to itself, so that it waits behind no data.
 constexpr unsigned failure_channel = 1;
 
@@ -108,7 +112,10 @@ void Link::abandon(const std::string& reason) {
     role_ = nullptr;
     backlog_.clear();
     bar_.clear();
-    if (!peer_lost_ && session_.state() == SessionState::Connected) {
+    if (session_.state() != SessionState::Connected) {
+        return;
+    }
+    if (!peer_failed_) {
         const MessageId id =
             session_
                 .send(Class::ReliableOrdered, encode(Failed{reason}), {.channel = failure_channel})
@@ -117,8 +124,7 @@ void Link::abandon(const std::string& reason) {
         session_.on_outcome([id, told](MessageId settled, Outcome) { *told |= settled == id; });
         linger(parting_limit, [told] { return *told; });
     }
-    session_.abort();
-    session_.step();
+    linger(time_to_acknowledge, [] { return false; });
 }
 
 void Link::catch_signals() {
@@ -143,7 +149,7 @@ void Link::handle_message(const Message& message) {
     }
     const Note note = decode(message.payload);
     if (const auto* failed = std::get_if<Failed>(&note)) {
-        peer_lost_ = true;
+        peer_failed_ = true;
         throw std::runtime_error(other_end() + " failed: " + failed->reason);
     }
     role_->handle(note);

@@ -92,6 +92,7 @@ private:
     std::optional<Time> began_at_;
     Time finished_at_{};
     bool peer_lost_ = false;
+    bool peer_failed_ = false;
     bool hurried_ = false; ///< A signal came while parting.
 };
 
