@@ -96,11 +96,12 @@ function describe(entry: Entry, includes: string[]): Unit {
   return { file: entry.file, family, key: digest(everything.replaceAll(root.slice(0, -1), "")) };
 }
 
-export async function findUnits(): Promise<Unit[]> {
-  const listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "*.cpp"];
+/** The sources under `paths`, or all. */
+export async function findUnits(paths: string[]): Promise<Unit[]> {
+  const listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ...paths];
   const files = capture("git", listing)
     .split("\0")
-    .filter((name) => name !== "")
+    .filter((name) => name.endsWith(".cpp"))
     .map((name) => join(root, name));
   if (files.length === 0) {
     throw new Failure("git lists no C++ source here");

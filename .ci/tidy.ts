@@ -1,4 +1,5 @@
 // Runs clang-tidy on every C++ source that has not already passed with the same inputs.
+// Arguments narrow it to some folders or files.
 //
 // Nearly all of its time goes to the standard library and GoogleTest, once for each translation
 // unit. So the files of a folder are checked as one unit, and split if their private names clash.
@@ -70,7 +71,7 @@ async function work(queue: Unit[][]): Promise<boolean> {
 
 await runMain(async () => {
   mkdirSync(passes, { recursive: true });
-  const units = await findUnits();
+  const units = await findUnits(process.argv.slice(2));
   const pending = units.filter((unit) => !hasPassed(unit));
   const queue = groupByFamily(pending).sort((a, b) => b.length - a.length);
   say(`clang-tidy: ${pending.length} of ${units.length} files to check, in ${queue.length} groups`);

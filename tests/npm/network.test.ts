@@ -271,7 +271,7 @@ describe("mistakes", () => {
   }
 
   test.each([
-    [({ net }) => net.session(left, right), /reader/],
+    [({ net }) => net.session(left, right), /already has a Session/],
     [({ net }) => net.session("localhost", right), /expected an address.*localhost/],
     [({ net }) => net.session(addressOf(1), right, { window: 1 }), /settings.window: .*windowPa/],
     [({ net }) => net.session(addressOf(1), right, { windowPackets: 1.5 }), /whole number/],

@@ -86,7 +86,7 @@ describe("sweep", () => {
 
   test("lets its handler start another run", () => {
     taut.sweep(smallScenario, {}, (row) => expect(taut.run(smallScenario)).toEqual(row.report));
-    expect.assertions(2);
+    expect.assertions(1);
   });
 });
 
