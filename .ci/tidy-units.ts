@@ -1,7 +1,7 @@
 // Finds every C++ source with its flags, and names all that clang-tidy's verdict on it depends on.
 
 import { createHash } from "node:crypto";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { ensureEmscripten } from "../wasm/scripts/emscripten.js";
 import { configureNative } from "../wasm/scripts/native.js";
@@ -110,6 +110,7 @@ export async function findUnits(paths: string[]): Promise<Unit[]> {
   const built = [...(await nativeEntries()), ...(await bindingEntries())];
   const entries = files.flatMap((file) => built.find((entry) => entry.file === file) ?? []);
   const database = join(databaseFolder, "compile_commands.json");
+  rmSync(databaseFolder, { recursive: true, force: true });
   mkdirSync(databaseFolder, { recursive: true });
   writeFileSync(database, JSON.stringify(entries));
 

@@ -5,6 +5,7 @@
 // unit. So the files of a folder are checked as one unit, and split if their private names clash.
 
 import { execFile } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { cacheFolder } from "../wasm/scripts/cache.js";
@@ -29,11 +30,19 @@ function groupByFamily(units: Unit[]): Unit[][] {
   return families.map((family) => units.filter((unit) => unit.family === family));
 }
 
+/** A header that includes these sources. */
+function writeBundle(files: string[]): string {
+  const bundle = join(databaseFolder, `${randomUUID()}.h`);
+  const lines = files.map((file) => `#include "${file}" // NOLINT(bugprone-suspicious-include)\n`);
+  writeFileSync(bundle, lines.join(""));
+  return bundle;
+}
+
 /** Gives the findings, or nothing if there are none. */
 function tidy(group: Unit[]): Promise<string | undefined> {
   const files = group.map((unit) => unit.file);
-  const included = files.slice(1).map((file) => `--extra-arg=--include=${file}`);
-  const args = ["--quiet", "-p", databaseFolder, ...included, ...files.slice(0, 1)];
+  const others = `--extra-arg=--include=${writeBundle(files.slice(1))}`;
+  const args = ["--quiet", "-p", databaseFolder, others, ...files.slice(0, 1)];
   return new Promise((resolve) => {
     execFile("clang-tidy-19", args, { maxBuffer: 2 ** 28 }, (error, findings) =>
       resolve(error === null ? undefined : findings || error.message),
