@@ -1,0 +1,176 @@
+#include <gtest/gtest.h>
+
+#include "membership/stamp_window.h"
+#include "membership/state_exchange.h"
+#include "rig/packets.h"
+
+namespace taut::membership {
+namespace {
+
+using rig::encode;
+
+constexpr Life a = 0xa1a2a3a4a5a6a7a8;
+constexpr Life b = 0xb1b2b3b4b5b6b7b8;
+constexpr Life c = 0xc1c2c3c4c5c6c7c8;
+
+struct Golden {
+    GossipPacket packet;
+    std::string hex;
+};
+
+/// The examples of docs/wire-format-gossip.md.
+std::vector<Golden> golden_packets() {
+    return {
+        {{{.kind = GossipKind::Ping, .from = a, .stamp = 1}, {}},
+         "26000000000000000000a8a7a6a5a4a3a2a10100000000a4dd048c"},
+        {{{.kind = GossipKind::Challenge, .to = a, .from = b, .stamp = 1, .cookie = 0x11223344},
+          {}},
+         "2606a8a7a6a5a4a3a2a1b8b7b6b5b4b3b2b101443322113e692bd0"},
+        {{{.kind = GossipKind::Introduce, .to = b, .from = a, .stamp = 2000, .cookie = 0x11223344},
+          {{"a", a, 0, MemberState::Alive, {0x0a000001, 7000}, "eu"}}},
+         "2607b8b7b6b5b4b3b2b1a8a7a6a5a4a3a2a1d00f44332211000161a8a7a6a5a4a3a2a1000000000a000001581"
+         "b0265751f796d54"},
+        {{{.kind = GossipKind::Ack,
+           .to = a,
+           .from = b,
+           .stamp = 300,
+           .echo = 2000,
+           .digest = 0x55667788},
+          {}},
+         "2601a8a7a6a5a4a3a2a1b8b7b6b5b4b3b2b1ac02d00f88776655766056e3"},
+        {{{.kind = GossipKind::PingReq, .to = b, .from = a, .stamp = 3000, .target = c},
+          {{"c", c, 5, MemberState::Suspect, *Endpoint::parse("[::1]:7002"), "", accuser_id(a)}}},
+         "2602b8b7b6b5b4b3b2b1a8a7a6a5a4a3a2a1b817c8c7c6c5c4c3c2c1050163c8c7c6c5c4c3c2c105000000000"
+         "000000000000000000000000000015a1ba8a7a6a5e0adaf0c"},
+        {{{.kind = GossipKind::RelayAck,
+           .to = a,
+           .from = b,
+           .stamp = 400,
+           .echo = 3000,
+           .target = c},
+          {}},
+         "2603a8a7a6a5a4a3a2a1b8b7b6b5b4b3b2b19003b817c8c7c6c5c4c3c2c18c686bd3"},
+        {{{.kind = GossipKind::Nack, .to = a, .from = b, .stamp = 500, .echo = 3000, .target = c},
+          {{"c", c, 6, MemberState::Left, {0x0a000003, 7000}}}},
+         "2604a8a7a6a5a4a3a2a1b8b7b6b5b4b3b2b1f403b817c8c7c6c5c4c3c2c1030163c8c7c6c5c4c3c2c10600000"
+         "00a000003581b83882f4f"},
+        {{{.kind = GossipKind::News, .to = b, .from = a, .stamp = 4000},
+          {{"c", c, 0xffffffff, MemberState::Dead, {0x0a000003, 7000}}}},
+         "2605b8b7b6b5b4b3b2b1a8a7a6a5a4a3a2a1a01f020163c8c7c6c5c4c3c2c1ffffffff0a000003581bf1d3526"
+         "7"},
+    };
+}
+
+std::vector<std::byte> from_hex(const std::string& hex) {
+    std::vector<std::byte> bytes;
+    for (std::size_t i = 0; i < hex.size(); i += 2) {
+        bytes.push_back(static_cast<std::byte>(std::stoi(hex.substr(i, 2), nullptr, 16)));
+    }
+    return bytes;
+}
+
+bool decodes(const GossipPacket& packet) {
+    GossipPacket decoded;
+    return read_gossip(*wire::Checksum("").open(encode(packet)), decoded);
+}
+
+TEST(GossipWire, GoldenPacketsEncodeAndDecode) {
+    for (const auto& [packet, hex] : golden_packets()) {
+        const std::vector<std::byte> bytes = from_hex(hex);
+        EXPECT_EQ(encode(packet), bytes) << hex;
+        GossipPacket decoded;
+        ASSERT_TRUE(read_gossip(wire::Checksum("").open(bytes).value(), decoded));
+        EXPECT_EQ(decoded.header, packet.header);
+        EXPECT_EQ(decoded.records, packet.records);
+    }
+}
+
+TEST(GossipWire, WhateverDecodesEncodesToTheSameBytes) {
+    sim::Random random(1);
+    std::size_t decoded_count = 0;
+    for (const Golden& golden : golden_packets()) {
+        for (int i = 0; i < 2000; ++i) {
+            std::vector<std::byte> body = from_hex(golden.hex);
+            body.resize(body.size() - wire::checksum_size);
+            const std::size_t damaged = random.below(body.size());
+            body[damaged] = static_cast<std::byte>(random.below(256));
+            body.resize(i % 4 == 0 ? random.below(body.size()) : body.size());
+            if (GossipPacket packet; read_gossip(body, packet)) {
+                ++decoded_count;
+                ASSERT_TRUE(std::ranges::equal(*wire::Checksum("").open(encode(packet)), body));
+            }
+        }
+    }
+    EXPECT_GT(decoded_count, 1000);
+}
+
+TEST(GossipWire, LimitsAreEnforced) {
+    const GossipHeader news{.kind = GossipKind::News, .to = a, .from = b};
+    const std::string text(max_metadata_size + 1, 'x');
+    const auto with_sizes = [&](std::size_t name, std::size_t metadata) {
+        return decodes(
+            {news,
+             {{.name = {text.data(), name}, .life = c, .metadata = {text.data(), metadata}}}});
+    };
+    EXPECT_TRUE(with_sizes(max_name_size, max_metadata_size));
+    EXPECT_FALSE(with_sizes(max_name_size + 1, 0));
+    EXPECT_FALSE(with_sizes(1, max_metadata_size + 1));
+    EXPECT_FALSE(with_sizes(0, 0));
+    EXPECT_FALSE(decodes({news, {{.name = "c", .life = 0}}}));
+    EXPECT_FALSE(decodes({{.kind = GossipKind::News, .to = 0, .from = b}, {}}));
+    EXPECT_FALSE(decodes({{.kind = GossipKind{8}, .to = a, .from = b}, {}}));
+    EXPECT_FALSE(decodes({{.kind = GossipKind::Introduce, .to = a, .from = b}, {{"c", c}}}));
+}
+
+TEST(GossipWire, InspectCoversEveryByteAndPrintsNoControlCharacter) {
+    const auto bytes = encode({{.kind = GossipKind::News, .to = a, .from = b},
+                               {{"c\x1b[2J", c, 7, MemberState::Dead, {0x0a000003, 7000}}}});
+    const std::vector<PacketPart> parts = inspect(bytes);
+    ASSERT_EQ(parts.size(), 3);
+    EXPECT_EQ(parts[0].name, "News");
+    EXPECT_EQ(parts[1].summary,
+              "c?[2J is dead at 10.0.0.3:7000, life c1c2c3c4c5c6c7c8, incarnation 7");
+    EXPECT_EQ(parts[1].offset, parts[0].size);
+    EXPECT_EQ(parts[1].offset + parts[1].size, parts[2].offset);
+    EXPECT_EQ(parts[2].offset + parts[2].size, bytes.size());
+}
+
+TEST(GossipWire, ATableTooLongForOneMessageIsSentInPart) {
+    MemberTable table({.name = "self", .life = a});
+    for (Life life = 1; life < 100; ++life) {
+        table.insert({.name = "node-" + std::to_string(life), .life = life});
+    }
+    sim::Random random(1);
+    EXPECT_EQ(decode_table(encode_table(table, true, 10'000, random))->records.size(), 100);
+    const auto part = encode_table(table, false, 1000, random);
+    EXPECT_LE(part.size(), 1000);
+    EXPECT_GE(decode_table(part)->records.size(), 30);
+    EXPECT_FALSE(decode_table(part)->wants_reply);
+    EXPECT_NE(encode_table(table, false, 1000, random), part);
+    EXPECT_FALSE(decode_table(ByteSpan(part).first(part.size() - 1)));
+}
+
+TEST(Incarnations, OfAnyTwoExactlyOneIsNewer) {
+    for (const Incarnation low : {0U, 5U, 0x7fffffffU, 0xffffffffU}) {
+        EXPECT_FALSE(newer(low, low));
+        EXPECT_TRUE(newer(low + 1, low));
+        for (const Incarnation gap : {1U, 0x7fffffffU, 0x80000000U}) {
+            EXPECT_NE(newer(low + gap, low), newer(low, low + gap));
+        }
+    }
+}
+
+TEST(StampWindow, AllowsReorderingButNoRepeat) {
+    StampWindow window;
+    EXPECT_TRUE(window.accept(100));
+    EXPECT_TRUE(window.accept(90));
+    EXPECT_FALSE(window.accept(100));
+    EXPECT_FALSE(window.accept(90));
+    for (Stamp stamp = 200; stamp < 220; ++stamp) {
+        EXPECT_TRUE(window.accept(stamp));
+    }
+    EXPECT_FALSE(window.accept(100));
+}
+
+} // namespace
+} // namespace taut::membership
