@@ -1,12 +1,36 @@
 // The command line of `taut`. CLI11 is slow to compile, so no other file of this program has it.
 
 #include "common/command_line.h"
+#include "node_command.h"
 
 namespace taut::tools {
 namespace {
 
 /// What the chosen subcommand does, set while parsing. It gives the exit status.
 using Action = std::function<int()>;
+
+void add_node(CLI::App& app, Action& action) {
+    const auto options = std::make_shared<NodeOptions>();
+    CLI::App* const node = app.add_subcommand("node", "Run one member of a mesh");
+    node->footer("Each line of standard input is sent to every member, except:\n"
+                 "  @NAME TEXT       send to one member\n"
+                 "  /members         list the members, with RTT and loss\n"
+                 "  /metadata TEXT   change this node's metadata\n"
+                 "  /leave           leave, as on SIGINT or SIGTERM");
+    node->add_option("--name", options->name, "Unique in the cluster")->required();
+    node->add_option("--bind", options->bind, "HOST:PORT to listen at")->required();
+    node->add_option("--join", options->join, "HOST:PORT of a member; may be repeated");
+    node->add_option("--advertise", options->advertise, "HOST:PORT that the others should use");
+    node->add_option("--metadata", options->metadata, "Up to 512 bytes for the others to see");
+    node->add_option("--cluster", options->cluster, "Clusters with different names never mix");
+    node->add_option("--preset", options->preset, "The timing of membership; lan by default")
+        ->check(CLI::IsMember({"lan", "slow-link", "patient"}));
+    node->add_option("--suspicion-timeout", options->suspicion_seconds,
+                     "Seconds that a member may pause and not be declared dead");
+    node->add_flag("--literal", options->literal, "Send lines that start with / or @ as they are");
+    node->add_flag("--json", options->json, "Print a JSON object on each line");
+    node->callback([&action, options] { action = [options] { return run_node(*options); }; });
+}
 
 int run(int argc, char** argv) {
     CLI::App app("Reliable UDP for small messages on lossy, closed meshes.", "taut");
@@ -15,6 +39,7 @@ int run(int argc, char** argv) {
         std::cerr << app.help();
         return exit_usage;
     };
+    add_node(app, action);
 
     const auto status = parse_command_line(app, argc, argv);
     return status ? *status : action();

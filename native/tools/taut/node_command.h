@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace taut::tools {
+
+struct NodeOptions {
+    std::string name;
+    std::string bind;
+    std::vector<std::string> join;
+    std::string advertise;
+    std::string metadata;
+    std::string cluster;
+    std::string preset = "lan";
+    std::optional<double> suspicion_seconds;
+    bool literal = false;
+    bool json = false;
+};
+
+/// `taut node`: runs a member until it leaves, and gives the exit status.
+int run_node(const NodeOptions& options);
+
+} // namespace taut::tools

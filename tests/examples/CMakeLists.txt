@@ -1,0 +1,6 @@
+if(NOT TARGET taut_example_queue OR NOT TARGET taut_cli)
+  return()
+endif()
+taut_add_tests(taut_example_queue taut_tool_common)
+target_sources(examples_tests PRIVATE ../membership/rig/cluster.cpp ../tools/process.cpp)
+add_dependencies(examples_tests taut_cli telemetry delivery_queue)
