@@ -1,0 +1,114 @@
+import { curveLinear, curveStepAfter, line } from "d3";
+import type { Row } from "../ui/csv";
+import {
+  type Axis,
+  axisHeight,
+  clipped,
+  drawBottomAxis,
+  drawLeftAxis,
+  drawPlayhead,
+  type Frame,
+  type Scale,
+} from "./axes";
+import type { Drawing, Group, Svg } from "./figure";
+import { drawLegend, type Key } from "./legend";
+import { lineClass, segment, shapeClass, shapePath, translate } from "./marks";
+
+export interface Point {
+  readonly x: number;
+  readonly y: number;
+}
+
+export interface Series extends Key {
+  readonly points: readonly Point[];
+  /** The points that get a shape, if not all. */
+  readonly marked?: readonly Point[];
+  /** Each value holds until the next. */
+  readonly steps?: boolean;
+  readonly onClick?: (point: Point) => void;
+}
+
+/** A chart of lines and points, as plain data. */
+export interface Plot {
+  readonly title: string;
+  readonly note?: string;
+  readonly x: Axis;
+  readonly y: Axis;
+  readonly series: readonly Series[];
+  /** Moments or values along x that are worth a name. */
+  readonly flags?: readonly { readonly x: number; readonly label: string }[];
+  readonly height?: number;
+  readonly left?: number;
+  /** Where x is the run's time: how many milliseconds make one unit of it. */
+  readonly msPerUnit?: number;
+}
+
+export const rightMargin = 16;
+
+export function plotRows({ x, y, series }: Plot): Row[] {
+  return series.flatMap(({ label, points }) =>
+    points.map((point) => ({ series: label, [x.label]: point.x, [y.label]: point.y })),
+  );
+}
+
+function drawSeries(layer: Group, series: Series, x: Scale, y: Scale): void {
+  const { look, points, onClick } = series;
+  if (look.line) {
+    const path = line<Point>(
+      (point) => x(point.x),
+      (point) => y(point.y),
+    ).curve(series.steps ? curveStepAfter : curveLinear);
+    layer.append("path").attr("class", lineClass(look)).attr("d", path(points));
+  }
+  if (!look.shape) return;
+  const marks = layer
+    .append("g")
+    .selectAll("path")
+    .data(series.marked ?? points)
+    .join("path")
+    .attr("class", shapeClass(look))
+    .attr("d", shapePath(look.shape, look.hollow ? 130 : onClick || series.marked ? 48 : 32))
+    .attr("transform", (point) => translate(x(point.x), y(point.y)));
+  if (onClick) marks.classed("clickable", true).on("click", (_, point) => onClick(point));
+}
+
+function drawFlags(layer: Group, { flags = [] }: Plot, x: Scale, frame: Frame): void {
+  flags.forEach((flag, index) => {
+    const at = x(flag.x);
+    layer
+      .append("path")
+      .attr("class", "stroke thin dotted tone-ink")
+      .attr("d", segment(at, frame.top, at, frame.bottom));
+    layer
+      .append("text")
+      .attr("class", "strong halo")
+      .attr("transform", translate(at + 4, frame.top + 8 + 14 * (index % 2)))
+      .text(flag.label);
+  });
+}
+
+function drawPlot(svg: Svg, width: number, plot: Plot): { x: Scale; frame: Frame } {
+  const top = 26;
+  const bottom = top + (plot.height ?? 220);
+  const frame = { left: plot.left ?? 46, right: width - rightMargin, top, bottom };
+  const x = drawBottomAxis(svg, plot.x, frame);
+  const y = drawLeftAxis(svg, plot.y, frame);
+  const layer = clipped(svg, frame, plot.msPerUnit ? 0 : 8);
+  for (const series of plot.series) drawSeries(layer, series, x, y);
+  drawFlags(layer, plot, x, frame);
+  svg.attr("height", drawLegend(svg, plot.series, width, bottom + axisHeight + 2));
+  return { x, frame };
+}
+
+export function plotDrawing(plot: Plot): Drawing {
+  return {
+    title: plot.title,
+    note: plot.note ?? "",
+    rows: () => plotRows(plot),
+    draw(svg, width) {
+      const { x, frame } = drawPlot(svg, width, plot);
+      const unit = plot.msPerUnit;
+      return unit ? drawPlayhead(svg, (time) => x(time / unit), frame) : undefined;
+    },
+  };
+}

@@ -1,0 +1,56 @@
+// Figures that the lessons read from a run, and the pieces that their scenarios share.
+
+import type { Flow, TraceEvent, TraceEventType, Workload } from "taut-sim";
+import type { Lane, MessageLife } from "../scenes/retransmits/lane";
+import type { TransferRun } from "../scenes/retransmits/model";
+import { ofType } from "../sim/events";
+
+/** Small, evenly paced messages. The first ones wait for the handshake. */
+export function stream(
+  perSecond: number,
+  messages: number,
+  more: Omit<Workload, "type"> = {},
+): Workload {
+  return { type: "stream", perSecond, messages, bytes: 32, ...more };
+}
+
+export function overBoth(workload: Workload): Flow[] {
+  return [{ workload }, { transport: { type: "tcp" }, workload }];
+}
+
+/** A lesson whose run lacks what its prose is about must fail, not print a blank. */
+export function present<Value>(value: Value | undefined | null, what: string): Value {
+  if (value === undefined || value === null) throw new Error(`the run has no ${what}`);
+  return value;
+}
+
+export function lane(run: TransferRun, index = 0): Lane {
+  return present(run.lanes[index], `flow ${index}`);
+}
+
+export function life({ messages }: Lane, message: number): MessageLife {
+  return present(
+    messages.find((each) => each.message === message),
+    `message ${message}`,
+  );
+}
+
+export function atSender<Type extends TraceEventType>(
+  { events }: Lane,
+  type: Type,
+): TraceEvent<Type>[] {
+  return ofType(
+    events.filter((event) => "node" in event && event.node === "sender"),
+    type,
+  );
+}
+
+export function resendOf({ packets }: Lane, message: number): TraceEvent<"packet"> | undefined {
+  return packets.find(({ messages }) =>
+    messages.some((each) => each.message === message && each.resent),
+  );
+}
+
+export function held({ messages }: Lane): MessageLife[] {
+  return messages.filter(({ heldMs }) => Number.isFinite(heldMs));
+}

@@ -1,0 +1,80 @@
+import { ofType } from "../../sim/events";
+import { count, ms } from "../../ui/format";
+import { diagrams } from "../apparatus";
+import { type Lesson, step } from "../lesson";
+import { lane, life, present, resendOf, stream } from "../readings";
+
+const link = { delayMs: 15 };
+
+const lastIsLost = step(diagrams(0.05, "sequence"), {
+  situation:
+    "The receiver answers each packet with an ack. The sender has three messages, and the link loses the last one.",
+  question: "How does the sender find out?",
+  options: ["The receiver asks for it", "No ack comes, and a timer runs out", "It never does"],
+  scenario: {
+    durationMs: 260,
+    link,
+    flows: [{ workload: stream(20, 3) }],
+    actions: [{ type: "drop", message: 2 }],
+  },
+  conclude(run) {
+    const resend = present(resendOf(lane(run), 2), "resend");
+    const { sentMs, latencyMs } = life(lane(run), 2);
+    return {
+      answer: resend.cause === "laterAck" ? 0 : 1,
+      text: `The receiver cannot ask for a message that it never knew of. Silence is the only sign, so the sender keeps a timer. It sent the message again after ${ms(resend.atMs - sentMs)}, and it arrived in ${ms(latencyMs)}, where the one before took ${ms(life(lane(run), 1).latencyMs)}.`,
+    };
+  },
+});
+
+const middleIsLost = step(diagrams(0.02, "sequence"), {
+  situation:
+    "Now messages follow each other closely, and the link loses message 10, in the middle.",
+  question: "Must the sender wait for its timeout again?",
+  options: ["Yes, that is the only sign of loss", "No, the acks of later packets give it away"],
+  scenario: {
+    durationMs: 150,
+    link,
+    flows: [{ workload: stream(200, 20) }],
+    actions: [{ type: "drop", message: 10 }],
+  },
+  conclude(run) {
+    const resend = present(resendOf(lane(run), 10), "resend");
+    return {
+      answer: resend.cause === "laterAck" ? 1 : 0,
+      text: `An ack says exactly which packets have arrived. Once a later one is acknowledged, the gap is evidence of loss, and the sender acts on it: here after ${ms(resend.atMs - life(lane(run), 10).sentMs)}, on a round trip of ${ms(2 * link.delayMs)}. Timeouts remain for when nothing follows.`,
+    };
+  },
+});
+
+const ackIsLost = step(diagrams(0.05, "sequence"), {
+  situation:
+    "This time message 2 arrives, but the link loses its ack. To the sender, that looks just like a lost message.",
+  question: "How often does the application get message 2?",
+  options: ["Never", "Once", "Twice"],
+  scenario: {
+    durationMs: 260,
+    link,
+    flows: [{ workload: stream(20, 3) }],
+    actions: [
+      { type: "link", atMs: 100, from: "receiver", to: "sender", loss: 1 },
+      { type: "link", atMs: 135, from: "receiver", to: "sender", loss: 0 },
+    ],
+  },
+  conclude(run) {
+    const { events, packets } = lane(run);
+    const copies = packets.filter(({ messages }) => messages.some(({ message }) => message === 2));
+    const deliveries = ofType(events, "delivered").filter(({ message }) => message === 2);
+    return {
+      answer: deliveries.length,
+      text: `The message crossed the link ${count(copies.length, "time")} and was delivered ${count(deliveries.length, "time")}. The receiver knows a repeat by its sequence number, discards it and acknowledges it again. Resending gives “at least once”; the numbers make that “exactly once”.`,
+    };
+  },
+});
+
+export const loss: Lesson = {
+  id: "loss",
+  title: "Loss and timeouts",
+  summary: "How a sender learns that a packet is gone, when nobody can tell it.",
+  steps: [lastIsLost, middleIsLost, ackIsLost],
+};

@@ -1,0 +1,91 @@
+import { mean } from "d3";
+import { count, ms } from "../../ui/format";
+import { diagrams } from "../apparatus";
+import { bucket, type Lesson, step } from "../lesson";
+import { atSender, lane, present, resendOf, stream } from "../readings";
+
+const noisyLink = step(diagrams(0.5, "rtt"), {
+  situation:
+    "Each ack gives a sample of the round-trip time (RTT). On this link they scatter between 40 and 120 ms. SRTT is their smoothed average.",
+  question: "Where should the retransmission timeout (RTO) lie?",
+  options: ["Just under SRTT, to be quick", "At SRTT", "Well above SRTT"],
+  scenario: {
+    durationMs: 3000,
+    link: { delayMs: 40, jitterMs: 20 },
+    flows: [{ workload: stream(15, 45) }],
+  },
+
+  conclude(run) {
+    const samples = atSender(lane(run), "rtt");
+    const { srttMs, rttvarMs, rtoMs } = present(samples.at(-1), "RTT sample");
+    const slow = samples.filter(({ sampleMs }) => sampleMs > srttMs).length;
+    return {
+      answer: bucket(
+        present(
+          mean(samples, (each) => each.rtoMs / each.srttMs),
+          "RTO",
+        ),
+        0.95,
+        1.1,
+      ),
+      text: `${slow} of the ${samples.length} samples were slower than the final SRTT of ${ms(srttMs)}, so a timeout there would keep resending packets that were only late. The sender also tracks how much samples vary, ${ms(rttvarMs)} here, and adds four times that: the RTO ends at ${ms(rtoMs)}.`,
+    };
+  },
+});
+
+const routeChange = step(diagrams(0.5, "rtt"), {
+  situation:
+    "The round trip is a steady 30 ms. After one second the route changes, and it becomes 60 ms.",
+  question: "What does the RTO do?",
+  options: ["It creeps up to the new RTT", "It overshoots, and then settles"],
+  scenario: {
+    durationMs: 3000,
+    link: { delayMs: 15 },
+    flows: [{ workload: stream(20, 60) }],
+    actions: [{ type: "link", atMs: 1000, delayMs: 30 }],
+  },
+
+  conclude(run) {
+    const later = atSender(lane(run), "rtt").filter(({ atMs }) => atMs > 1000);
+    const peak = Math.max(...later.map(({ rtoMs }) => rtoMs));
+    const last = present(later.at(-1), "RTT sample");
+    return {
+      answer: bucket(peak / last.rtoMs, 1.15),
+      text: `SRTT moves only an eighth of the way with each sample. But a surprise counts as variation, so the RTO leapt to ${ms(peak)} and covered the gap. As the samples agreed again it sank to ${ms(last.rtoMs)}.`,
+    };
+  },
+});
+
+const karn = step(diagrams(0.1, "sequence", "rtt"), {
+  situation:
+    "Message 2 is lost and sent again, and then an ack comes. It might be a late answer to the first copy, or a quick one to the second.",
+  question: "Who can take an RTT sample from that ack?",
+  options: ["Neither", "Only taut", "Only the TCP model", "Both"],
+  scenario: {
+    durationMs: 650,
+    link: { delayMs: 15 },
+    flows: [
+      { workload: stream(20, 3) },
+      { transport: { type: "tcp", timestamps: false }, workload: stream(20, 3) },
+    ],
+    actions: [{ type: "drop", message: 2 }],
+  },
+  conclude(run) {
+    const [taut = 0, tcp = 0] = run.lanes.map((flow) => {
+      const { atMs } = present(resendOf(flow, 2), "resend");
+      return atSender(flow, "rtt").filter((sample) => sample.atMs > atMs).length;
+    });
+    const { number, replaces } = present(resendOf(lane(run), 2), "resend");
+    return {
+      answer: Math.sign(taut) + 2 * Math.sign(tcp),
+      text: `TCP numbers bytes, so both copies look alike. Karn's rule says to ignore such an ack, and the model took ${count(tcp, "sample")}. (Linux usually gets around this with timestamps, which are off here.) taut numbers transmissions: packet ${replaces} was sent again as packet ${number}, so its ack is never in doubt.`,
+    };
+  },
+});
+
+export const rtt: Lesson = {
+  id: "rtt",
+  title: "Estimating RTT, and Karn's rule",
+  summary: "How long is long enough to wait, and which acks can say.",
+  steps: [noisyLink, routeChange, karn],
+};

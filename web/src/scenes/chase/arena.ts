@@ -1,0 +1,104 @@
+import { line } from "d3";
+import type { Animate, Drawing, Svg } from "../../charts/figure";
+import { drawLegend } from "../../charts/legend";
+import { shapeClass, shapePath, translate } from "../../charts/marks";
+import { ms } from "../../ui/format";
+import type { CursorPath, Place } from "./cursor-path";
+import { deliveredBetween, type Follower, shownMoment } from "./model";
+
+type Pixel = [x: number, y: number];
+
+interface Floor {
+  readonly width: number;
+  pixel(place: Place): Pixel;
+}
+
+const footprintsMs = 2800;
+const longestTetherMs = 3000;
+const labelRoom = 110;
+
+export function arenaHeight(width: number): number {
+  return Math.round(Math.max(230, Math.min(width * 0.48, 345)));
+}
+
+function drawFollower(
+  svg: Svg,
+  floor: Floor,
+  path: CursorPath,
+  follower: Follower,
+  isFirst: boolean,
+): Animate {
+  const { look, label } = follower;
+  const group = svg.append("g").attr("class", `tone-${look.tone}`);
+  const tether = group.append("path").attr("class", `stroke tether ${isFirst ? "" : "slack"}`);
+  const footprints = group.append("path").attr("class", "stroke footprints");
+  const body = group
+    .append("path")
+    .attr("class", `${shapeClass(look)} follower`)
+    .attr("d", shapePath(look.shape, isFirst ? 260 : 560));
+  const name = group.append("text").attr("class", "toned halo name").attr("text-anchor", "middle");
+
+  return (time) => {
+    const shown = shownMoment(follower, time);
+    const [x, y] = floor.pixel(path.at(shown));
+    const unseen = path.between(Math.max(shown, time - longestTetherMs), time);
+    const visited = deliveredBetween(follower, time - footprintsMs, time).map(({ showsMs }) =>
+      floor.pixel(path.at(showsMs)),
+    );
+    tether.attr("d", line().digits(1)(unseen.map(floor.pixel)));
+    footprints.attr("d", visited.map(([x, y]) => `M${x},${y + (isFirst ? -3 : 3)}h0`).join(""));
+    body.attr("transform", translate(x, y));
+    const labelX = Math.min(Math.max(x, labelRoom), floor.width - labelRoom);
+    name
+      .attr("transform", translate(labelX, y + (isFirst ? -22 : 33)))
+      .text(`${label}, ${ms(Math.round(time - shown))} behind`);
+  };
+}
+
+function drawCursor(svg: Svg, floor: Floor, path: CursorPath): Animate {
+  const cursor = svg.append("path").attr("class", "cursor").attr("d", "M0,0v19l5,-4.5l8,-1z");
+  return (time) => void cursor.attr("transform", translate(...floor.pixel(path.at(time))));
+}
+
+export function arenaDrawing(followers: readonly Follower[], path: CursorPath): Drawing {
+  return {
+    title: "Move your cursor or a finger here",
+    note: "Each receiver shows the newest position that it has. A gap in its dots is a stall.",
+    draw(svg, width) {
+      const height = arenaHeight(width);
+      const floor: Floor = { width, pixel: ([x, y]) => [x * width, y * height] };
+      svg
+        .append("rect")
+        .attr("class", "floor")
+        .attr("width", width)
+        .attr("height", height)
+        .attr("rx", 8);
+      const keys = followers.map(({ label, look: { tone, shape } }) => ({
+        label,
+        look: { tone, shape },
+      }));
+      svg.attr("height", drawLegend(svg, keys, width, height + 6));
+      // The first receiver is drawn last and smaller, so that both show when they stand together.
+      const parts = followers
+        .toReversed()
+        .map((follower) => drawFollower(svg, floor, path, follower, follower === followers[0]));
+      parts.push(drawCursor(svg, floor, path));
+      return (time) => {
+        for (const animate of parts) animate(time);
+      };
+    },
+    rows: (time) =>
+      followers.flatMap((follower) =>
+        deliveredBetween(follower, 0, time).map(({ atMs, showsMs }) => {
+          const [x, y] = path.at(showsMs);
+          return {
+            receiver: follower.label,
+            "Time (ms)": atMs,
+            "Behind (ms)": atMs - showsMs,
+            x,
+            y,
+          };
+        }),
+      ),
+  };
+}

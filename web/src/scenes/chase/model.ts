@@ -1,0 +1,125 @@
+import { bisector, cumsum, greatest } from "d3";
+import type { TraceEvent } from "taut-sim";
+import { percentile } from "../../charts/percentile";
+import { logLines } from "../../sim/describe";
+import { complete, moments, ofFlow, ofType } from "../../sim/events";
+import { type Identity, identify } from "../../sim/scenario";
+import type { Loader, Run } from "../../state/replay";
+import { suitsChase } from "../home";
+
+export interface Delivery {
+  readonly atMs: number;
+  readonly latencyMs: number;
+  /** When the newest message delivered so far was sent: the moment that the receiver shows. */
+  readonly showsMs: number;
+}
+
+/** One receiver's side of a run. */
+export interface Follower extends Identity {
+  readonly deliveries: readonly Delivery[];
+  readonly byLatency: readonly Delivery[];
+  readonly packets: readonly { readonly atMs: number; readonly totalBytes: number }[];
+}
+
+export interface ChaseRun extends Run {
+  readonly followers: readonly Follower[];
+}
+
+export interface Lag {
+  readonly atMs: number;
+  readonly behindMs: number;
+}
+
+export interface Score {
+  readonly p50: number | undefined;
+  readonly p99: number | undefined;
+  readonly wireBytes: number;
+}
+
+/** A round opens this far in, so that its percentiles already rest on hundreds of messages. */
+const headStartMs = 10_000;
+const byTime = bisector((event: { atMs: number }) => event.atMs);
+
+export function toFollower(identity: Identity, events: readonly TraceEvent[]): Follower {
+  let showsMs = 0;
+  const deliveries = ofType(events, "delivered").map(({ atMs, latencyMs }) => {
+    showsMs = Math.max(showsMs, atMs - latencyMs);
+    return { atMs, latencyMs, showsMs };
+  });
+  const sent = ofType(events, "packet");
+  const totals = cumsum(sent, (packet) => packet.bytes);
+  return {
+    ...identity,
+    deliveries,
+    byLatency: deliveries.toSorted((a, b) => a.latencyMs - b.latencyMs),
+    packets: sent.map(({ atMs }, index) => ({ atMs, totalBytes: totals[index] ?? 0 })),
+  };
+}
+
+/** The deliveries after `from`, up to and including `to`. */
+export function deliveredBetween({ deliveries }: Follower, from: number, to: number): Delivery[] {
+  return deliveries.slice(byTime.right(deliveries, from), byTime.right(deliveries, to));
+}
+
+export function shownMoment({ deliveries }: Follower, time: number): number {
+  return deliveries[byTime.right(deliveries, time) - 1]?.showsMs ?? 0;
+}
+
+/** How far behind a receiver is over a stretch: it falls back steadily, and leaps at a delivery. */
+export function lagBetween(follower: Follower, from: number, to: number): Lag[] {
+  const lagAt = (atMs: number, showsMs: number): Lag => ({ atMs, behindMs: atMs - showsMs });
+  let shown = shownMoment(follower, from);
+  const lags = [lagAt(from, shown)];
+  for (const { atMs, showsMs } of deliveredBetween(follower, from, to)) {
+    lags.push(lagAt(atMs, shown), lagAt(atMs, showsMs));
+    shown = showsMs;
+  }
+  return [...lags, lagAt(to, shown)];
+}
+
+/** The figures of everything from `from` up to `time`. */
+export function scoreAt({ byLatency, packets }: Follower, from: number, time: number): Score {
+  const latencies = byLatency
+    .filter(({ atMs, latencyMs }) => atMs <= time && atMs - latencyMs >= from)
+    .map(({ latencyMs }) => latencyMs);
+  const bytesBefore = (index: number): number => packets[index - 1]?.totalBytes ?? 0;
+  const wireBytes =
+    bytesBefore(byTime.right(packets, time)) - bytesBefore(byTime.left(packets, from));
+  return {
+    p50: percentile(latencies, 0.5),
+    p99: percentile(latencies, 0.99),
+    wireBytes: Math.max(0, wireBytes),
+  };
+}
+
+/** The moment just before a long stall ends: the p99 delivery of the slower receiver. */
+function tellingMoment(followers: readonly Follower[], from: number): number {
+  const stalls = followers.flatMap(({ byLatency }) => {
+    const later = byLatency.filter(({ atMs }) => atMs > from);
+    return later[Math.floor(later.length * 0.99)] ?? [];
+  });
+  return (greatest(stalls, (stall) => stall.latencyMs)?.atMs ?? from) - 1;
+}
+
+export const loadChase: Loader<ChaseRun> = async (simulator, { scenario, view }) => {
+  if (!suitsChase(scenario)) {
+    throw new Error("the chase needs two streams at one pace, of at most 200 messages a second");
+  }
+  const types = ["delivered", "packet"] as const;
+  const { events, ...report } = complete(await simulator.call("trace", scenario, { types }));
+  const followers = (scenario.flows ?? [])
+    .map((flow) => identify(flow, scenario))
+    .map((identity) => toFollower(identity, ofFlow(events, identity.name)));
+  const stops = moments(followers.flatMap(({ deliveries }) => deliveries.map(({ atMs }) => atMs)));
+  const opensAt = report.durationMs > 2 * headStartMs ? headStartMs : 0;
+  return {
+    scenario,
+    view,
+    report,
+    followers,
+    timeline: { start: 0, end: report.durationMs, stops },
+    opensAt,
+    stillAt: tellingMoment(followers, opensAt),
+    log: () => logLines(events, followers),
+  };
+};

@@ -1,0 +1,115 @@
+import type { Belief, TraceEvent, Views } from "taut-sim";
+
+export type Status = "running" | "paused" | "stopped" | "absent";
+
+/** A change of belief, or of the truth. The trace has no event for the end of a pause. */
+export type MeshEvent =
+  | TraceEvent<"member" | "action">
+  | { readonly type: "resume"; readonly atMs: number; readonly node: string };
+
+const letters: Readonly<Record<string, Belief>> = {
+  A: "alive",
+  S: "suspect",
+  D: "dead",
+  L: "left",
+};
+
+/** Who believes what about whom, and what is true, at any moment of a run. */
+export class MeshState {
+  /** `beliefs[observer][subject]`, by the nodes' places in `names`. */
+  beliefs: Belief[][] = [];
+  status: Status[] = [];
+  /** Nodes can reach each other when they are on the same side. */
+  side: number[] = [];
+  /** How many events have been applied, which changes whenever the state does. */
+  applied = 0;
+  private readonly places: ReadonlyMap<string, number>;
+
+  constructor(
+    readonly names: readonly string[],
+    private readonly start: Views,
+    private readonly events: readonly MeshEvent[],
+  ) {
+    this.places = new Map(names.map((name, place) => [name, place]));
+    this.rewind();
+  }
+
+  place(name: string): number {
+    return this.places.get(name) ?? -1;
+  }
+
+  /** Going back replays from the start. */
+  seek(time: number): void {
+    if ((this.events[this.applied - 1]?.atMs ?? 0) > time) this.rewind();
+    for (let next = this.events[this.applied]; next && next.atMs <= time; ) {
+      this.apply(next);
+      next = this.events[++this.applied];
+    }
+  }
+
+  isUp(place: number): boolean {
+    return this.status[place] === "running" || this.status[place] === "paused";
+  }
+
+  private rewind(): void {
+    const { nodes } = this.start;
+    this.applied = 0;
+    this.side = this.names.map(() => 0);
+    this.status = this.names.map((_, place) => nodes[place]?.status ?? "absent");
+    this.beliefs = this.names.map((_, observer) =>
+      this.names.map((_, subject) => letters[nodes[observer]?.view[subject] ?? ""] ?? "unknown"),
+    );
+  }
+
+  private apply(event: MeshEvent): void {
+    if (event.type === "action") {
+      this.act(event);
+      return;
+    }
+    const place = this.place(event.node);
+    if (event.type === "resume") {
+      if (this.status[place] === "paused") this.status[place] = "running";
+      return;
+    }
+    const row = this.beliefs[place];
+    if (row) row[this.place(event.about)] = event.state;
+  }
+
+  private act({ action, nodes }: TraceEvent<"action">): void {
+    if (action === "heal") this.side.fill(0);
+    const sides = Math.max(...this.side) + 1;
+    for (const place of nodes.map((name) => this.place(name)).filter((found) => found >= 0)) {
+      // Partitions add up: each side that is cut in two keeps its halves apart from all others.
+      if (action === "partition") this.side[place] = (this.side[place] ?? 0) + sides;
+      if (action === "pause" && this.isUp(place)) this.status[place] = "paused";
+      if (action === "crash" || action === "leave") this.status[place] = "stopped";
+      if (action === "restart" || action === "join") {
+        this.status[place] = "running";
+        this.beliefs[place] = this.names.map((_, other) => (other === place ? "alive" : "unknown"));
+      }
+    }
+  }
+}
+
+/** A stretch of one row of the matrix that holds a single belief. */
+export interface BeliefRun {
+  readonly row: number;
+  readonly from: number;
+  readonly length: number;
+  readonly belief: Belief;
+}
+
+/** Rows are mostly uniform, so 40,000 cells come down to a few hundred runs. */
+export function beliefRuns(state: MeshState): BeliefRun[] {
+  const runs: BeliefRun[] = [];
+  state.beliefs.forEach((beliefs, row) => {
+    if (!state.isUp(row)) return;
+    let from = 0;
+    beliefs.forEach((belief, column) => {
+      if (beliefs[column + 1] === belief) return;
+      runs.push({ row, from, length: column + 1 - from, belief });
+      from = column + 1;
+    });
+  });
+  return runs;
+}

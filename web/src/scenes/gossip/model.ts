@@ -1,0 +1,83 @@
+import { bisector } from "d3";
+import type { MeshChange, Scenario, TraceEvent, Views } from "taut-sim";
+import { logLines } from "../../sim/describe";
+import { complete, moments, ofType } from "../../sim/events";
+import type { Loader, Run } from "../../state/replay";
+import { list } from "../../ui/format";
+import type { MeshEvent } from "./beliefs";
+
+export type Packet = TraceEvent<"packet">;
+
+export interface GossipRun extends Run {
+  /** Every node of the run, those that join later included. */
+  readonly names: readonly string[];
+  readonly start: Views;
+  readonly history: readonly MeshEvent[];
+  readonly packets: readonly Packet[];
+  readonly agreement: readonly TraceEvent<"agreement">[];
+  readonly changes: readonly MeshChange[];
+}
+
+export const mostNodes = 200;
+const byTime = bisector((packet: Packet) => packet.atMs);
+
+export function countNodes({ mesh, actions = [] }: Scenario): number {
+  const first = typeof mesh?.nodes === "number" ? mesh.nodes : (mesh?.nodes.length ?? 0);
+  return first + actions.filter(({ type }) => type === "join").length;
+}
+
+function resumptions(changes: readonly MeshChange[]): MeshEvent[] {
+  return changes.flatMap(({ type, atMs, nodes: [node = ""] }) =>
+    type === "resume" ? [{ type, atMs, node }] : [],
+  );
+}
+
+/** The timeline starts after the warm-up, but never after an action, so that none is missed. */
+function startOf({ warmupMs = 0, actions = [] }: Scenario): number {
+  return actions.reduce((start, { atMs = 0 }) => Math.min(start, atMs), warmupMs);
+}
+
+export const loadGossip: Loader<GossipRun> = async (simulator, { scenario, view }) => {
+  if (!scenario.mesh) throw new Error("the gossip scene needs a scenario with a mesh");
+  if (countNodes(scenario) > mostNodes + 20) {
+    throw new Error(`the page draws meshes of up to ${mostNodes} nodes; taut sim runs larger ones`);
+  }
+  const fromMs = startOf(scenario);
+  const types = ["packet", "member", "agreement", "action", "incarnation"] as const;
+  const watched = await simulator.call("watch", scenario, { types, fromMs });
+  const { events, ...report } = complete(watched.report);
+
+  const changes = report.mesh?.changes ?? [];
+  const history = [
+    ...events.filter((event) => event.type === "member" || event.type === "action"),
+    ...resumptions(changes),
+  ].sort((a, b) => a.atMs - b.atMs);
+  const packets = ofType(events, "packet").filter(({ node }) => watched.names.includes(node));
+  const stops = moments([...history, ...packets].map(({ atMs }) => atMs));
+  const [first] = changes;
+  return {
+    scenario,
+    view,
+    report,
+    names: watched.names,
+    start: watched.views,
+    history,
+    packets,
+    agreement: ofType(events, "agreement"),
+    changes,
+    timeline: { start: fromMs, end: report.durationMs, stops },
+    stillAt: first ? first.atMs + (first.firstSuspicionMs ?? 0) + 100 : fromMs,
+    log: () => logLines(events),
+  };
+};
+
+/** The packets sent in the `spanMs` up to `time`. */
+export function recentPackets(packets: readonly Packet[], time: number, spanMs: number): Packet[] {
+  return packets.slice(byTime.right(packets, time - spanMs), byTime.right(packets, time));
+}
+
+export function changeName({ type, nodes }: Pick<MeshChange, "type" | "nodes">): string {
+  const who = nodes.length > 3 ? `${nodes.length} nodes` : list(nodes);
+  const verbs: Partial<Record<MeshChange["type"], string>> = { partition: "cut off", join: "add" };
+  return type === "heal" ? "heal" : `${verbs[type] ?? type} ${who}`.trim();
+}

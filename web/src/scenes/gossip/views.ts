@@ -1,0 +1,46 @@
+import { Figure } from "../../charts/figure";
+import { plotDrawing } from "../../charts/plot";
+import { box } from "../../ui/dom";
+import type { Stage } from "../scene";
+import { MeshState } from "./beliefs";
+import { convergencePlot } from "./convergence";
+import { matrixDrawing } from "./matrix";
+import type { GossipRun } from "./model";
+import { networkDrawing, type Picking } from "./network";
+
+/** The mesh, the matrix of beliefs and the convergence curve. */
+export class MeshViews implements Stage<GossipRun> {
+  readonly node: HTMLElement;
+  state: MeshState | undefined;
+  private readonly network: Figure;
+  private readonly matrix: Figure;
+  private readonly convergence: Figure;
+
+  /** `extra` goes beside the convergence curve. */
+  constructor(
+    signal: AbortSignal,
+    private readonly picking?: Picking,
+    ...extra: readonly HTMLElement[]
+  ) {
+    this.network = new Figure("mesh", signal);
+    this.matrix = new Figure("beliefs", signal);
+    this.convergence = new Figure("convergence", signal);
+    this.node = box(
+      "stack",
+      box("pair", this.network.node, this.matrix.node),
+      box("pair", this.convergence.node, ...extra),
+    );
+  }
+
+  show(run: GossipRun): void {
+    this.state = new MeshState(run.names, run.start, run.history);
+    this.network.show(networkDrawing(run, this.state, this.picking));
+    this.matrix.show(matrixDrawing(this.state));
+    this.convergence.show(plotDrawing(convergencePlot(run)));
+  }
+
+  seek(time: number): void {
+    this.state?.seek(time);
+    for (const figure of [this.network, this.matrix, this.convergence]) figure.seek(time);
+  }
+}

@@ -1,0 +1,242 @@
+import { greatest } from "d3";
+import { axisHeight, clipped, drawBottomAxis, drawPlayhead, type Scale } from "../../charts/axes";
+import type { Drawing, Group, Svg } from "../../charts/figure";
+import { drawLegend, type Key } from "../../charts/legend";
+import {
+  type Look,
+  lineClass,
+  segment,
+  shapeClass,
+  shapePath,
+  translate,
+} from "../../charts/marks";
+import { rightMargin } from "../../charts/plot";
+import { packetName, terms, whyResent } from "../../sim/describe";
+import { ofType } from "../../sim/events";
+import { ms } from "../../ui/format";
+import { type Batch, batchLabel, deliveryBatches, type Lane, type Packet } from "./lane";
+import type { Stretch } from "./model";
+import { drawWindowStrip, stripHeight } from "./window-strip";
+
+export const leftMargin = 62;
+
+const top = stripHeight + 12;
+const senderY = top + 30;
+const receiverY = senderY + 76;
+const deliveredY = receiverY + 34;
+const bottom = deliveredY + 24;
+
+/** A lost packet is drawn this far across, where a cross ends it. */
+const lostAt = 0.6;
+
+export interface SequenceOptions {
+  readonly stretch: Stretch;
+  /** The slope given to packets that never arrive. */
+  readonly delayMs: number;
+  readonly selected?: string | undefined;
+  readonly focusMessage?: number | undefined;
+  /** The same flow in another run, whose deliveries are shown as outlines. */
+  readonly ghost?: Lane | undefined;
+  readonly onSelect?: ((packet: Packet) => void) | undefined;
+}
+
+interface Canvas {
+  readonly layer: Group;
+  readonly x: Scale;
+  /** Marks what appears, so that the legend explains no more than that. */
+  key(label: string, look: Look): Look;
+}
+
+function lineY(node: string): number {
+  return node === "sender" ? senderY : receiverY;
+}
+
+function packetLook(packet: Packet, lane: Lane, { key }: Canvas): Look {
+  if (packet.kind === "repair") return key("repair", { tone: "repair", line: "dotted" });
+  if (packet.cause) return key("resent", { tone: "ink", line: "dashed" });
+  if (packet.messages.length > 0) return key("message", { tone: lane.look.tone, line: "plain" });
+  return key("ack, handshake", { tone: "muted", line: "thin" });
+}
+
+function drawPacket(canvas: Canvas, lane: Lane, packet: Packet, options: SequenceOptions): void {
+  const { layer, x, key } = canvas;
+  const reach = packet.arrivesMs === null ? lostAt : 1;
+  const [fromY, toY] = [lineY(packet.node), lineY(packet.peer)];
+  const endX = x(packet.arrivesMs ?? packet.atMs + options.delayMs * reach);
+  const endY = fromY + (toY - fromY) * reach;
+  const path = segment(x(packet.atMs), fromY, endX, endY);
+  const inFocus = packet.messages.some(({ message }) => message === options.focusMessage);
+
+  const group = layer.append("g").attr("class", "packet").attr("data-kind", packet.kind);
+  group.classed("selected", packet.id === options.selected || inFocus);
+  group.append("title").text(packetName(packet));
+  group.append("path").attr("class", "reach").attr("d", path);
+  group
+    .append("path")
+    .attr("class", lineClass(packetLook(packet, lane, canvas)))
+    .attr("d", path);
+  if (packet.fate !== "arrives") {
+    group
+      .append("path")
+      .attr("class", shapeClass(key("lost", { tone: "loss", shape: "cross" })))
+      .attr("d", shapePath("cross", 130))
+      .attr("transform", translate(endX, endY));
+  }
+  const { onSelect } = options;
+  if (onSelect) group.classed("clickable", true).on("click", () => onSelect(packet));
+}
+
+/** Writes labels in the order given, leaving out any that would overlap an earlier one. */
+function labeller({ layer, x }: Canvas): (text: string, at: number, y: number) => Group {
+  const taken: { from: number; to: number; y: number }[] = [];
+  const [left = 0, right = 0] = x.range();
+  return (text, at, y) => {
+    const group = layer.append("g");
+    const half = text.length * 3.2 + 2;
+    const centre = Math.min(Math.max(at, left + half), right - half);
+    const [from, to] = [centre - half, centre + half];
+    const clashes = taken.some((other) => other.y === y && from < other.to && to > other.from);
+    if (clashes || at < left || at > right) return group;
+    taken.push({ from, to, y });
+    group
+      .append("text")
+      .attr("transform", translate(centre, y))
+      .attr("text-anchor", "middle")
+      .text(text);
+    return group;
+  };
+}
+
+function drawTimers(canvas: Canvas, lane: Lane): void {
+  const label = labeller(canvas);
+  const longestFirst = lane.timers.toSorted((a, b) => b.toMs - b.fromMs - (a.toMs - a.fromMs));
+  for (const { node, fromMs, toMs, fired, term } of longestFirst) {
+    const y = node === "sender" ? senderY - 8 : receiverY + 7;
+    const [from, to] = [canvas.x(fromMs), canvas.x(toMs)];
+    const look: Look = fired
+      ? canvas.key("timeout", { tone: "loss", line: "plain", shape: "triangle" })
+      : canvas.key("timer", { tone: "muted", line: "dotted" });
+    canvas.layer
+      .append("path")
+      .attr("class", lineClass(look))
+      .attr("d", segment(from, y, to, y));
+    if (!fired) continue;
+    canvas.layer
+      .append("path")
+      .attr("class", shapeClass(look))
+      .attr("d", shapePath("triangle"))
+      .attr("transform", translate(to, y));
+    const textY = node === "sender" ? y - 8 : y + 15;
+    label(`${ms(toMs - fromMs)}: ${terms[term].tag}`, (from + to) / 2, textY)
+      .select("text")
+      .attr("class", "toned tone-loss halo");
+  }
+}
+
+function drawWaiting({ layer, x, key }: Canvas, lane: Lane): void {
+  const held = lane.messages.filter(({ heldMs }) => Number.isFinite(heldMs));
+  const [, right = 0] = x.range();
+  // The bars are translucent, so the more messages wait, the darker the band.
+  for (const { heldMs, deliveredMs } of held) {
+    key("waits behind a hole", { tone: "suspect", area: true });
+    const end = Number.isFinite(deliveredMs) ? x(deliveredMs) : right;
+    layer
+      .append("rect")
+      .attr("class", "waits")
+      .attr("x", x(heldMs))
+      .attr("y", deliveredY - 7)
+      .attr("width", Math.max(0, end - x(heldMs)))
+      .attr("height", 14);
+  }
+}
+
+function slowestOf({ messages }: Batch): number {
+  return Math.max(...messages.map(({ latencyMs }) => latencyMs));
+}
+
+function drawDeliveries(canvas: Canvas, lane: Lane, ghost: Lane | undefined): void {
+  const mark = (atMs: number, y: number, look: Look): void => {
+    canvas.layer
+      .append("path")
+      .attr("class", shapeClass(look))
+      .attr("d", shapePath(look.shape ?? "circle", 56))
+      .attr("transform", translate(canvas.x(atMs), y));
+  };
+  const look = { tone: lane.look.tone, shape: lane.look.shape };
+  for (const { atMs } of ghost ? deliveryBatches(ghost) : []) {
+    mark(atMs, deliveredY, canvas.key("delivered in the other run", { ...look, hollow: true }));
+  }
+  for (const { atMs, node } of ofType(lane.events, "rebuilt")) {
+    mark(atMs, lineY(node), canvas.key("rebuilt", { tone: "repair", shape: "diamond" }));
+  }
+  const label = labeller(canvas);
+  for (const batch of deliveryBatches(lane).sort((a, b) => slowestOf(b) - slowestOf(a))) {
+    mark(batch.atMs, deliveredY, canvas.key("delivered", look));
+    label(batchLabel(batch), canvas.x(batch.atMs), deliveredY + 20);
+  }
+}
+
+function drawRails(svg: Svg, right: number): void {
+  const rails = { Sender: senderY, Receiver: receiverY, Delivered: deliveredY };
+  for (const [name, y] of Object.entries(rails)) {
+    svg.append("text").attr("y", y).attr("dy", "0.35em").text(name);
+  }
+  for (const y of [senderY, receiverY]) {
+    svg
+      .append("path")
+      .attr("class", "stroke thin tone-ink")
+      .attr("d", segment(leftMargin, y, right, y));
+  }
+}
+
+function summary({ messages }: Lane, { start, end }: Stretch): string {
+  const shown = messages.filter(({ deliveredMs }) => deliveredMs >= start && deliveredMs <= end);
+  const slowest = greatest(shown, ({ latencyMs }) => latencyMs);
+  if (!slowest) return "No message is delivered in this stretch.";
+  return `Message ${slowest.message} is the slowest here: it took ${ms(slowest.latencyMs)}.`;
+}
+
+export function sequenceDrawing(lane: Lane, options: SequenceOptions): Drawing {
+  const { start, end } = options.stretch;
+  const packets = lane.packets.filter(
+    ({ atMs, arrivesMs }) => atMs <= end && (arrivesMs ?? atMs) >= start,
+  );
+  return {
+    title: lane.label,
+    note: summary(lane, options.stretch),
+    draw(svg, width) {
+      const frame = { left: leftMargin, right: width - rightMargin, top: top + 6, bottom };
+      const x = drawBottomAxis(svg, { label: "Time (ms)", domain: [start, end] }, frame);
+      svg.attr("class", `tone-${lane.look.tone}`);
+      drawRails(svg, frame.right);
+
+      const keys = new Map<string, Key>();
+      const key = (label: string, look: Look): Look => {
+        keys.set(label, { label, look });
+        return look;
+      };
+      const canvas = { layer: clipped(svg, frame), x, key };
+      for (const packet of packets) drawPacket(canvas, lane, packet, options);
+      drawTimers(canvas, lane);
+      drawWaiting(canvas, lane);
+      drawDeliveries(canvas, lane, options.ghost);
+      key("in flight", { tone: lane.look.tone, area: true });
+      svg.attr("height", drawLegend(svg, [...keys.values()], width, bottom + axisHeight));
+
+      const parts = [drawPlayhead(svg, x, frame), drawWindowStrip(svg, lane, frame)];
+      return (time) => {
+        for (const animate of parts) animate(time);
+      };
+    },
+    rows: () =>
+      packets.map((packet) => ({
+        "Sent (ms)": packet.atMs,
+        "Arrives (ms)": packet.arrivesMs ?? undefined,
+        from: packet.node,
+        packet: packetName(packet),
+        bytes: packet.bytes,
+        fate: packet.fate,
+        "why resent": whyResent(packet),
+      })),
+  };
+}

@@ -1,0 +1,114 @@
+// The controls that several scenes share. Each reads its value from a scenario and edits it back.
+
+import type { MessageClass, Scenario } from "taut-sim";
+import {
+  isTcp,
+  isTuned,
+  tautFlow,
+  tautSettings,
+  withClass,
+  withLink,
+  withTaut,
+  withTcp,
+} from "../sim/scenario";
+import { box } from "../ui/dom";
+import { choice, type Field, slider } from "../ui/fields";
+import { ms, percent } from "../ui/format";
+import type { SceneContext } from "./scene";
+
+export type Setting = (edit: SceneContext["edit"]) => Field<Scenario>;
+type FieldMaker<Value> = (onChange: (value: Value) => void) => Field<Value>;
+
+export function setting<Value>(
+  field: FieldMaker<Value>,
+  read: (scenario: Scenario) => Value,
+  write: (scenario: Scenario, value: Value) => Scenario,
+): Setting {
+  return (edit) => {
+    const control = field((value) => edit((scenario) => write(scenario, value)));
+    return { node: control.node, set: (scenario) => control.set(read(scenario)) };
+  };
+}
+
+export const loss = setting<number>(
+  (change) =>
+    slider("Loss", [0, 0.01, 0.02, 0.05, 0.08, 0.1, 0.15, 0.2, 0.25, 0.3], percent, change),
+  (scenario) => scenario.link?.loss ?? 0,
+  (scenario, value) => withLink(scenario, { loss: value }),
+);
+
+export const delay = setting<number>(
+  (change) => slider("Delay", [1, 2, 5, 10, 15, 25, 40, 60, 100], ms, change),
+  (scenario) => scenario.link?.delayMs ?? 0,
+  (scenario, delayMs) =>
+    withLink(scenario, { delayMs, jitterMs: Math.min(scenario.link?.jitterMs ?? 0, delayMs) }),
+);
+
+export const jitter = setting<number>(
+  (change) => slider("Jitter", [0, 1, 2, 5, 10], (value) => `± ${ms(value)}`, change),
+  (scenario) => scenario.link?.jitterMs ?? 0,
+  (scenario, jitterMs) =>
+    withLink(scenario, { jitterMs, delayMs: Math.max(scenario.link?.delayMs ?? 0, jitterMs) }),
+);
+
+export const floor = setting<number>(
+  (change) => slider("taut's floor", [1, 2, 5, 10, 25, 50, 100, 200, 400], ms, change),
+  (scenario) => tautSettings(tautFlow(scenario)).rtoFloorMs ?? 0,
+  (scenario, rtoFloorMs) => withTaut(scenario, { rtoFloorMs }),
+);
+
+export const windowSize = setting<number>(
+  (change) => slider("Window", [1, 2, 4, 8, 16, 64], String, change),
+  (scenario) => tautSettings(tautFlow(scenario)).windowPackets ?? 0,
+  (scenario, windowPackets) => withTaut(scenario, { windowPackets }),
+);
+
+const classes = [
+  [2, "2 ordered"],
+  [1, "1 unordered"],
+  [0, "0 unreliable"],
+] as const;
+
+export const messageClass = setting<MessageClass | undefined>(
+  (change) => choice("taut's class", classes, change),
+  (scenario) => tautFlow(scenario)?.workload.class,
+  (scenario, value) => withClass(scenario, value ?? 2),
+);
+
+/** A choice between two named options, the second of which is `true`. */
+export function toggle(label: string, off: string, on: string): FieldMaker<boolean> {
+  return (change) =>
+    choice(
+      label,
+      [
+        [false, off],
+        [true, on],
+      ],
+      change,
+    );
+}
+
+export const repair = setting(
+  toggle("Repair", "Off", "On"),
+  (scenario) => Boolean(tautSettings(tautFlow(scenario)).redundancy),
+  (scenario, on) => withTaut(scenario, { redundancy: on ? 4 : 0 }),
+);
+
+export const tcpKind = setting(
+  toggle("TCP model", "Stock", "Tuned"),
+  (scenario) => isTuned(scenario.flows?.find(isTcp)),
+  withTcp,
+);
+
+export function settingsPanel(
+  settings: readonly Setting[],
+  edit: SceneContext["edit"],
+): Field<Scenario> {
+  const fields = settings.map((make) => make(edit));
+  return {
+    node: box("card controls", ...fields.map((field) => field.node)),
+    set(scenario) {
+      for (const field of fields) field.set(scenario);
+    },
+  };
+}

@@ -1,0 +1,46 @@
+import {
+  loadTaut,
+  type Report,
+  type RunOptions,
+  type Scenario,
+  type ScenarioSource,
+  type TracedReport,
+  type TraceOptions,
+  type Views,
+} from "taut-sim";
+
+const loading = loadTaut();
+
+/** What the page asks of taut-sim. */
+export const calls = {
+  async validate(source: ScenarioSource): Promise<Scenario> {
+    return (await loading).validate(source);
+  },
+
+  async run(scenario: Scenario, options: RunOptions): Promise<Report> {
+    return (await loading).run(scenario, options);
+  },
+
+  async trace(scenario: Scenario, trace: TraceOptions): Promise<TracedReport> {
+    return (await loading).run(scenario, { trace });
+  },
+
+  /** A mesh's views at `fromMs` and its events from then on, which leaves out a large join. */
+  async watch(
+    scenario: Scenario,
+    trace: TraceOptions & { fromMs: number },
+  ): Promise<{ views: Views; names: string[]; report: TracedReport }> {
+    const simulation = (await loading).start(scenario, { trace });
+    try {
+      simulation.advance(trace.fromMs);
+      const views = simulation.views();
+      const events = simulation.advance(simulation.durationMs - trace.fromMs);
+      const names = simulation.views().nodes.map(({ name }) => name);
+      return { views, names, report: { eventsOmitted: 0, ...simulation.report(), events } };
+    } finally {
+      simulation.dispose();
+    }
+  },
+};
+
+export type Calls = typeof calls;

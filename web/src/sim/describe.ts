@@ -1,0 +1,150 @@
+// Events in words, for the text view and the packet inspector.
+
+import type { Fate, PacketKind, TimerName, TimerTerm, TraceEvent } from "taut-sim";
+import type { LogLine } from "../ui/event-log";
+import { list, ms } from "../ui/format";
+
+type Packet = TraceEvent<"packet">;
+
+const kinds: Record<PacketKind, string> = {
+  hello: "hello",
+  welcome: "welcome",
+  reset: "reset",
+  data: "packet",
+  ack: "ack",
+  repair: "repair packet",
+  ping: "probe",
+  pingReq: "request to probe",
+  pingAck: "answer to a probe",
+  nack: "report of no answer",
+  gossip: "gossip",
+  relayAck: "relayed answer",
+  challenge: "challenge",
+  introduce: "introduction",
+};
+
+export const fates: Record<Fate, string> = {
+  arrives: "arrives",
+  corrupted: "arrives damaged",
+  lost: "is lost by the link",
+  overflow: "is lost to a full queue",
+  partitioned: "is lost to a partition",
+  dropped: "is dropped on purpose",
+};
+
+export const timers: Record<TimerName, string> = {
+  handshake: "handshake",
+  retransmit: "retransmission",
+  reorder: "reordering",
+  ack: "delayed-ack",
+  status: "status",
+  pace: "pacing",
+  repair: "repair",
+  expiry: "expiry",
+  giveUp: "give-up",
+  trim: "memory",
+  probe: "tail-loss probe",
+};
+
+/** What set a timer's length: a tag for the diagram, and a phrase. */
+export const terms: Record<TimerTerm, { readonly tag: string; readonly phrase: string }> = {
+  fixed: { tag: "fixed", phrase: "a fixed setting" },
+  floor: { tag: "floor", phrase: "the floor" },
+  granularity: { tag: "SRTT + tick", phrase: "SRTT plus one tick of the clock" },
+  variance: { tag: "SRTT + 4 var", phrase: "SRTT plus four times the RTT's variation" },
+  nextAck: { tag: "next ack", phrase: "the RTO plus time for the stream's next ack" },
+  reordering: { tag: "reordering", phrase: "the RTT plus an allowance for reordering" },
+  backoff: { tag: "backoff", phrase: "backoff, which doubles the RTO after repeated timeouts" },
+  twoRtt: { tag: "2 × SRTT", phrase: "twice SRTT" },
+};
+
+const grounds: Record<TraceEvent<"member">["reason"], string> = {
+  introduced: "it said so itself",
+  rumour: "a rumour says so",
+  stateExchange: "another node's table says so",
+  probeFailed: "no probe was answered, direct or indirect",
+  suspicionExpired: "it did not refute the suspicion in time",
+  forgotten: "it has been gone long enough to forget",
+};
+
+export function messageList(numbers: readonly number[]): string {
+  if (numbers.length > 4) return `${numbers.length} messages from ${Math.min(...numbers)} on`;
+  return `message${numbers.length === 1 ? "" : "s"} ${list(numbers)}`;
+}
+
+export function packetName(packet: Packet): string {
+  const name = [kinds[packet.kind] ?? packet.kind, packet.number ?? []].flat().join(" ");
+  const carried = packet.messages.map(({ message }) => message);
+  return carried.length > 0 ? `${name} with ${messageList(carried)}` : name;
+}
+
+/** Why a packet was sent again, or nothing if it is a first transmission. */
+export function whyResent({ cause, term, replaces }: Packet): string | undefined {
+  if (!cause) return undefined;
+  const earlier = replaces === undefined ? "an earlier packet" : `packet ${replaces}`;
+  const reasons = {
+    laterAck: `A later packet was acknowledged while ${earlier} was not.`,
+    timeout: `No ack came for ${earlier} before the retransmission timer fired.`,
+    probe: `No ack came for ${earlier}, so it was sent again as a tail-loss probe.`,
+  };
+  const timer = term ? `The timer was set by ${terms[term].phrase}.` : "No timer had to fire.";
+  return `${reasons[cause]} ${timer}`;
+}
+
+function describePacket(packet: Packet): string {
+  const rumours = (packet.rumours ?? []).map(({ about, state }) => `${about} is ${state}`);
+  const news = rumours.length > 0 ? ` Rumours: ${rumours.join(", ")}.` : "";
+  const sent = `Sends ${packetName(packet)} to ${packet.peer}, ${packet.bytes} B.`;
+  return `${sent} It ${fates[packet.fate]}.${news} ${whyResent(packet) ?? ""}`.trim();
+}
+
+function subject({ message, reply }: { message: number; reply: boolean }): string {
+  return `${reply ? "Reply" : "Message"} ${message}`;
+}
+
+/** Gives nothing for the bookkeeping that would drown the story. */
+export function describe(event: TraceEvent): string | undefined {
+  switch (event.type) {
+    case "message":
+      return `${subject(event)} is ready to send, ${event.bytes} B.`;
+    case "held":
+      return `${subject(event)} arrives, and waits behind a hole.`;
+    case "delivered":
+      return `${subject(event)} is delivered after ${ms(event.latencyMs)}.`;
+    case "packet":
+      return describePacket(event);
+    case "acked":
+      return `Packet ${event.number} is acknowledged${event.spurious ? ", so it was not lost" : ""}.`;
+    case "lost":
+      return `Declares packet ${event.number} lost.`;
+    case "rebuilt":
+      return `Rebuilds packet ${event.number} from repair packets.`;
+    case "rtt":
+      return `Measures an RTT of ${ms(event.sampleMs)}: SRTT ${ms(event.srttMs)}, RTO ${ms(event.rtoMs)}.`;
+    case "rttSkipped":
+      return `Takes no RTT sample from resent packet ${event.number} (Karn's rule).`;
+    case "timerFired":
+      return `The ${timers[event.timer]} timer fires. It was set by ${terms[event.term].phrase}.`;
+    case "member":
+      return `Now believes ${event.about} to be ${event.state}: ${grounds[event.reason]}.`;
+    case "incarnation":
+      return `Raises its own incarnation to ${event.incarnation}, which outbids rumours about it.`;
+    case "action":
+      return `Action: ${[event.action, ...event.nodes].join(" ")}.`;
+    default:
+      return undefined;
+  }
+}
+
+/** `labels` gives the label of each flow by its name. */
+export function logLines(
+  events: readonly TraceEvent[],
+  labels: readonly { name: string; label: string }[] = [],
+): LogLine[] {
+  return events.flatMap((event) => {
+    const text = describe(event);
+    const flow = labels.find(({ name }) => name === event.flow)?.label;
+    const source = [flow ?? [], "node" in event ? event.node : []].flat().join(", ");
+    return text ? [{ time: event.atMs, source, text }] : [];
+  });
+}

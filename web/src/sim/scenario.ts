@@ -1,0 +1,99 @@
+// Reading and changing scenarios. Nothing here alters its argument.
+
+import type {
+  Action,
+  Flow,
+  Link,
+  MessageClass,
+  Scenario,
+  TautSettings,
+  TcpTransport,
+} from "taut-sim";
+import type { Look } from "../charts/marks";
+
+export function isTcp(flow: Flow): flow is Flow & { transport: TcpTransport } {
+  return flow.transport?.type === "tcp";
+}
+
+export function tautFlow(scenario: Scenario): Flow | undefined {
+  return scenario.flows?.find((flow) => !isTcp(flow));
+}
+
+export function tautSettings(flow: Flow | undefined): TautSettings {
+  return flow?.transport ?? {};
+}
+
+export function isTuned(flow: Flow | undefined): boolean {
+  return flow !== undefined && isTcp(flow) && flow.transport.tuned === true;
+}
+
+export function withLink(scenario: Scenario, link: Link): Scenario {
+  return { ...scenario, link: { ...scenario.link, ...link } };
+}
+
+function withFlows(scenario: Scenario, change: (flow: Flow) => Flow): Scenario {
+  return { ...scenario, flows: (scenario.flows ?? []).map(change) };
+}
+
+export function withClass(scenario: Scenario, messageClass: MessageClass): Scenario {
+  return withFlows(scenario, (flow) => {
+    if (isTcp(flow)) return flow;
+    const workload = { ...flow.workload, class: messageClass };
+    // An unreliable request may never be answered, so its sender has to give up some time.
+    if (workload.type === "requestReply" && messageClass === 0) workload.giveUpMs ||= 500;
+    return { ...flow, workload };
+  });
+}
+
+export function withTaut(scenario: Scenario, keys: TautSettings): Scenario {
+  return withFlows(scenario, (flow) =>
+    isTcp(flow) ? flow : { ...flow, transport: { ...flow.transport, ...keys } },
+  );
+}
+
+/** Replaces the whole transport, so that the floor goes back to that kind's own default. */
+export function withTcp(scenario: Scenario, tuned: boolean): Scenario {
+  return withFlows(scenario, (flow) =>
+    isTcp(flow) ? { ...flow, transport: { type: "tcp", tuned } } : flow,
+  );
+}
+
+export function withAction(scenario: Scenario, action: Action): Scenario {
+  return { ...scenario, actions: [...(scenario.actions ?? []), action] };
+}
+
+export function withoutActions(
+  scenario: Scenario,
+  unwanted: (action: Action) => boolean,
+): Scenario {
+  return { ...scenario, actions: (scenario.actions ?? []).filter((action) => !unwanted(action)) };
+}
+
+/** How a flow is named and drawn everywhere on the page. */
+export interface Identity {
+  readonly name: string;
+  readonly label: string;
+  readonly look: Look & Required<Pick<Look, "shape">>;
+}
+
+export const looks = {
+  taut: { tone: "taut", shape: "circle", line: "plain" },
+  repair: { tone: "repair", shape: "diamond", line: "dotted" },
+  tcp: { tone: "tcp", shape: "square", line: "dashed" },
+  tuned: { tone: "tuned", shape: "triangle", line: "dash-dot" },
+} as const;
+
+function kindOf(flow: Flow): Omit<Identity, "name"> {
+  if (isTuned(flow)) return { label: "Tuned TCP model", look: looks.tuned };
+  if (isTcp(flow)) return { label: "TCP model", look: looks.tcp };
+  if (tautSettings(flow).redundancy) return { label: "taut with repair", look: looks.repair };
+  return { label: "taut", look: looks.taut };
+}
+
+/** A flow's own name joins its label only where two flows are of one kind. */
+export function identify(flow: Flow, scenario: Scenario): Identity {
+  const { label, look } = kindOf(flow);
+  const name = flow.name ?? "";
+  const alike = (scenario.flows ?? []).filter((other) => kindOf(other).label === label);
+  return { name, label: alike.length > 1 ? `${label}: ${name}` : label, look };
+}

@@ -1,0 +1,67 @@
+import { bisectLeft, bisectRight } from "d3";
+
+/** The part of a run that can be played. Times are simulated milliseconds. */
+export interface Timeline {
+  readonly start: number;
+  readonly end: number;
+  /** Where a step stops, in order. */
+  readonly stops: readonly number[];
+}
+
+/** A playhead over a finished run. Runs are deterministic, so going back is only moving it. */
+export class Playback {
+  timeline: Timeline = { start: 0, end: 0, stops: [] };
+  time = 0;
+  playing = false;
+  private readonly listeners: (() => void)[] = [];
+  private finish: (() => void) | undefined;
+
+  constructor(public speed: number) {}
+
+  get ended(): boolean {
+    return this.time >= this.timeline.end;
+  }
+
+  onChange(listener: () => void): void {
+    this.listeners.push(listener);
+  }
+
+  /** Called when playing, rather than stepping or scrubbing, reaches the end. */
+  onFinish(listener: () => void): void {
+    this.finish = listener;
+  }
+
+  seek(time: number): void {
+    this.time = Math.min(Math.max(time, this.timeline.start), this.timeline.end);
+    for (const listener of this.listeners) listener();
+  }
+
+  play(): void {
+    this.playing = true;
+    this.seek(this.ended ? this.timeline.start : this.time);
+  }
+
+  pause(time = this.time): void {
+    this.playing = false;
+    this.seek(time);
+  }
+
+  stepForward(): void {
+    const { stops, end } = this.timeline;
+    this.pause(stops[bisectRight(stops, this.time)] ?? end);
+  }
+
+  stepBack(): void {
+    const { stops, start } = this.timeline;
+    this.pause(stops[bisectLeft(stops, this.time) - 1] ?? start);
+  }
+
+  /** Lets some real milliseconds pass. */
+  advance(elapsed: number): void {
+    if (!this.playing) return;
+    const time = this.time + elapsed * this.speed;
+    this.playing = time < this.timeline.end;
+    this.seek(time);
+    if (!this.playing) this.finish?.();
+  }
+}
