@@ -1,0 +1,98 @@
+// Measures the built site: `npm run bench:page -- frames` or `npm run bench:page -- memory`.
+
+import { type Browser, chromium, type Page } from "@playwright/test";
+import { quantile } from "d3";
+import { launchOptions, serveSite } from "./site";
+
+interface TraceRecord {
+  name: string;
+  pid: number;
+  tid: number;
+  ts: number;
+  dur?: number;
+}
+
+const mebibyte = 2 ** 20;
+
+/** All the main thread's work from one animation frame to the next: script, style, layout, paint. */
+function frameTimes(trace: readonly TraceRecord[]): number[] {
+  const frames = trace
+    .filter(({ name }) => name === "FireAnimationFrame")
+    .sort((a, b) => a.ts - b.ts);
+  const tasks = trace.filter(
+    ({ name, pid, tid }) => name === "RunTask" && pid === frames[0]?.pid && tid === frames[0]?.tid,
+  );
+  const times: number[] = [];
+  for (const { ts, dur = 0 } of tasks.sort((a, b) => a.ts - b.ts)) {
+    if (frames.some((frame) => frame.ts >= ts && frame.ts <= ts + dur)) times.push(0);
+    if (times.length > 0) times.push((times.pop() ?? 0) + dur / 1000);
+  }
+  return times;
+}
+
+async function measureFrames(browser: Browser, page: Page, site: string): Promise<void> {
+  await page.goto(`${site}#/gossip`);
+  for (const [nodes, stop] of [
+    [64, 5],
+    [200, 7],
+  ]) {
+    await page.getByLabel("Nodes").fill(String(stop));
+    await page
+      .locator(".node")
+      .nth(Number(nodes) - 1)
+      .waitFor();
+    await page.getByLabel("Speed").selectOption("1");
+    await page.getByRole("slider", { name: "Time" }).press("Home");
+
+    const categories = ["devtools.timeline", "disabled-by-default-devtools.timeline"];
+    await browser.startTracing(page, { categories });
+    await page.getByRole("button", { name: "Play" }).click();
+    await page.waitForTimeout(13_000);
+    const times = frameTimes(JSON.parse((await browser.stopTracing()).toString()).traceEvents);
+    const [p50, p95, p99] = [0.5, 0.95, 0.99].map((share) => quantile(times, share)?.toFixed(1));
+    console.log(
+      `${nodes} nodes, ${times.length} frames: p50 ${p50} ms, p95 ${p95} ms, p99 ${p99} ms`,
+    );
+  }
+}
+
+/** Each round stands for a minute of an open tab; only its last second is really played. */
+async function measureMemory(page: Page, site: string): Promise<void> {
+  await page.goto(site);
+  const session = await page.context().newCDPSession(page);
+  const hash = page.locator("[data-trace-hash]");
+  for (let round = 1; round <= 60; round++) {
+    await page.getByRole("slider", { name: "Time" }).fill("59000");
+    const before = await hash.innerText();
+    await page.getByLabel("Speed").selectOption("4");
+    await page.getByRole("button", { name: "Play" }).click();
+    await hash.filter({ hasNotText: before }).waitFor();
+    if (round % 10 !== 0) continue;
+    await session.send("HeapProfiler.collectGarbage");
+    const { usedSize } = await session.send("Runtime.getHeapUsage");
+    const { nodes, jsEventListeners } = await session.send("Memory.getDOMCounters");
+    console.log(
+      `round ${round}: heap ${(usedSize / mebibyte).toFixed(1)} MiB, ${nodes} nodes, ${jsEventListeners} listeners`,
+    );
+  }
+}
+
+const [, , what] = process.argv;
+if (what !== "frames" && what !== "memory") {
+  console.error("usage: npm run bench:page -- frames|memory");
+  process.exit(2);
+}
+const site = await serveSite();
+const browser = await chromium.launch(launchOptions);
+try {
+  const page = await browser.newPage({
+    viewport: { width: 1280, height: 1000 },
+    reducedMotion: "reduce",
+  });
+  await (what === "frames"
+    ? measureFrames(browser, page, site.url)
+    : measureMemory(page, site.url));
+} finally {
+  await browser.close();
+  await site.close();
+}
