@@ -4,7 +4,5 @@ target_include_directories(taut PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_
 
 if(TAUT_BUILD_TOOLS)
   add_subdirectory(tools)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/examples/CMakeLists.txt)
-    add_subdirectory(examples)
-  endif()
+  add_subdirectory(examples)
 endif()

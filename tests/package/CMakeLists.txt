@@ -1,5 +1,6 @@
-# These make builds of their own, so under the sanitizers they would only repeat themselves.
-if(CMAKE_CROSSCOMPILING OR CMAKE_BUILD_TYPE STREQUAL "Debug")
+# The outside project has plain flags, so it needs a static library without sanitizers.
+if(CMAKE_CROSSCOMPILING OR BUILD_SHARED_LIBS OR CMAKE_BUILD_TYPE STREQUAL "Debug"
+   OR CMAKE_CXX_FLAGS MATCHES "sanitize|coverage")
   return()
 endif()
 
@@ -7,6 +8,7 @@ foreach(case install subproject bare)
   add_test(NAME package.${case}
     COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/${case}
             -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER}
-            -DLAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER} -P ${CMAKE_CURRENT_SOURCE_DIR}/${case}.cmake)
+            -DLAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER} -DLIBRARY=$<TARGET_FILE:taut>
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/${case}.cmake)
   set_tests_properties(package.${case} PROPERTIES LABELS package TIMEOUT 600)
 endforeach()

@@ -1,8 +1,9 @@
-# Builds only the library, installs it, moves the installation, and uses it by find_package.
+# Installs a build in which only the library was made, moves it, and uses it by find_package.
 include(${CMAKE_CURRENT_LIST_DIR}/support.cmake)
 
 configure(${SOURCE} ${WORK}/taut)
-run(${CMAKE_COMMAND} --build ${WORK}/taut --target taut --parallel 2)
+# Copied, since compiling it again is slow and the subproject test does that.
+file(COPY ${LIBRARY} DESTINATION ${WORK}/taut/core)
 run(${CMAKE_COMMAND} --install ${WORK}/taut --prefix ${WORK}/first)
 file(REMOVE_RECURSE ${WORK}/taut)
 file(RENAME ${WORK}/first ${WORK}/prefix)

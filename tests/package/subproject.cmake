@@ -26,7 +26,7 @@ ${only_the_library}" -DTAUT=${SOURCE})
 # The same binary folder as FetchContent's, so that the library is compiled once.
 run_readme_example("add_subdirectory(\${TAUT} _deps/taut-build)\n${only_the_library}")
 
-run(${CMAKE_COMMAND} --install ${WORK}/app/build --prefix ${WORK}/prefix)
+run(${CMAKE_COMMAND} --install ${WORK}/build --prefix ${WORK}/prefix)
 if(EXISTS ${WORK}/prefix)
   message(FATAL_ERROR "a subproject installed files")
 endif()
