@@ -66,6 +66,8 @@ TEST_F(TransferFailure, MistakesOnTheCommandLine) {
         Process sender = send("--in in " + flags);
         expect_failure(sender, flags.substr(0, flags.find(' ')) + ": expected", 2);
     }
+    Process misplaced = receive("--out out --rate 5M");
+    expect_failure(misplaced, "--rate: only send_file takes this", 2);
     Process incomplete = receive("");
     expect_failure(incomplete, "--out is required", 2);
 }

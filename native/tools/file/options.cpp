@@ -52,9 +52,7 @@ void add_sender_flags(CLI::App& app, Options& options) {
     add_quantity(app, "--window", "PACKETS", "Most packets in flight (default 1024)",
                  {"a number from 1 to 32768", 1, 32768},
                  [&](double packets) { options.window = static_cast<std::size_t>(packets); });
-    add_quantity(app, "--rate", "BITS",
-                 "Most bits a second, such as 800k, 50M or 1G (default: no cap). Set it on a slow "
-                 "or shared link: there is no congestion control",
+    add_quantity(app, "--rate", "BITS", "Cap in bits a second, such as 800k or 50M",
                  {"bits a second from 10k to 1000G, such as 50M",
                   1e4,
                   1e12,
@@ -68,16 +66,26 @@ void add_sender_flags(CLI::App& app, Options& options) {
                  [&](double bits) { options.rate = static_cast<std::uint64_t>(bits); });
 }
 
+void add_receiver_flags(CLI::App& app, Options& options) {
+    app.add_option("--out", options.path, "The file to write, or - for standard output")
+        ->type_name("FILE")
+        ->required();
+    for (const std::string flag : {"--window", "--rate"}) {
+        const auto refuse = [flag](const std::string&) {
+            throw CLI::ValidationError(flag, "only send_file takes this; recv_file follows it");
+        };
+        app.add_option_function<std::string>(flag, refuse)->group(""); // Left out of the help.
+    }
+}
+
 void add_time_flags(CLI::App& app, Options& options) {
     const std::map<std::string, double> units{{"", 1}, {"s", 1}};
-    add_quantity(app, "--timeout", "SECONDS",
-                 "Give up when the other end is silent this long (default 30)",
+    add_quantity(app, "--timeout", "SECONDS", "Give up after this long a silence (default 30)",
                  {"seconds from 1 to 86400", 1, 86400, units},
                  [&](double seconds) { options.timeout = from_seconds(seconds); });
     add_quantity(app, "--wait", "SECONDS",
-                 options.side == Side::Sender
-                     ? "How long recv_file may take to start, or inf (default: twice the timeout)"
-                     : "How long send_file may take to start (default inf)",
+                 options.side == Side::Sender ? "Wait for recv_file, or inf (default 2 x timeout)"
+                                              : "Wait for send_file (default inf)",
                  {"seconds above 0, or inf", 1e-9, std::numeric_limits<double>::infinity(), units},
                  [&](double seconds) { options.wait = from_seconds(seconds); });
 }
@@ -89,12 +97,13 @@ std::variant<Options, int> parse_options(Side side, int argc, char** argv) {
     CLI::App app(sends ? "Sends a file to recv_file over taut, and prints its SHA-256."
                        : "Receives a file from send_file over taut, and prints its SHA-256.",
                  program_name(side));
-    app.footer("Either end may start first. Exit status 0 means that the receiver has the whole "
-               "file, verified.\n\n"
+    app.footer("Either end may start first. Exit status 0 means that the receiver has the\n"
+               "whole file, verified. There is no encryption and no congestion control: on a\n"
+               "slow or shared link, give send_file a --rate.\n\n"
                "  recv_file --bind 127.0.0.1:7001 --peer 127.0.0.1:7000 --out copy.bin\n"
                "  send_file --bind 127.0.0.1:7000 --peer 127.0.0.1:7001 --in data.bin");
     Options options{.side = side};
-    app.add_option("--bind", options.bind, "This end's address; 0.0.0.0 or [::] means all of them")
+    app.add_option("--bind", options.bind, "This end's address; 0.0.0.0 or [::] means all")
         ->type_name("HOST:PORT")
         ->required();
     app.add_option("--peer", options.peer, "The other end's address")
@@ -103,9 +112,7 @@ std::variant<Options, int> parse_options(Side side, int argc, char** argv) {
     if (sends) {
         add_sender_flags(app, options);
     } else {
-        app.add_option("--out", options.path, "The file to write, or - for standard output")
-            ->type_name("FILE")
-            ->required();
+        add_receiver_flags(app, options);
     }
     add_time_flags(app, options);
 
