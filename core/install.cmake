@@ -16,6 +16,8 @@ install(FILES ${PROJECT_BINARY_DIR}/taut-config.cmake ${PROJECT_BINARY_DIR}/taut
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/native/include/taut TYPE INCLUDE)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/native/tools/wireshark
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/taut)
 endif()
 
 # OPTIONAL, so that building only the library and installing works.
