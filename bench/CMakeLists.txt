@@ -2,8 +2,10 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/membership/CMakeLists.txt)
   add_subdirectory(membership)
 endif()
 
+add_subdirectory(micro)
+
 find_package(CLI11 2 QUIET)
-if(NOT TARGET taut_tool_common OR NOT CLI11_FOUND OR NOT EXISTS ${PROJECT_SOURCE_DIR}/core/src/session/session.cpp)
+if(NOT TARGET taut_tool_common OR NOT CLI11_FOUND)
   message(STATUS "taut: taut_bench needs Linux, the programs and CLI11, so it is left out")
   return()
 endif()

@@ -105,7 +105,7 @@ std::string picture(const Plot& plot, const fs::path& file, const fs::path& page
     }
     write_file(file, render_svg(plot));
     const fs::path link = fs::relative(file, fs::absolute(page).parent_path());
-    return "![" + plot.title + "](<" + link.string() + ">)\n";
+    return "![" + plot.title + "](" + link.string() + ")\n";
 }
 
 std::string method_of(const Table& table, const fs::path& folder, const std::string& part) {

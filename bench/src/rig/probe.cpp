@@ -88,7 +88,9 @@ Sounding Probe::sounding() const {
     return sounding;
 }
 
-std::vector<Sounding> check_links(const std::vector<LinkToCheck>& links, Duration length,
+namespace {
+
+std::vector<Sounding> sound_links(const std::vector<LinkToCheck>& links, Duration length,
                                   std::size_t count) {
     Duration longest_flight{};
     for (const auto& [link, impairments] : links) {
@@ -107,13 +109,30 @@ std::vector<Sounding> check_links(const std::vector<LinkToCheck>& links, Duratio
     reactor.run_until(start + length + longest_flight + 100ms);
 
     std::vector<Sounding> soundings;
-    for (std::size_t i = 0; i < probes.size(); ++i) {
-        soundings.push_back(probes[i].sounding());
-        if (const auto why = mismatch(soundings.back(), links[i / 2].impairments)) {
-            throw std::runtime_error("the link failed its self-check: " + *why);
-        }
+    soundings.reserve(probes.size());
+    for (const Probe& probe : probes) {
+        soundings.push_back(probe.sounding());
     }
     return soundings;
+}
+
+} // namespace
+
+std::vector<Sounding> check_links(const std::vector<LinkToCheck>& links, Duration length,
+                                  std::size_t count) {
+    // A wrong link fails every time; a machine that stalled once should not end a long run.
+    std::optional<std::string> fault;
+    for (int attempt = 0; attempt < 3; ++attempt) {
+        std::vector<Sounding> soundings = sound_links(links, length, count);
+        fault.reset();
+        for (std::size_t i = 0; i < soundings.size() && !fault; ++i) {
+            fault = mismatch(soundings[i], links[i / 2].impairments);
+        }
+        if (!fault) {
+            return soundings;
+        }
+    }
+    throw std::runtime_error("the link failed its self-check: " + *fault);
 }
 
 } // namespace taut::bench

@@ -23,7 +23,8 @@ struct Usage {
     double messages = 0;
     double seconds = 0;
     double cpu_seconds = 0;
-    double peak_kib = 0; ///< Growth of the resident set, from before the warm-up.
+    double peak_kib = 0;     ///< Growth of the resident set, from before the warm-up.
+    double all_messages = 0; ///< The warm-up included.
 };
 
 Usage usage_so_far(std::uint64_t messages) {
@@ -50,7 +51,7 @@ Usage drive(End& end, Window window, std::optional<std::size_t> core_rank,
     reactor.run_until(window.end);
     const Usage after = usage_so_far(count());
     return {after.messages - before.messages, after.seconds - before.seconds,
-            after.cpu_seconds - before.cpu_seconds, after.peak_kib - idle.peak_kib};
+            after.cpu_seconds - before.cpu_seconds, after.peak_kib - idle.peak_kib, after.messages};
 }
 
 /// Runs `work` in a process of its own, whose CPU time and memory are then that work's alone.
@@ -90,6 +91,8 @@ private:
 };
 
 Record run_flow(const PipePair& pipes, std::size_t size, const Link* link, const Timing& timing) {
+    // Wire bytes count from the start, or messages sent earlier and held back would come free.
+    const std::uint64_t wire_before = link ? link->wire_bytes() : 0;
     const Time begin = monotonic_now() + timing.warm_up;
     const Window window{begin, begin + timing.counted};
     // On a link the forwarder is a third busy thread, and the kernel places all three.
@@ -102,14 +105,13 @@ Record run_flow(const PipePair& pipes, std::size_t size, const Link* link, const
         BulkSender end(*pipes.a, size);
         return drive(end, window, core(0), [] { return 0; });
     });
-    std::this_thread::sleep_for(window.begin - monotonic_now());
-    const std::uint64_t wire_before = link ? link->wire_bytes() : 0;
     std::this_thread::sleep_for(window.end - monotonic_now());
     const auto wire = static_cast<double>(link ? link->wire_bytes() - wire_before : 0);
 
     const Usage receiver = receiving.result();
     const Usage sender = sending.result();
     const double rate = receiver.messages / receiver.seconds;
+    const double payload = receiver.all_messages * static_cast<double>(size);
     const auto per_message = [&](double total) {
         return receiver.messages > 0 ? field(total / receiver.messages, 4) : "";
     };
@@ -119,7 +121,7 @@ Record run_flow(const PipePair& pipes, std::size_t size, const Link* link, const
             {"receiver_cpu_ns", per_message(receiver.cpu_seconds * 1e9)},
             {"sender_peak_kib", field(sender.peak_kib)},
             {"receiver_peak_kib", field(receiver.peak_kib)},
-            {"wire", link ? per_message(wire / static_cast<double>(size)) : ""}};
+            {"wire", link && payload > 0 ? field(wire / payload, 4) : ""}};
 }
 
 Record run_on_loopback(const ThroughputRow& row, const Contender& contender, const Timing& timing) {

@@ -1,0 +1,10 @@
+find_package(benchmark QUIET)
+if(NOT benchmark_FOUND)
+  message(STATUS "taut: Google Benchmark not found, so taut_microbench is left out")
+  return()
+endif()
+
+add_executable(taut_microbench codec.cpp connection.cpp)
+taut_target_defaults(taut_microbench)
+target_include_directories(taut_microbench PRIVATE ${PROJECT_SOURCE_DIR}/core/src)
+target_link_libraries(taut_microbench PRIVATE taut::taut benchmark::benchmark_main)

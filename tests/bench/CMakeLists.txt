@@ -1,0 +1,3 @@
+if(TARGET taut_bench_parts)
+  taut_add_tests(taut_bench_parts)
+endif()
