@@ -27,8 +27,9 @@ void add_measurement(CLI::App& app, Action& action, const std::string& name,
         ->check(CLI::Range(1, 1000));
     command.add_option("--seconds", options->seconds, "Time counted in each run")
         ->check(CLI::Range(0.1, 3600.0));
-    command.add_option("--parallel", options->parallel, "Most latency cases at once")
-        ->check(CLI::Range(1, 200))
+    command
+        .add_option("--load", options->load, "Most packets a second of latency cases run at once")
+        ->check(CLI::Range(1, 1'000'000))
         ->capture_default_str();
     add_backend_option(command, options->backend);
     CLI::Option* out = command.add_option("--out", options->out, "Folder for the raw CSV");

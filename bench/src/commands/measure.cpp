@@ -8,12 +8,15 @@
 #include "commands/logbook.h"
 #include "common/text.h"
 #include "results/summary.h"
+#include "workloads/batches.h"
 #include "workloads/throughput.h"
 
 namespace taut::bench {
 namespace {
 
 using namespace std::chrono_literals;
+
+constexpr Timing full_latency_timing{3s, 17s, 2500ms};
 
 /// A step of the run, after which results are saved.
 struct Job {
@@ -80,7 +83,7 @@ private:
     std::vector<const Contender*> pending(const Row& row, const Logbook& book, int run);
     bool is_available(const Contender& contender);
     Timing timing(Timing full, Timing quick) const;
-    Timing latency_timing() const { return timing({3s, 20s, 3s}, {2s, 6s, 2s}); }
+    Timing latency_timing() const { return timing(full_latency_timing, {2s, 5s, 1s}); }
     Backend backend() const;
 
     const MeasureOptions& options_;
@@ -125,19 +128,21 @@ void Campaign::run() {
 }
 
 void Campaign::plan_simnet() {
-    const Timing length = timing({3s, 60s, 3s}, {3s, 20s, 3s});
+    const Timing length = timing(full_latency_timing, full_latency_timing);
     Logbook& book = books_.emplace_back(options_, "simnet", latency_table(), describe(length));
     for (int run = 1; run <= runs_; ++run) {
         std::vector<LatencyCase> cases;
         for (const LatencyRow& row : latency_rows()) {
-            for (const Contender* contender : pending(row, book, run)) {
-                if (std::holds_alternative<TautSettings>(contender->settings)) {
-                    cases.push_back({&row, contender});
-                }
+            LatencyRow simulable = row;
+            std::erase_if(simulable.transports, [](const std::string& name) {
+                return !std::holds_alternative<TautSettings>(contender_named(name).settings);
+            });
+            for (const Contender* contender : pending(simulable, book, run)) {
+                cases.push_back({&row, contender});
             }
         }
         jobs_.push_back({"SimNet, run " + std::to_string(run),
-                         length.total() * std::ssize(cases) / 500, [cases, run, length, &book] {
+                         length.total() * std::ssize(cases) / 400, [cases, run, length, &book] {
                              std::vector<Record> records;
                              records.reserve(cases.size());
                              for (const LatencyCase& what : cases) {
@@ -155,21 +160,16 @@ void Campaign::plan_latency() {
     Logbook& book = books_.emplace_back(options_, "latency", latency_table(), method);
     Logbook& rig = books_.emplace_back(options_, "rig", rig_table(), method);
     for (int run = 1; run <= runs_; ++run) {
-        // A row's transports run side by side where they fit, so that they meet the same machine.
-        std::vector<LatencyCase> batch;
+        std::vector<Batch> rows;
         for (const LatencyRow& row : latency_rows()) {
-            const std::vector<const Contender*> contenders = pending(row, book, run);
-            if (batch.size() + contenders.size() > options_.parallel) {
-                add_latency_job(std::exchange(batch, {}), run, book, rig);
-            }
-            for (const Contender* contender : contenders) {
-                if (batch.size() == options_.parallel) {
-                    add_latency_job(std::exchange(batch, {}), run, book, rig);
-                }
-                batch.push_back({&row, contender});
+            Batch& cases = rows.emplace_back();
+            for (const Contender* contender : pending(row, book, run)) {
+                cases.push_back({&row, contender});
             }
         }
-        add_latency_job(batch, run, book, rig);
+        for (const Batch& batch : pack_batches(rows, options_.load)) {
+            add_latency_job(batch, run, book, rig);
+        }
     }
     summaries_.emplace_back([&] {
         return latency_details(book.table()) + '\n' + latency_targets(book.table()) + '\n' +
@@ -179,9 +179,6 @@ void Campaign::plan_latency() {
 
 void Campaign::add_latency_job(std::vector<LatencyCase> cases, int run, Logbook& book,
                                Logbook& rig) {
-    if (cases.empty()) {
-        return;
-    }
     std::string rows = cases[0].row->name;
     for (std::size_t i = 1; i < cases.size(); ++i) {
         rows += cases[i].row == cases[i - 1].row ? "" : " " + cases[i].row->name;
@@ -192,7 +189,7 @@ void Campaign::add_latency_job(std::vector<LatencyCase> cases, int run, Logbook&
                          LatencyResults results = measure_latency(cases, backend(), run, length);
                          if (std::stod(results.rig.at("added_p99_ms")) > 1) {
                              std::cerr << "warning: the rig added " << results.rig["added_p99_ms"]
-                                       << " ms at p99; quiet the machine or lower --parallel\n";
+                                       << " ms at p99; quiet the machine or lower --load\n";
                          }
                          results.rig["rows"] = rows;
                          book.add(results.records, run);

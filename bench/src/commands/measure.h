@@ -16,7 +16,7 @@ struct MeasureOptions {
     bool quick = false;
     std::optional<int> runs;
     std::optional<double> seconds; ///< Counted in each run.
-    std::size_t parallel = 30;     ///< Most latency cases at once.
+    int load = 30'000; ///< Most packets a second, of the latency cases that run at once.
     std::string backend = "auto";
     std::optional<std::filesystem::path> out;
     bool resume = false;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <stdexcept>
 
 #include "pipes/pipe.h"
@@ -68,9 +69,15 @@ public:
 
     void flush() override { enet_host_flush(host_); }
 
-    /// ENet tells no deadline, and its clock counts milliseconds: it is stepped on each.
+    /// ENet's clock counts milliseconds, so it is stepped on each one once a resend is near. Its
+    /// only other timer, for pings, is coarse.
     std::optional<Time> next_deadline() const override {
-        return std::chrono::floor<std::chrono::milliseconds>(now()) + 1ms;
+        std::chrono::milliseconds wait = 50ms;
+        if (peer_ != nullptr && !enet_list_empty(&peer_->sentReliableCommands)) {
+            const auto left = static_cast<std::int32_t>(peer_->nextTimeout - host_->serviceTime);
+            wait = std::clamp(left * 1ms - 2ms, 1ms, wait);
+        }
+        return std::chrono::floor<std::chrono::milliseconds>(now()) + wait;
     }
 
     int fd() const override { return host_->socket; }

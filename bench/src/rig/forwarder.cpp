@@ -24,18 +24,12 @@ void Forwarder::impair(const Impairments& impairments) {
     packets_judged_ = 0;
 }
 
-void Forwarder::step() {
-    read_waiting();
-    write_due();
-}
-
 std::optional<Time> Forwarder::next_deadline() const {
     return flights_.empty() ? std::nullopt : std::optional(flights_.top().arrival);
 }
 
-void Forwarder::read_waiting() {
+void Forwarder::step() {
     const std::scoped_lock lock(mutex_);
-    const Time now = monotonic_now();
     for (int count = 0; count < packets_per_step; ++count) {
         Buffer& buffer = take_buffer();
         const ssize_t size = ::read(source_, buffer.data(), buffer.size());
@@ -44,7 +38,7 @@ void Forwarder::read_waiting() {
             checked(errno == EAGAIN ? 0 : -1, "read from the TUN device");
             return;
         }
-        admit(buffer, static_cast<std::size_t>(size), now);
+        admit(buffer, static_cast<std::size_t>(size), monotonic_now());
     }
 }
 
@@ -69,7 +63,7 @@ void Forwarder::admit(Buffer& buffer, std::size_t size, Time now) {
     }
 }
 
-void Forwarder::write_due() {
+void Forwarder::on_deadline() {
     const Time now = monotonic_now();
     for (int count = 0; count < packets_per_step; ++count) {
         if (flights_.empty() || flights_.top().arrival > now) {

@@ -22,6 +22,7 @@ public:
     void impair(const Impairments& impairments);
 
     void step() override;
+    void on_deadline() override;
     std::optional<Time> next_deadline() const override;
     int fd() const override { return source_; }
 
@@ -37,8 +38,6 @@ private:
         auto operator<=>(const Flight&) const = default;
     };
 
-    void write_due();
-    void read_waiting();
     void admit(Buffer& buffer, std::size_t size, Time now);
     Buffer& take_buffer();
 

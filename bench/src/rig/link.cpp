@@ -148,7 +148,8 @@ std::uint64_t Link::wire_bytes() const {
     return bytes_sent(a_, ethernet_header) + bytes_sent(b_, ethernet_header);
 }
 
-Carrier::Carrier(const std::vector<Link*>& links, Traffic traffic) {
+Carrier::Carrier(const std::vector<Link*>& links, Traffic traffic)
+    : reactor_(traffic == Traffic::Light ? latency_tick : Duration{}) {
     for (const Link* link : links) {
         for (const auto& forwarder : link->forwarders_) {
             reactor_.add(*forwarder);

@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <array>
+#include <thread>
 
 namespace taut::bench {
 
-Reactor::Reactor() : epoll_(own(::epoll_create1(EPOLL_CLOEXEC), "epoll_create1")) {}
+Reactor::Reactor(Duration tick)
+    : tick_(tick), epoll_(own(::epoll_create1(EPOLL_CLOEXEC), "epoll_create1")) {}
 
 void Reactor::add(Task& task) {
     entries_.push_back({&task});
@@ -18,16 +20,14 @@ void Reactor::add(Task& task) {
 
 void Reactor::run_until(Time end) {
     ::prctl(PR_SET_TIMERSLACK, 1UL); // By default the kernel may wake a thread 50 µs late.
-    while (monotonic_now() < end) {
-        collect_due(end);
-        for (const std::size_t index : due_) {
-            entries_[index].task->step();
-            refresh(index);
-        }
+    for (Time turn = monotonic_now(); turn < end; turn = monotonic_now()) {
+        step_ready(end);
+        step_due();
+        std::this_thread::sleep_for(turn + tick_ - monotonic_now());
     }
 }
 
-void Reactor::collect_due(Time end) {
+void Reactor::step_ready(Time end) {
     const Time wake = alarms_.empty() ? end : std::min(end, alarms_.begin()->first);
     const Time before = monotonic_now();
     const std::int64_t wait = (std::max(wake, before) - before).count();
@@ -38,15 +38,22 @@ void Reactor::collect_due(Time end) {
         checked(count, "epoll_pwait2, which needs Linux 5.11");
     }
 
-    due_.clear();
     for (int i = 0; i < count; ++i) {
-        due_.push_back(events[i].data.u64);
+        const std::size_t index = events[i].data.u64;
+        entries_[index].task->step();
+        refresh(index);
     }
+}
+
+void Reactor::step_due() {
     const Time now = monotonic_now();
+    due_.clear();
     for (auto alarm = alarms_.begin(); alarm != alarms_.end() && alarm->first <= now; ++alarm) {
-        if (std::find(due_.begin(), due_.end(), alarm->second) == due_.end()) {
-            due_.push_back(alarm->second);
-        }
+        due_.push_back(alarm->second);
+    }
+    for (const std::size_t index : due_) {
+        entries_[index].task->on_deadline();
+        refresh(index);
     }
 }
 

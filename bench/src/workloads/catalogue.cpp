@@ -50,7 +50,6 @@ std::vector<LatencyRow> make_latency_rows() {
         {.family = "stream64", .size = 64, .rate = 1000, .flows = 1},
         {.family = "stream512", .size = 512, .rate = 300, .flows = 1},
     };
-    // Workloads alternate, so that rows which run side by side make an even load.
     std::vector<LatencyRow> rows;
     for (const double loss : {0.0, 0.01, 0.05, 0.1, 0.2}) {
         for (const LatencyRow& workload : workloads) {

@@ -90,7 +90,7 @@ LatencyResults measure_latency(const std::vector<LatencyCase>& cases, Backend ba
     const Time start = monotonic_now() + 10ms;
     Probe witness(witness_link.a(), witness_link.b(), start + timing.warm_up, timing.counted,
                   static_cast<std::size_t>(timing.counted / 2ms));
-    Reactor reactor;
+    Reactor reactor(latency_tick);
     reactor.add(witness);
     run_lanes(lanes, reactor, start, timing);
     carrier.check();

@@ -1,0 +1,48 @@
+#include "workloads/batches.h"
+
+#include <algorithm>
+
+namespace taut::bench {
+
+double estimated_load(const Batch& cases) {
+    double load = 0;
+    for (const auto& [row, contender] : cases) {
+        const auto* taut = std::get_if<TautSettings>(&contender->settings);
+        const double repair = taut != nullptr && row->link.loss > 0 ? taut->config.redundancy : 0;
+        if (row->is_stream()) {
+            const double packets_per_message = 1.7; // Acks included; repair mostly rides along.
+            load += static_cast<double>(row->rate * row->flows) * packets_per_message;
+        } else {
+            load += row->flows * 1000 / in_ms(row->link.delay) * (1 + std::min(repair, 2.0));
+        }
+    }
+    return load;
+}
+
+std::vector<Batch> pack_batches(const std::vector<Batch>& rows, double max_load) {
+    std::vector<Batch> pieces;
+    for (const Batch& row : rows) {
+        if (estimated_load(row) > max_load) {
+            for (const LatencyCase& what : row) {
+                pieces.push_back({what});
+            }
+        } else if (!row.empty()) {
+            pieces.push_back(row);
+        }
+    }
+    // First fit, heaviest first.
+    std::stable_sort(pieces.begin(), pieces.end(), [](const Batch& a, const Batch& b) {
+        return estimated_load(a) > estimated_load(b);
+    });
+    std::vector<Batch> batches;
+    for (const Batch& piece : pieces) {
+        const auto roomy = std::find_if(batches.begin(), batches.end(), [&](const Batch& batch) {
+            return estimated_load(batch) + estimated_load(piece) <= max_load;
+        });
+        Batch& batch = roomy == batches.end() ? batches.emplace_back() : *roomy;
+        batch.insert(batch.end(), piece.begin(), piece.end());
+    }
+    return batches;
+}
+
+} // namespace taut::bench
