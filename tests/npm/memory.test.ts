@@ -48,7 +48,6 @@ test("so do live simulations", () => {
   });
 });
 
-// An exception that skipped the C++ frames would leak their stack too, and overflow it here.
 test("so do networks whose handlers throw", () => {
   expectFlat(5000, (seed) => {
     const net = taut.simNet({ seed });

@@ -266,6 +266,19 @@ describe("mistakes", () => {
     expectUsable(pair);
   });
 
+  test("errors of one instant come out one by one, at that instant", () => {
+    const pair = makePair();
+    pair.b.onMessage((message) => raise(new Error(decode(message))));
+    pair.a.send("first");
+    pair.a.send("second");
+    expect(() => pair.net.advance(1000)).toThrow("first");
+    const { nowMs } = pair.net;
+    expect(() => pair.net.advance(1000)).toThrow("second");
+    expect(pair.net.nowMs).toBe(nowMs);
+    expect(nowMs).toBeLessThan(100);
+    expectUsable(pair);
+  });
+
   function raise(value) {
     throw value;
   }

@@ -1,3 +1,4 @@
+import { buildNative } from "./native.js";
 import { buildPackage } from "./package.js";
 import { Failure, npmProgram, run, runMain } from "./shell.js";
 import { runSuites } from "./suites.js";
@@ -18,10 +19,14 @@ async function perform(command: string | undefined, args: string[]): Promise<voi
     case "build":
       await buildPackage();
       return vite("build", args);
+    case "speed":
+      await buildPackage();
+      await buildNative("release", false, "taut_cli");
+      return run(npmProgram("tsx"), ["wasm/scripts/speed.ts"]);
     case "test":
       return runSuites(args);
     default:
-      throw new Failure("expected one of: install, package, start, build, test");
+      throw new Failure("expected one of: install, package, start, build, speed, test");
   }
 }
 

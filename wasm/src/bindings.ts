@@ -42,6 +42,10 @@ export function unwrap<Value>(result: Result<Value>): Value {
   return result;
 }
 
+export function asError(thrown: unknown): Error {
+  return thrown instanceof Error ? thrown : new Error("a handler threw", { cause: thrown });
+}
+
 /** Makes a user's function fit to be called from C++, which must be left to unwind by itself. */
 export function callback<Args extends unknown[], Value>(
   handler: (...args: Args) => Value,
@@ -50,7 +54,7 @@ export function callback<Args extends unknown[], Value>(
     try {
       return handler(...args);
     } catch (thrown) {
-      return thrown instanceof Error ? thrown : new Error("a handler threw", { cause: thrown });
+      return asError(thrown);
     }
   };
 }

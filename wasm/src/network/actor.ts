@@ -1,5 +1,4 @@
-import { expectFunction } from "../arguments.js";
-import { callback, type Result, unwrap } from "../bindings.js";
+import { unwrap } from "../bindings.js";
 import type { Outcome } from "../formats/events.js";
 import type { Handle } from "../handle.js";
 import type { NativeActor } from "./native.js";
@@ -17,19 +16,16 @@ export interface Actor {
   dispose(): void;
 }
 
-/** Ignores what the handler returns, which C++ would take for a failure if it were an Error. */
-export function asHandler<Args extends unknown[]>(
-  handler: (...args: Args) => void,
-): (...args: Args) => Result<void> {
-  expectFunction(handler, "handler");
-  return callback((...args: Args): void => {
-    handler(...args);
-  });
+/** What an actor needs of its network. */
+export interface Host {
+  /** Makes a user's handler fit to be called from C++. */
+  guard<Args extends unknown[]>(handler: (...args: Args) => void): (...args: Args) => void;
+  dispose(): void;
 }
 
-export function wrapActor(handle: Handle<NativeActor>, dispose: () => void): Actor {
+export function wrapActor(handle: Handle<NativeActor>, { guard, dispose }: Host): Actor {
   return {
-    onOutcome: (handler) => unwrap(handle.get().onOutcome(asHandler(handler))),
+    onOutcome: (handler) => unwrap(handle.get().onOutcome(guard(handler))),
     pause: () => unwrap(handle.get().pause()),
     resume: () => unwrap(handle.get().resume()),
     abort: () => unwrap(handle.get().abort()),

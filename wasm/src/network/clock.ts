@@ -1,4 +1,4 @@
-import { callback, unwrap } from "../bindings.js";
+import { asError, callback, unwrap } from "../bindings.js";
 import type { Handle } from "../handle.js";
 import type { NativeNetwork } from "./native.js";
 import { Timers } from "./timers.js";
@@ -18,6 +18,7 @@ function roundToNanosecond(ms: number): number {
 export class Clock {
   readonly #network: Handle<NativeNetwork>;
   readonly #timers = new Timers();
+  readonly #errors: Error[] = [];
   #phase: "idle" | "protocol" | "timers" = "idle";
 
   constructor(network: Handle<NativeNetwork>) {
@@ -34,6 +35,20 @@ export class Clock {
     if (this.#phase === "protocol") {
       throw new Error(`cannot ${action} inside a handler: do it from setTimeout(..., 0)`);
     }
+  }
+
+  /**
+   * Keeps what a handler throws for `advance`, which stops at the end of that instant. The core
+   * could carry it, but `std::rethrow_exception` leaks in Emscripten 3.1.58.
+   */
+  guard<Args extends unknown[]>(handler: (...args: Args) => void): (...args: Args) => void {
+    return (...args) => {
+      try {
+        handler(...args);
+      } catch (thrown) {
+        this.#errors.push(asError(thrown));
+      }
+    };
   }
 
   setTimeout(handler: () => void, ms: number): () => void {
@@ -60,16 +75,20 @@ export class Clock {
     return roundToNanosecond(this.#network.get().nowMs() + ms);
   }
 
-  /** Stops early for `done`, or when a handler sets a timer that is due before the planned stop. */
+  /** Stops early for `done`, for an error, or when a handler sets a timer that is due sooner. */
   #runProtocol(endMs: number, done: () => unknown): boolean {
     this.#phase = "protocol";
     const stopMs = Math.min(endMs, this.#timers.nextDueMs);
     let isDone = false;
     const shouldStop = callback(() => {
+      if (this.#errors.length > 0) {
+        return true;
+      }
       isDone = Boolean(done());
       return isDone || this.#timers.nextDueMs < stopMs;
     });
     unwrap(this.#network.get().runUntil(stopMs, shouldStop));
+    unwrap(this.#errors.shift());
     return isDone;
   }
 

@@ -4,7 +4,7 @@ import type { NativeObject, Result } from "../bindings.js";
 import type { Outcome, PeerChange } from "../formats/events.js";
 import type * as Types from "./types.js";
 
-type Setter<Args extends unknown[]> = (handler: (...args: Args) => Result<void>) => Result<void>;
+type Setter<Args extends unknown[]> = (handler: (...args: Args) => void) => Result<void>;
 
 export interface NativeActor extends NativeObject {
   pause(): Result<void>;

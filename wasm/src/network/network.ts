@@ -1,6 +1,7 @@
 import { expectFunction, expectSpan, snapshot } from "../arguments.js";
 import { type NativeObject, unwrap } from "../bindings.js";
 import { Handle } from "../handle.js";
+import type { Host } from "./actor.js";
 import { Clock } from "./clock.js";
 import type { NativeNetwork, NetworkBindings } from "./native.js";
 import { type MeshNode, wrapNode } from "./node.js";
@@ -112,13 +113,16 @@ class Network implements SimNet {
     this.#handle.dispose();
   }
 
-  /** Keeps an actor until it or the network is disposed of, and gives its `dispose`. */
-  #adopt(actor: Handle<NativeObject>): () => void {
+  /** Keeps an actor until it or the network is disposed of. */
+  #adopt(actor: Handle<NativeObject>): Host {
     this.#actors.add(actor);
-    return () => {
-      this.#clock.expectNoHandler("dispose of a session or a node");
-      actor.dispose();
-      this.#actors.delete(actor);
+    return {
+      guard: (handler) => this.#clock.guard(expectFunction(handler, "handler")),
+      dispose: () => {
+        this.#clock.expectNoHandler("dispose of a session or a node");
+        actor.dispose();
+        this.#actors.delete(actor);
+      },
     };
   }
 }

@@ -2,7 +2,7 @@ import { expectPayload, expectString, snapshot } from "../arguments.js";
 import { unwrap } from "../bindings.js";
 import type { PeerChange } from "../formats/events.js";
 import type { Handle } from "../handle.js";
-import { type Actor, asHandler, wrapActor } from "./actor.js";
+import { type Actor, type Host, wrapActor } from "./actor.js";
 import type { NativeNode } from "./native.js";
 import type * as Types from "./types.js";
 
@@ -33,9 +33,9 @@ export interface MeshNode extends Actor {
   stats(name: string): Types.PeerStats | undefined;
 }
 
-export function wrapNode(handle: Handle<NativeNode>, dispose: () => void): MeshNode {
+export function wrapNode(handle: Handle<NativeNode>, host: Host): MeshNode {
   return {
-    ...wrapActor(handle, dispose),
+    ...wrapActor(handle, host),
     get state(): Types.NodeState {
       return handle.get().state();
     },
@@ -49,12 +49,12 @@ export function wrapNode(handle: Handle<NativeNode>, dispose: () => void): MeshN
       ),
     broadcast: (payload, options) =>
       unwrap(handle.get().broadcast(expectPayload(payload), snapshot(options))),
-    onMessage: (handler) => unwrap(handle.get().onMessage(asHandler(handler))),
-    onWritable: (handler) => unwrap(handle.get().onWritable(asHandler(handler))),
-    onMember: (handler) => unwrap(handle.get().onMember(asHandler(handler))),
-    onPeer: (handler) => unwrap(handle.get().onPeer(asHandler(handler))),
-    onJoin: (handler) => unwrap(handle.get().onJoin(asHandler(handler))),
-    onConflict: (handler) => unwrap(handle.get().onConflict(asHandler(handler))),
+    onMessage: (handler) => unwrap(handle.get().onMessage(host.guard(handler))),
+    onWritable: (handler) => unwrap(handle.get().onWritable(host.guard(handler))),
+    onMember: (handler) => unwrap(handle.get().onMember(host.guard(handler))),
+    onPeer: (handler) => unwrap(handle.get().onPeer(host.guard(handler))),
+    onJoin: (handler) => unwrap(handle.get().onJoin(host.guard(handler))),
+    onConflict: (handler) => unwrap(handle.get().onConflict(host.guard(handler))),
     stats: (name) => handle.get().stats(expectString(name, "name")),
   };
 }

@@ -2,7 +2,7 @@ import { expectPayload, snapshot } from "../arguments.js";
 import { unwrap } from "../bindings.js";
 import type { PeerChange } from "../formats/events.js";
 import type { Handle } from "../handle.js";
-import { type Actor, asHandler, wrapActor } from "./actor.js";
+import { type Actor, type Host, wrapActor } from "./actor.js";
 import type { NativeSession } from "./native.js";
 import type {
   Message,
@@ -28,17 +28,17 @@ export interface Session extends Actor {
   stats(): PeerStats;
 }
 
-export function wrapSession(handle: Handle<NativeSession>, dispose: () => void): Session {
+export function wrapSession(handle: Handle<NativeSession>, host: Host): Session {
   return {
-    ...wrapActor(handle, dispose),
+    ...wrapActor(handle, host),
     get state(): SessionState {
       return handle.get().state();
     },
     send: (payload, options) =>
       unwrap(handle.get().send(expectPayload(payload), snapshot(options))),
-    onMessage: (handler) => unwrap(handle.get().onMessage(asHandler(handler))),
-    onWritable: (handler) => unwrap(handle.get().onWritable(asHandler(handler))),
-    onPeer: (handler) => unwrap(handle.get().onPeer(asHandler(handler))),
+    onMessage: (handler) => unwrap(handle.get().onMessage(host.guard(handler))),
+    onWritable: (handler) => unwrap(handle.get().onWritable(host.guard(handler))),
+    onPeer: (handler) => unwrap(handle.get().onPeer(host.guard(handler))),
     close: () => unwrap(handle.get().close()),
     stats: () => handle.get().stats(),
   };
