@@ -1,5 +1,6 @@
 #include "file/link.h"
 
+#include <algorithm>
 #include <csignal>
 #include <cstring>
 
@@ -99,12 +100,15 @@ void Link::send(const Note& note) {
 }
 
 void Link::close() {
+    Duration limit = parting_limit;
     if (options_.side == Side::Receiver) {
         // The sender's exit status depends on `Done`, so that gets all the patience there is.
         linger(options_.timeout, [this] { return settled(); });
+        // Nothing is at stake after that, and the sender may leave without its last ack arriving.
+        limit = std::min(limit, 3 * session_.stats().rto);
     }
     session_.close();
-    linger(parting_limit, [this] { return session_.state() == SessionState::Closed; });
+    linger(limit, [this] { return session_.state() == SessionState::Closed; });
     bar_.clear();
 }
 
