@@ -13,6 +13,23 @@ TEST(Figures, EverySurvivorOfSixteenReportsACrashInTime) {
     EXPECT_LE(times.quantile(1), 6s);
 }
 
+TEST(Figures, EarlierCrashesAndRestartsDoNotSlowDetection) {
+    Cluster cluster(1, {.loss = 0.2, .delay = 1ms});
+    cluster.form(16);
+    Distribution times;
+    for (std::uint64_t trial = 0; trial < seeds(100); ++trial) {
+        times.add(crash_to_all_dead(cluster));
+        for (std::size_t i = 0; i < cluster.size(); ++i) {
+            if (!cluster.running(i)) {
+                cluster.start(i).join({Cluster::address((i + 1) % cluster.size())});
+            }
+        }
+        cluster.run_for(3s);
+    }
+    EXPECT_LE(times.quantile(0.5), 3200ms);
+    EXPECT_LE(times.quantile(1), 6s);
+}
+
 TEST(Figures, FiveIdleNodesSuspectACrashInTime) {
     EXPECT_LE(over_seeds(seeds(100), 5, crash_to_first_suspicion).quantile(0.5), 1020ms);
 }
