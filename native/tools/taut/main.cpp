@@ -2,6 +2,7 @@
 
 #include "common/command_line.h"
 #include "node_command.h"
+#include "sim.h"
 
 namespace taut::tools {
 namespace {
@@ -32,6 +33,34 @@ void add_node(CLI::App& app, Action& action) {
     node->callback([&action, options] { action = [options] { return run_node(*options); }; });
 }
 
+void add_sim(CLI::App& app, Action& action) {
+    const auto options = std::make_shared<SimOptions>();
+    CLI::App& sim = *app.add_subcommand("sim", "Run a scenario on the simulated network");
+    const auto add = [&sim](const char* name, const char* type, auto& value, const char* help) {
+        return sim.add_option(name, value, help)->type_name(type);
+    };
+    add("scenario", "FILE", options->scenario, "A scenario in JSON; - is standard input")
+        ->required();
+    sim.add_flag("--json", options->json, "Print the report, or a sweep's rows, as JSON");
+    auto* check =
+        sim.add_flag("--check", options->check, "Only check it, and print it with its defaults");
+    auto* seed = add("--seed", "N", options->seed, "Replace the scenario's seed");
+    auto* seeds = add("--seeds", "N", options->seeds, "Sweep this many seeds, and print CSV");
+    auto* vary =
+        add("--vary", "PATH=A,B", options->vary, "Sweep a setting, such as link.loss=0,0.1");
+    auto* trace = add("--trace", "FILE", options->trace, "Write the events as JSON lines");
+    add("--events", "A,B", options->events, "Keep only these types of event")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->needs(trace);
+    sim.add_flag("--bytes", options->bytes, "Add each packet's bytes and frames")->needs(trace);
+    auto* pcap = add("--pcap", "FILE", options->pcap, "Write the packets for Wireshark");
+    trace->excludes(seeds, vary);
+    pcap->excludes(seeds, vary);
+    check->excludes(seed, seeds, vary, trace, pcap);
+    sim.callback([&action, options] { action = [options] { return run_sim(*options); }; });
+}
+
 int run(int argc, char** argv) {
     CLI::App app("Reliable UDP for small messages on lossy, closed meshes.", "taut");
     app.require_subcommand(0, 1);
@@ -40,6 +69,7 @@ int run(int argc, char** argv) {
         return exit_usage;
     };
     add_node(app, action);
+    add_sim(app, action);
 
     const auto status = parse_command_line(app, argc, argv);
     return status ? *status : action();

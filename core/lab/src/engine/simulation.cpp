@@ -23,6 +23,17 @@ Host::Boot pair_boot(const Flow& flow) {
     };
 }
 
+void check_traced_flows(const Options& options, const Scenario& scenario) {
+    if (!options.trace || !options.trace->flows) {
+        return;
+    }
+    for (const std::string& name : *options.trace->flows) {
+        if (std::ranges::find(scenario.flows, name, &Flow::name) == scenario.flows.end()) {
+            throw InputError("trace.flows: no flow is called " + quote(name.substr(0, 64)));
+        }
+    }
+}
+
 } // namespace
 
 class Simulation::Impl {
@@ -31,6 +42,7 @@ public:
         : document(text, "scenario"), scenario(read_scenario(document.root())),
           trace(options.trace.value_or(TraceOptions{})), recent(options.recent),
           traced_(options.trace.has_value()) {
+        check_traced_flows(options, scenario);
         if (options.seed) {
             scenario.seed = *options.seed;
             document.set("seed", std::to_string(scenario.seed));

@@ -77,6 +77,10 @@ std::optional<Time> World::next_time() const {
 
 void World::catch_up() {
     net_.advance(now() - net_.now());
+    wake_readers();
+}
+
+void World::wake_readers() {
     for (const Endpoint& address : net_.take_ready()) {
         wake(host_at(address));
     }
@@ -93,6 +97,7 @@ void World::run_instant() {
         if (queued_[index] == time) {
             queued_[index].reset();
             run_host(hosts_[index]);
+            wake_readers(); // A link with no delay delivers within the instant.
         }
     }
 }

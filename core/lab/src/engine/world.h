@@ -58,6 +58,7 @@ private:
     using Wakeup = std::pair<Time, std::uint32_t>;
 
     void schedule(const Host& host, std::optional<Time> time);
+    void wake_readers();
     void run_host(Host& host);
     void change_links(const Action& action);
     void partition(const Action& action);

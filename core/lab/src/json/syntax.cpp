@@ -1,7 +1,7 @@
 #include "json/syntax.h"
 
 #include <algorithm>
-#include <sstream>
+#include <iterator>
 
 #include <nlohmann/json.hpp>
 
@@ -36,6 +36,9 @@ std::optional<std::string> common_slip(std::string_view read, std::string_view r
     if (last == '\'' || curly_quote) {
         return "JSON needs straight double quotes";
     }
+    if (last == '`') {
+        return "this is a Markdown code fence; keep only what is inside it";
+    }
     if (last == '\xc2' && rest.starts_with('\xa0')) {
         return "a no-break space stands where JSON needs a plain one";
     }
@@ -49,6 +52,10 @@ std::string parser_reason(std::string reason) {
     if (reason.find("UTF-8") != std::string::npos) {
         return "the text is not UTF-8; save it as UTF-8";
     }
+    if (reason.starts_with("invalid literal")) {
+        return "a bare word or sign; JSON has numbers, true, false, and text or keys in double "
+               "quotes, but no NaN, Infinity or units";
+    }
     if (reason.starts_with("number overflow")) {
         return "a number is too large";
     }
@@ -60,12 +67,35 @@ std::string parser_reason(std::string reason) {
     return reason;
 }
 
+/// Tells how far the parser has read, which it says itself only of its own errors. A stream would
+/// too, but would add the locale's code to the WebAssembly.
+struct CountingIterator {
+    using iterator_category = std::input_iterator_tag;
+    using value_type = char;
+    using difference_type = std::ptrdiff_t;
+    using pointer = const char*;
+    using reference = const char&;
+
+    const char* at = nullptr;
+    std::size_t* count = nullptr;
+
+    reference operator*() const { return *at; }
+    bool operator==(const CountingIterator& other) const { return at == other.at; }
+    CountingIterator& operator++() {
+        ++at;
+        ++*count;
+        return *this;
+    }
+};
+
 class Checker final : public nlohmann::json_sax<Json> {
 public:
-    Checker(std::string_view text, const std::string& name)
-        : text_(text), name_(name), input_(std::string(text)) {}
+    Checker(std::string_view text, const std::string& name) : text_(text), name_(name) {}
 
-    void run() { Json::sax_parse(input_, this); }
+    void run() {
+        Json::sax_parse(CountingIterator{text_.data(), &read_},
+                        CountingIterator{text_.data() + text_.size(), &read_}, this);
+    }
 
     bool null() override { return true; }
     bool boolean(bool) override { return true; }
@@ -82,10 +112,10 @@ public:
     bool key(string_t& key) override {
         std::vector<std::string>& seen = keys_.back();
         if (std::ranges::find(seen, key) != seen.end()) {
-            fail(position(), "the key " + quote(key.substr(0, 60)) + " is repeated");
+            fail(read_, "the key " + quote(key.substr(0, 60)) + " is repeated");
         }
         if (seen.size() == max_keys) {
-            fail(position(), "an object has more than " + std::to_string(max_keys) + " keys");
+            fail(read_, "an object has more than " + std::to_string(max_keys) + " keys");
         }
         seen.push_back(key);
         return true;
@@ -102,7 +132,7 @@ public:
 private:
     bool enter() {
         if (keys_.size() == max_depth) {
-            fail(position(), "nested more than " + std::to_string(max_depth) + " levels deep");
+            fail(read_, "nested more than " + std::to_string(max_depth) + " levels deep");
         }
         keys_.emplace_back();
         return true;
@@ -112,8 +142,6 @@ private:
         keys_.pop_back();
         return true;
     }
-
-    std::size_t position() { return static_cast<std::size_t>(input_.tellg()); }
 
     [[noreturn]] void fail(std::size_t read, const std::string& problem) const {
         const std::string_view before = text_.substr(0, read == 0 ? 0 : read - 1);
@@ -125,7 +153,7 @@ private:
 
     std::string_view text_;
     const std::string& name_;
-    std::istringstream input_;
+    std::size_t read_ = 0;
     std::vector<std::vector<std::string>> keys_;
 };
 

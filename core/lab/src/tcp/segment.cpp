@@ -1,5 +1,7 @@
 #include "tcp/segment.h"
 
+#include <cstring>
+
 namespace taut::lab::tcp {
 namespace {
 
@@ -29,16 +31,18 @@ std::uint32_t word_at(ByteSpan bytes, std::size_t offset) {
     return word;
 }
 
-/// RFC 1071. It is zero over bytes that hold their own checksum.
+/// RFC 1071. It is zero over bytes that hold their own checksum. Summing whole words in the
+/// machine's byte order gives the same bytes as summing pairs in the network's.
 std::uint16_t checksum(ByteSpan bytes) {
-    std::uint32_t sum = 0;
-    for (std::size_t i = 0; i < bytes.size(); ++i) {
-        sum += std::to_integer<std::uint32_t>(bytes[i]) << (i % 2 == 0 ? 8 : 0);
+    std::uint64_t sum = 0;
+    std::uint32_t word = 0;
+    for (; bytes.size() >= sizeof word; bytes = bytes.subspan(sizeof word)) {
+        std::memcpy(&word, bytes.data(), sizeof word);
+        sum += word;
     }
-    while (sum > 0xffff) {
-        sum = (sum & 0xffff) + (sum >> 16);
-    }
-    return static_cast<std::uint16_t>(~sum);
+    word = 0;
+    std::memcpy(&word, bytes.data(), bytes.size());
+    return static_cast<std::uint16_t>((0xffff - (sum + word) % 0xffff) % 0xffff);
 }
 
 /// The SYN takes sequence number 0, so the stream's offset 0 is number 1.
@@ -97,8 +101,7 @@ void encode(const Segment& segment, std::vector<std::byte>& bytes) {
     bytes.resize(header + static_cast<std::size_t>(segment.data.end - segment.data.begin));
 
     const std::uint16_t sum = checksum(bytes);
-    bytes[checksum_offset] = static_cast<std::byte>(sum >> 8);
-    bytes[checksum_offset + 1] = static_cast<std::byte>(sum);
+    std::memcpy(&bytes[checksum_offset], &sum, sizeof sum);
 }
 
 std::optional<Segment> decode(ByteSpan bytes, std::uint64_t received, std::uint64_t sent) {

@@ -67,8 +67,10 @@ private:
             trace_.changed("restarted");
             connection_.reset();
         } else if (known) {
+            streams_->established = streams_->established || is_client_;
             connection_->on_segment(*segment);
-        } else if (!is_client_ && segment->syn && port == streams_->client_port) {
+        } else if (!is_client_ && segment->syn && port == streams_->client_port &&
+                   !streams_->established) {
             open();
             connection_->on_segment(*segment);
         } else {

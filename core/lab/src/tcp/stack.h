@@ -17,6 +17,7 @@ struct Streams {
     std::uint16_t client_port = 0; ///< Of the latest connection.
     std::shared_ptr<Contents> requests;
     std::shared_ptr<Contents> replies;
+    bool established = false; ///< If so, a late copy of its SYN cannot open it again.
 };
 
 /// The flow's sender connects on its first message, and again after a reset.

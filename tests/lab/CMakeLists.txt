@@ -1,0 +1,5 @@
+if(NOT TARGET taut::lab)
+  return()
+endif()
+find_package(nlohmann_json 3.11 REQUIRED)
+taut_add_tests(taut::lab nlohmann_json::nlohmann_json)

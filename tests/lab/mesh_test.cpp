@@ -1,0 +1,126 @@
+#include "lab_support.h"
+
+namespace taut::lab::test {
+namespace {
+
+Json five_nodes(std::string_view actions) {
+    Json scenario = parse(R"({"durationMs": 40000, "mesh": {"nodes": ["a", "b", "c", "d", "e"]}})");
+    scenario["actions"] = parse(actions);
+    return scenario;
+}
+
+std::string views_of(const Simulation& simulation) {
+    const Json views = parse(simulation.views());
+    std::string text;
+    for (const Json& node : views["nodes"]) {
+        text += (text.empty() ? "" : " ") + node["view"].get<std::string>();
+    }
+    return text;
+}
+
+TEST(Mesh, ACrashIsTimedByTheBeliefsThatFollowIt) {
+    const Json report = traced(five_nodes(R"([{"atMs": 2000, "type": "crash", "node": "c"}])"));
+    const auto suspicions = matching(report, R"({"type": "member", "state": "suspect"})");
+    const auto deaths = matching(report, R"({"type": "member", "state": "dead"})");
+    ASSERT_EQ(deaths.size(), 4U);
+
+    const Json& change = report["mesh"]["changes"].at(0);
+    const auto since_crash = [](const Json& event) { return event["atMs"].get<double>() - 2000; };
+    EXPECT_NEAR(change["firstSuspicionMs"], since_crash(suspicions.at(0)), 1e-6);
+    EXPECT_NEAR(change["firstDeathMs"], since_crash(deaths.front()), 1e-6);
+    EXPECT_NEAR(change["agreedMs"], since_crash(deaths.back()), 1e-6);
+    EXPECT_EQ(suspicions[0]["reason"], "probeFailed");
+    EXPECT_EQ(report["mesh"]["falseSuspicions"], 0);
+    EXPECT_EQ(matching(report, R"({"type": "agreement", "atMs": 2000})").at(0)["wrong"], 4);
+}
+
+TEST(Mesh, AHealCanWaitForTheFirstSuspicion) {
+    const Json mesh = report_of(five_nodes(R"([{"atMs": 2000, "type": "partition", "nodes": ["e"]},
+        {"atMs": 2000, "type": "heal", "when": "suspected"}])"))["mesh"];
+    const Json& partition = mesh["changes"].at(0);
+    const Json& heal = mesh["changes"].at(1);
+    EXPECT_NEAR(heal["atMs"], 2000 + partition["firstSuspicionMs"].get<double>(), 1e-6);
+    EXPECT_TRUE(partition["agreedMs"].is_null());
+    EXPECT_GT(heal["agreedMs"], 0);
+    EXPECT_EQ(mesh["falseDeaths"], 0);
+}
+
+TEST(Mesh, ViewsFollowAPartitionAndWhatComesAfter) {
+    Simulation live(five_nodes("[]").dump());
+    const auto after = [&live](std::string_view action) {
+        live.act(action);
+        live.advance(30s);
+        EXPECT_EQ(parse(live.report())["mesh"]["agreed"], true) << action;
+        return views_of(live);
+    };
+    live.advance(2s);
+    EXPECT_EQ(after(R"({"type": "partition", "nodes": ["d", "e"]})"),
+              "AAADD AAADD AAADD DDDAA DDDAA");
+    EXPECT_EQ(after(R"({"type": "heal"})"), "AAAAA AAAAA AAAAA AAAAA AAAAA");
+    EXPECT_EQ(after(R"({"type": "crash", "node": "a"})"), "----- DAAAA DAAAA DAAAA DAAAA");
+    EXPECT_EQ(after(R"({"type": "restart", "node": "a"})"), "AAAAA AAAAA AAAAA AAAAA AAAAA");
+    EXPECT_EQ(after(R"({"type": "join", "node": "f"})").substr(0, 6), "AAAAAA");
+    EXPECT_EQ(after(R"({"type": "leave", "node": "f"})").substr(0, 6), "AAAAAL");
+    EXPECT_EQ(parse(live.views())["nodes"][5]["status"], "stopped");
+}
+
+TEST(Mesh, AgreementAfterARestartNeedsTheNewLife) {
+    const Json report = traced(five_nodes(R"([{"atMs": 2000, "type": "restart", "node": "c"}])"));
+    const auto noticed = matching(report, R"({"type": "member", "restarted": true})");
+    ASSERT_EQ(noticed.size(), 4U);
+    EXPECT_GE(report["mesh"]["changes"][0]["agreedMs"].get<double>() + 1e-6,
+              noticed.back()["atMs"].get<double>() - 2000);
+}
+
+TEST(Mesh, APauseExcusesASuspicionAndLossDoesNot) {
+    const Json paused = report_of(
+        five_nodes(R"([{"atMs": 2000, "type": "pause", "node": "c", "forMs": 20000}])"))["mesh"];
+    EXPECT_GT(paused["suspicions"], 0);
+    EXPECT_EQ(paused["falseDeaths"], 0);
+    EXPECT_EQ(paused["changes"].at(1)["type"], "resume");
+    EXPECT_EQ(paused["changes"].at(1)["atMs"], 22000);
+    EXPECT_EQ(paused["agreed"], true);
+
+    const Json lossy =
+        report_of(five_nodes(R"([{"atMs": 2000, "type": "link", "loss": 1}])"))["mesh"];
+    EXPECT_EQ(lossy["falseDeaths"], 20);
+    EXPECT_EQ(lossy["falseSuspicions"], lossy["suspicions"]);
+    EXPECT_EQ(lossy["agreed"], false);
+}
+
+TEST(Mesh, PacketsShowProbesAndRumours) {
+    const Json report = traced(five_nodes(R"([{"atMs": 2000, "type": "crash", "node": "c"}])"));
+    EXPECT_FALSE(matching(report, R"({"type": "packet", "kind": "pingReq"})").empty());
+    EXPECT_FALSE(
+        matching(report, R"({"type": "packet", "rumours": [{"about": "c", "state": "dead"}]})")
+            .empty());
+    EXPECT_TRUE(matching(report, R"({"type": "packet", "kind": "reset"})").empty());
+    EXPECT_EQ(matching(report, R"({"type": "packet"})").size(), report["packets"]);
+}
+
+TEST(Mesh, FlowsShareItsNodes) {
+    Json scenario = five_nodes("[]");
+    scenario["durationMs"] = 3000;
+    scenario["flows"] = parse(R"([
+        {"name": "out", "from": "a", "to": "b", "workload": {"type": "stream", "messages": 70}},
+        {"name": "back", "from": "b", "to": "a", "workload": {"type": "requestReply", "messages": 30}}])");
+    const Json flows = report_of(scenario)["flows"];
+    EXPECT_EQ(flows[0]["messages"]["delivered"], 70);
+    EXPECT_EQ(flows[1]["messages"]["delivered"], 30);
+    EXPECT_EQ(flows[1]["outcomes"]["delivered"], 60);
+}
+
+TEST(Mesh, SpreadDrawsAnActionsTimeFromTheSeed) {
+    Json scenario = five_nodes(R"([{"atMs": 100, "spreadMs": 50, "type": "crash", "node": "c"}])");
+    scenario["durationMs"] = 200;
+    std::set<double> times;
+    for (const Json& row : parse(sweep(scenario.dump(), R"({"seeds": 10})"))) {
+        times.insert(row["report"]["mesh"]["changes"][0]["atMs"].get<double>());
+    }
+    EXPECT_EQ(times.size(), 10U);
+    EXPECT_GE(*times.begin(), 100);
+    EXPECT_LE(*times.rbegin(), 150);
+}
+
+} // namespace
+} // namespace taut::lab::test
