@@ -43,7 +43,14 @@ export function systemToolchain(family: CompilerFamily): Toolchain | undefined {
   return compiler === undefined ? undefined : { compiler, env: {}, cmakeSettings: [] };
 }
 
-const libraries = ["gtest=1.17", "cli11=2", "nlohmann_json=3.11", "libsodium=1.0", "pkg-config"];
+const libraries = [
+  "gtest=1.17",
+  "cli11=2",
+  "nlohmann_json=3.11",
+  "libsodium=1.0",
+  "benchmark",
+  "pkg-config",
+];
 const linuxCompilers = ["gxx=14", "clangxx=19", "compiler-rt=19", "sysroot_linux-64=2.28"];
 
 /**

@@ -5,7 +5,7 @@ import {
   systemToolchain,
   type Toolchain,
 } from "./compilers.js";
-import { type Environment, run, say } from "./shell.js";
+import { type Environment, Failure, run, say } from "./shell.js";
 
 export type Preset = "release" | "dev";
 
@@ -32,7 +32,7 @@ async function configure(
   await configureFor(`build/${preset}`, JSON.stringify(toolchain), () =>
     run("cmake", ["--preset", preset, ...settings], { env, onOutput }),
   );
-  return { env, leftOut: output.match(/(?<=^-- taut: ).*left out.*$/gm) ?? [] };
+  return { env, leftOut: output.match(/(?<=^-- taut: ).*(not found|left out).*$/gm) ?? [] };
 }
 
 /** Configures a preset with the system's tools, or with conda-forge's if one is missing. */
@@ -68,6 +68,9 @@ export async function buildNative(
 /** Builds and tests a preset, and gives what was not run. */
 export async function testNative(preset: Preset, strict: boolean): Promise<string[]> {
   const { env, leftOut } = await buildNative(preset, strict);
+  if (strict && leftOut.length > 0) {
+    throw new Failure(`--strict lets nothing be left out: ${leftOut.join("; ")}`);
+  }
   let output = "";
   const onOutput = (text: string): void => {
     process.stdout.write(text);
