@@ -51,7 +51,8 @@ const libraries = [
   "benchmark",
   "pkg-config",
 ];
-const linuxCompilers = ["gxx=14", "clangxx=19", "compiler-rt=19", "sysroot_linux-64=2.28"];
+// glibc 2.28, the next older sysroot, does not declare UDP_SEGMENT or UDP_GRO.
+const linuxCompilers = ["gxx=14", "clangxx=19", "compiler-rt=19", "sysroot_linux-64=2.34"];
 
 /**
  * Compilers and libraries that suit each other. conda-forge's GoogleTest needs a newer libstdc++
