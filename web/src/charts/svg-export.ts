@@ -15,6 +15,7 @@ const painted = [
   "stroke-linejoin",
   "stroke-opacity",
   "stroke-width",
+  "text-anchor",
 ];
 const titleHeight = 28;
 const padding = 12;

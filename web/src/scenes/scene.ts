@@ -17,7 +17,7 @@ export interface SceneContext {
   /** Aborts when the user leaves the scene. */
   readonly signal: AbortSignal;
   /** Runs a changed scenario. `view` replaces the present one; its `t` moves the playhead. */
-  edit(change: (scenario: Scenario) => Scenario, view?: View): void;
+  edit(change: (scenario: Scenario) => Scenario, view?: View): Promise<void>;
 }
 
 export interface Scene<Loaded extends Run> {

@@ -14,9 +14,9 @@ import {
 import { box } from "../ui/dom";
 import { choice, type Field, slider } from "../ui/fields";
 import { ms, percent } from "../ui/format";
-import type { SceneContext } from "./scene";
 
-export type Setting = (edit: SceneContext["edit"]) => Field<Scenario>;
+type Edit = (change: (scenario: Scenario) => Scenario) => void;
+export type Setting = (edit: Edit) => Field<Scenario>;
 type FieldMaker<Value> = (onChange: (value: Value) => void) => Field<Value>;
 
 export function setting<Value>(
@@ -100,10 +100,7 @@ export const tcpKind = setting(
   withTcp,
 );
 
-export function settingsPanel(
-  settings: readonly Setting[],
-  edit: SceneContext["edit"],
-): Field<Scenario> {
+export function settingsPanel(settings: readonly Setting[], edit: Edit): Field<Scenario> {
   const fields = settings.map((make) => make(edit));
   return {
     node: box("card controls", ...fields.map((field) => field.node)),

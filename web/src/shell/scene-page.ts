@@ -2,7 +2,7 @@ import type { Scenario } from "taut-sim";
 import type { Scene, Stage } from "../scenes/scene";
 import { startSimulator } from "../sim/simulator";
 import { reasonOf } from "../state/json-input";
-import { decodeLink, encodeLink, type View } from "../state/permalink";
+import { decodeLink, encodeLink, type Setup, type View } from "../state/permalink";
 import { Playback } from "../state/playback";
 import { Replay, type Run } from "../state/replay";
 import { box, element, heading } from "../ui/dom";
@@ -58,14 +58,18 @@ export class ScenePage<Loaded extends Run> {
 
   /** Opens the link's run, or the scene's own if there is none or it cannot be used. */
   async open(query: URLSearchParams): Promise<void> {
-    let run: Loaded | undefined;
-    try {
-      const linked = await decodeLink(query);
-      run = linked && (await this.busyWith(this.replay.open(linked)));
-    } catch (error) {
-      showNotice(`This link cannot be opened, so the scene starts afresh: ${reasonOf(error)}`);
-    }
-    run ??= await this.busyWith(this.replay.open({ scenario: this.scene.opening, view: {} }));
+    const refuse =
+      (what: string) =>
+      (error: unknown): undefined => {
+        if (!this.signal.aborted)
+          showNotice(`${what}, so the scene starts afresh: ${reasonOf(error)}`);
+      };
+    const load = (setup: Setup): Promise<Loaded | undefined> =>
+      this.busyWith(this.replay.open(setup));
+    const linked = await decodeLink(query).catch(refuse("This link cannot be read"));
+    const run =
+      (linked && (await load(linked).catch(refuse("That scenario cannot be shown")))) ??
+      (await load({ scenario: this.scene.opening, view: {} }));
     if (!run) return;
 
     const plays = this.scene.plays && !prefersStillness() && run.view.t === undefined;

@@ -58,7 +58,7 @@ const routeChange = step(diagrams(0.5, "rtt"), {
 
 const karn = step(diagrams(0.1, "sequence", "rtt"), {
   situation:
-    "Message 2 is lost and sent again, and then an ack comes. It might be a late answer to the first copy, or a quick one to the second.",
+    "Message 2 is lost and sent again, and then an ack comes. It might be a late answer to the first copy, or a quick one to the second. Neither protocol puts timestamps in its packets here.",
   question: "Who can take an RTT sample from that ack?",
   options: ["Neither", "Only taut", "Only the TCP model", "Both"],
   scenario: {
@@ -78,7 +78,7 @@ const karn = step(diagrams(0.1, "sequence", "rtt"), {
     const { number, replaces } = present(resendOf(lane(run), 2), "resend");
     return {
       answer: Math.sign(taut) + 2 * Math.sign(tcp),
-      text: `TCP numbers bytes, so both copies look alike. Karn's rule says to ignore such an ack, and the model took ${count(tcp, "sample")}. (Linux usually gets around this with timestamps, which are off here.) taut numbers transmissions: packet ${replaces} was sent again as packet ${number}, so its ack is never in doubt.`,
+      text: `TCP numbers bytes, so both copies look alike. Karn's rule says to ignore such an ack, and the model took ${count(tcp, "sample")}. (Linux usually gets around this with timestamps.) taut numbers transmissions: packet ${replaces} was sent again as packet ${number}, so its ack is never in doubt.`,
     };
   },
 });

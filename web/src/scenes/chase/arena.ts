@@ -29,9 +29,11 @@ function drawFollower(
   isFirst: boolean,
 ): Animate {
   const { look, label } = follower;
-  const group = svg.append("g").attr("class", `tone-${look.tone}`);
-  const tether = group.append("path").attr("class", `stroke tether ${isFirst ? "" : "slack"}`);
-  const footprints = group.append("path").attr("class", "stroke footprints");
+  const group = svg.append("g").attr("class", `receiver tone-${look.tone}`);
+  // Trails lie under both receivers and their labels, but over the floor.
+  const trails = svg.insert("g", ".receiver").attr("class", `tone-${look.tone}`);
+  const tether = trails.append("path").attr("class", `stroke tether ${isFirst ? "" : "slack"}`);
+  const footprints = trails.append("path").attr("class", "stroke footprints");
   const body = group
     .append("path")
     .attr("class", `${shapeClass(look)} follower`)
@@ -62,7 +64,7 @@ function drawCursor(svg: Svg, floor: Floor, path: CursorPath): Animate {
 
 export function arenaDrawing(followers: readonly Follower[], path: CursorPath): Drawing {
   return {
-    title: "Move your cursor or a finger here",
+    title: "Point or drag here",
     note: "Each receiver shows the newest position that it has. A gap in its dots is a stall.",
     draw(svg, width) {
       const height = arenaHeight(width);

@@ -32,6 +32,7 @@ function build({ playback, signal, edit }: SceneContext): Stage<ChaseRun> {
   const scoreboard = new Scoreboard();
   const path = new CursorPath();
   const hand = followHand(arena);
+  arena.svg.on("pointerdown.play", () => playback.play());
   let seed: number | undefined;
   let previous = 0;
 
@@ -49,6 +50,7 @@ function build({ playback, signal, edit }: SceneContext): Stage<ChaseRun> {
       const place = hand();
       if (place && playback.playing) path.record(Math.min(previous, time), time, place);
       previous = time;
+      arena.node.classList.toggle("live", playback.playing);
       arena.seek(time);
       strip.seek(time);
       scoreboard.seek(time, playback.playing);

@@ -1,5 +1,6 @@
-import type { MeshChange } from "taut-sim";
+import type { MeshChange, Scenario } from "taut-sim";
 import { Figure } from "../../charts/figure";
+import { prefersStillness } from "../../shell/theme";
 import { box } from "../../ui/dom";
 import { slider } from "../../ui/fields";
 import { Batch, type Job } from "../batch";
@@ -32,14 +33,18 @@ function spreadJobs(run: GossipRun, figure: Figure): Job[] {
 }
 
 function build({ playback, simulator, signal, edit }: SceneContext): Stage<GossipRun> {
+  const watch = async (change: (scenario: Scenario) => Scenario, t: number): Promise<void> => {
+    await edit(change, { t });
+    if (!prefersStillness()) playback.play();
+  };
   const hand = new Hand(
     (action) => {
-      const t = playback.time;
-      edit((scenario) => actAt(scenario, action, t), { t });
+      const { time } = playback;
+      void watch((scenario) => actAt(scenario, action, time), time);
     },
     () => playback.seek(playback.time),
   );
-  const panel = settingsPanel([size, loss, delay], edit);
+  const panel = settingsPanel([size, loss, delay], (change) => watch(change, 0));
   panel.node.append(hand.node);
   const spread = new Figure("seeds", signal);
   const batch = new Batch(simulator);
