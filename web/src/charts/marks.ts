@@ -3,6 +3,7 @@ import {
   symbolCircle,
   symbolDiamond2,
   symbolSquare,
+  symbolStar,
   symbolTimes,
   symbolTriangle,
 } from "d3";
@@ -16,6 +17,7 @@ const shapes = {
   square: symbolSquare,
   triangle: symbolTriangle,
   diamond: symbolDiamond2,
+  star: symbolStar,
   cross: symbolTimes,
 };
 

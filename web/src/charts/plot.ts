@@ -67,7 +67,7 @@ function drawSeries(layer: Group, series: Series, x: Scale, y: Scale): void {
     .data(series.marked ?? points)
     .join("path")
     .attr("class", shapeClass(look))
-    .attr("d", shapePath(look.shape, look.hollow ? 130 : onClick || series.marked ? 48 : 32))
+    .attr("d", shapePath(look.shape, look.hollow ? 100 : onClick || series.marked ? 48 : 32))
     .attr("transform", (point) => translate(x(point.x), y(point.y)));
   if (onClick) marks.classed("clickable", true).on("click", (_, point) => onClick(point));
 }

@@ -67,7 +67,7 @@ const ackIsLost = step(diagrams(0.05, "sequence"), {
     const deliveries = ofType(events, "delivered").filter(({ message }) => message === 2);
     return {
       answer: deliveries.length,
-      text: `The message crossed the link ${count(copies.length, "time")} and was delivered ${count(deliveries.length, "time")}. The receiver knows a repeat by its sequence number, discards it and acknowledges it again. Resending gives “at least once”; the numbers make that “exactly once”.`,
+      text: `It came in ${count(copies.length, "packet")}, and the application got ${count(deliveries.length, "message")} from them. The receiver knows a repeat by its sequence number, discards it and acknowledges it again. Resending gives “at least once”; the numbers make that “exactly once”.`,
     };
   },
 });

@@ -1,4 +1,5 @@
-import type { Flow, Link, Scenario, Workload } from "taut-sim";
+import { range } from "d3";
+import type { Action, Flow, Link, Scenario, Workload } from "taut-sim";
 import type { TradeRun } from "../../scenes/trade/model";
 import { ms, times } from "../../ui/format";
 import { diagrams, distribution } from "../apparatus";
@@ -22,8 +23,10 @@ function figures({ report }: TradeRun, index: number): { p50: number; p99: numbe
   return { ...present(flow.latencyMs, "latency"), wire: present(flow.wire.ratio, "delivery") };
 }
 
-// Repair follows measured loss, so the link is lossy at first. It is clean for the part that is
-// shown, where the only loss is the forced one.
+// Repair follows measured loss, so packets are dropped before the part that is shown.
+const earlierLosses = range(200, 2950, 110).map(
+  (atMs): Action => ({ type: "drop", atMs, from: "sender" }),
+);
 const lost = 155;
 
 const aheadOfLoss = step(diagrams(0.05, "sequence"), {
@@ -33,12 +36,9 @@ const aheadOfLoss = step(diagrams(0.05, "sequence"), {
   options: ["Before the sender could even have heard of the loss", "A round trip late, as without"],
   scenario: {
     durationMs: 3300,
-    link: { delayMs: 25, loss: 0.15 },
+    link: { delayMs: 25 },
     flows: withAndWithout(stream(50, 160)),
-    actions: [
-      { type: "link", atMs: 2850, loss: 0 },
-      { type: "drop", message: lost },
-    ],
+    actions: [...earlierLosses, { type: "drop", message: lost }],
   },
   view: { from: 3050, span: 250 },
   conclude(run) {

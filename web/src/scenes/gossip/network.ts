@@ -65,7 +65,8 @@ function ring(count: number, width: number, height: number): Ring {
 
 /** All packets of a kind share one path, which keeps a frame cheap however many there are. */
 function drawPackets(svg: Svg, run: GossipRun, state: MeshState, { at }: Ring): Animate {
-  const size = run.names.length <= 16 ? 5 : 3;
+  // In a large mesh whole trails would blot each other out, so only their last part is drawn.
+  const { size, tail } = run.names.length <= 16 ? { size: 5, tail: 1 } : { size: 2.5, tail: 0.07 };
   const layers = Object.entries(traffic).map(([kind, { look }]) => ({
     kind,
     trails: svg.append("path").attr("class", `${lineClass(look)} trail`),
@@ -85,8 +86,10 @@ function drawPackets(svg: Svg, run: GossipRun, state: MeshState, { at }: Ring): 
         const isLost = packet.arrivesMs === null && progress >= 0.6;
         const share = isLost ? 0.6 : progress;
         const [[x0, y0], [x1, y1]] = [at(state.place(packet.node)), at(state.place(packet.peer))];
-        const [x, y] = [x0 + (x1 - x0) * share, y0 + (y1 - y0) * share];
-        return [{ kind: trafficOf(packet), isLost, x, y, trail: segment(x0, y0, x, y) }];
+        const along = (part: number): Pixel => [x0 + (x1 - x0) * part, y0 + (y1 - y0) * part];
+        const [x, y] = along(share);
+        const trail = segment(...along(Math.max(0, share - tail)), x, y);
+        return [{ kind: trafficOf(packet), isLost, x, y, trail }];
       })
       .slice(-mostInFlight);
     for (const { kind, trails, heads } of layers) {

@@ -1,7 +1,7 @@
 import { csvParse, greatest, groups, median } from "d3";
 import type { Scenario } from "taut-sim";
 
-export type MeasuredTransport = "taut" | "tcp" | "tuned" | "enet";
+export type MeasuredTransport = "taut" | "repair" | "tcp" | "tuned" | "enet";
 
 /** The median over a benchmark's runs at one loss. */
 export interface Measurement {
@@ -15,6 +15,7 @@ type Row = Record<string, string | undefined>;
 
 const transports = new Map<string | undefined, MeasuredTransport>([
   ["taut", "taut"],
+  ["taut-r4", "repair"],
   ["tcp", "tcp"],
   ["tcp-tuned-cubic", "tuned"],
   ["tcp-tuned-bbr", "tuned"],

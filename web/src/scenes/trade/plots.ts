@@ -26,9 +26,10 @@ const rarest = 0.001;
 
 const measuredKeys: Record<MeasuredTransport, { label: string; look: Look }> = {
   taut: { label: "taut, measured", look: looks.taut },
+  repair: { label: "taut with repair, measured", look: looks.repair },
   tcp: { label: "Linux TCP, measured", look: looks.tcp },
   tuned: { label: "Tuned Linux TCP, measured", look: looks.tuned },
-  enet: { label: "ENet, measured", look: { tone: "enet", shape: "diamond" } },
+  enet: { label: "ENet, measured", look: { tone: "enet", shape: "star" } },
 };
 
 function heights(series: readonly Series[]): number[] {
@@ -74,7 +75,7 @@ export function tailPlot(
   });
   return {
     title: "The slow tail",
-    note: "Further left is better. The marks are the p99: one message in a hundred is slower.",
+    note: "Further left is better, and the marks are the p99. Play the run to watch it fill in.",
     x: logAxis(
       "Latency (ms)",
       whole.map(({ x }) => x),
@@ -158,7 +159,7 @@ export function wirePlot(outcomes: readonly Outcome[], measured: readonly Measur
   const series = [...measuredSeries(measured, "wire"), ...simulated];
   return {
     title: "What it pays: bytes on the wire",
-    note: "IP bytes in both directions. Lower is better; repair buys its p99 here.",
+    note: "IP bytes in both directions. Lower is better: this is the price of repair.",
     x: lossAxis,
     y: axisFromZero("Bytes sent for each byte delivered", series),
     series,
