@@ -97,7 +97,7 @@ TEST_F(Dissector, NamesWhatIsWrongWithAPacket) {
 }
 
 TEST_F(Dissector, ReadsEveryPacketOfASimulation) {
-    if (Process(".", "taut --help | grep -w sim").wait() != 0) {
+    if (Process(".", "command -v taut").wait() != 0) {
         GTEST_SKIP() << "the taut program was not built";
     }
     run("taut sim source/tests/tools/every_frame.json --pcap capture");
