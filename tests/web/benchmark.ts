@@ -9,13 +9,15 @@ interface TraceRecord {
   pid: number;
   tid: number;
   ts: number;
+  /** Microseconds by the clock, and of CPU time. */
   dur?: number;
+  tdur?: number;
 }
 
 const mebibyte = 2 ** 20;
 
 /** All the main thread's work from one animation frame to the next: script, style, layout, paint. */
-function frameTimes(trace: readonly TraceRecord[]): number[] {
+function frameTimes(trace: readonly TraceRecord[], clock: "dur" | "tdur"): number[] {
   const frames = trace
     .filter(({ name }) => name === "FireAnimationFrame")
     .sort((a, b) => a.ts - b.ts);
@@ -23,9 +25,9 @@ function frameTimes(trace: readonly TraceRecord[]): number[] {
     ({ name, pid, tid }) => name === "RunTask" && pid === frames[0]?.pid && tid === frames[0]?.tid,
   );
   const times: number[] = [];
-  for (const { ts, dur = 0 } of tasks.sort((a, b) => a.ts - b.ts)) {
+  for (const { ts, dur = 0, [clock]: spent = 0 } of tasks.sort((a, b) => a.ts - b.ts)) {
     if (frames.some((frame) => frame.ts >= ts && frame.ts <= ts + dur)) times.push(0);
-    if (times.length > 0) times.push((times.pop() ?? 0) + dur / 1000);
+    if (times.length > 0) times.push((times.pop() ?? 0) + spent / 1000);
   }
   return times;
 }
@@ -41,6 +43,7 @@ async function measureFrames(browser: Browser, page: Page, site: string): Promis
       .locator(".node")
       .nth(Number(nodes) - 1)
       .waitFor();
+    await page.locator(".batch[data-done=true]").waitFor({ timeout: 120_000 });
     await page.getByLabel("Speed").selectOption("1");
     await page.getByRole("slider", { name: "Time" }).press("Home");
 
@@ -48,11 +51,17 @@ async function measureFrames(browser: Browser, page: Page, site: string): Promis
     await browser.startTracing(page, { categories });
     await page.getByRole("button", { name: "Play" }).click();
     await page.waitForTimeout(13_000);
-    const times = frameTimes(JSON.parse((await browser.stopTracing()).toString()).traceEvents);
-    const [p50, p95, p99] = [0.5, 0.95, 0.99].map((share) => quantile(times, share)?.toFixed(1));
-    console.log(
-      `${nodes} nodes, ${times.length} frames: p50 ${p50} ms, p95 ${p95} ms, p99 ${p99} ms`,
-    );
+    const { traceEvents } = JSON.parse((await browser.stopTracing()).toString());
+    for (const [name, clock] of [
+      ["elapsed", "dur"],
+      ["CPU", "tdur"],
+    ] as const) {
+      const times = frameTimes(traceEvents, clock);
+      const [p50, p95, p99] = [0.5, 0.95, 0.99].map((share) => quantile(times, share)?.toFixed(1));
+      console.log(
+        `${nodes} nodes, ${times.length} frames, ${name} ms: p50 ${p50}, p95 ${p95}, p99 ${p99}`,
+      );
+    }
   }
 }
 
@@ -61,13 +70,13 @@ async function measureMemory(page: Page, site: string): Promise<void> {
   await page.goto(site);
   const session = await page.context().newCDPSession(page);
   const hash = page.locator("[data-trace-hash]");
-  for (let round = 1; round <= 60; round++) {
+  for (let round = 1; round <= 30; round++) {
     await page.getByRole("slider", { name: "Time" }).fill("59000");
     const before = await hash.innerText();
     await page.getByLabel("Speed").selectOption("4");
     await page.getByRole("button", { name: "Play" }).click();
     await hash.filter({ hasNotText: before }).waitFor();
-    if (round % 10 !== 0) continue;
+    if (round % 5 !== 0) continue;
     await session.send("HeapProfiler.collectGarbage");
     const { usedSize } = await session.send("Runtime.getHeapUsage");
     const { nodes, jsEventListeners } = await session.send("Memory.getDOMCounters");

@@ -3,13 +3,13 @@
 import { chromium } from "@playwright/test";
 import { launchOptions, repository, serveSite } from "./site";
 
-const path = `${repository}docs/images/visualizer.png`;
+const path = `${repository}/docs/images/visualizer.png`;
 const site = await serveSite();
 const browser = await chromium.launch(launchOptions);
 try {
   // With reduced motion the chase opens paused, at the end of its p99 stall.
   const page = await browser.newPage({
-    viewport: { width: 1280, height: 800 },
+    viewport: { width: 1280, height: 816 },
     deviceScaleFactor: 1.5,
     reducedMotion: "reduce",
   });

@@ -1,10 +1,10 @@
 // Serves the built site and starts a browser, for the tests, the picture and the benchmark.
 
-import { fileURLToPath } from "node:url";
+import { resolve } from "node:path";
 import { preview } from "vite";
 import { ensureChromium } from "../../wasm/scripts/browser";
 
-export const repository = fileURLToPath(new URL("../..", import.meta.url));
+export const repository = resolve(import.meta.dirname, "../..");
 
 export const launchOptions = { executablePath: await ensureChromium() };
 

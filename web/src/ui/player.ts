@@ -71,8 +71,8 @@ function scrubber(playback: Playback): HTMLElement[] {
   playback.onChange(() => {
     const { start, end } = playback.timeline;
     const text = end - start > 5000 ? seconds(playback.time) : ms(Math.round(playback.time));
-    range.min = String(start);
-    range.max = String(end);
+    if (range.min !== String(start)) range.min = String(start);
+    if (range.max !== String(end)) range.max = String(end);
     range.valueAsNumber = playback.time;
     range.setAttribute("aria-valuetext", text);
     setText(clock, text);

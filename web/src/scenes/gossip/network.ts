@@ -1,7 +1,8 @@
+import { max, range, select } from "d3";
 import type { Belief } from "taut-sim";
 import type { Animate, Drawing, Svg } from "../../charts/figure";
 import { drawLegend, type Key } from "../../charts/legend";
-import { lineClass, segment, shapeClass, shapePath, translate } from "../../charts/marks";
+import { lineClass, shapeClass, shapePath, translate } from "../../charts/marks";
 import { packetName } from "../../sim/describe";
 import type { MeshState } from "./beliefs";
 import { type GossipRun, type Packet, recentPackets } from "./model";
@@ -18,8 +19,8 @@ const lostKey: Key = { label: "lost", look: { tone: "loss", shape: "cross" } };
 
 /** Packets cross a LAN too quickly to see, so each is drawn for at least this long. */
 const flightMs = 220;
-const longestFlightMs = 2000;
-const mostInFlight = 500;
+const lostAt = 0.6;
+const mostInFlight = 300;
 
 export function trafficOf({ kind, rumours = [] }: Packet): keyof typeof traffic {
   if (kind === "pingReq" || kind === "relayAck" || kind === "nack") return "indirect";
@@ -27,18 +28,18 @@ export function trafficOf({ kind, rumours = [] }: Packet): keyof typeof traffic 
   return ["ping", "pingAck", "challenge", "introduce"].includes(kind) ? "probe" : "message";
 }
 
+const gravity: readonly Belief[] = ["unknown", "alive", "suspect", "left", "dead"];
+
 /** The gravest belief that its own side of the mesh, or anyone if it is alone, has about a node. */
 export function reputation(state: MeshState, subject: number): Belief {
-  const observers = state.names.flatMap((_, place) =>
-    place !== subject && state.isUp(place) ? [place] : [],
-  );
-  const near = observers.filter((place) => state.side[place] === state.side[subject]);
-  const held = new Set(
-    (near.length > 0 ? near : observers).map((place) => state.beliefs[place]?.[subject]),
-  );
-  return (
-    (["dead", "left", "suspect", "alive"] as const).find((belief) => held.has(belief)) ?? "unknown"
-  );
+  let [near, anywhere] = [-1, 0];
+  state.beliefs.forEach((row, observer) => {
+    if (observer === subject || !state.isUp(observer)) return;
+    const grade = gravity.indexOf(row[subject] ?? "unknown");
+    anywhere = Math.max(anywhere, grade);
+    if (state.side[observer] === state.side[subject]) near = Math.max(near, grade);
+  });
+  return gravity[near < 0 ? anywhere : near] ?? "unknown";
 }
 
 function condition(state: MeshState, place: number): string {
@@ -54,13 +55,35 @@ interface Ring {
 function ring(count: number, width: number, height: number): Ring {
   const margin = count <= 16 ? 44 : 14;
   const radius = Math.min(width, height) / 2 - margin;
+  const pixels = range(count).map((place): Pixel => {
+    const angle = (2 * Math.PI * place) / count;
+    return [width / 2 + radius * Math.sin(angle), height / 2 - radius * Math.cos(angle)];
+  });
   return {
     nodeRadius: Math.max(2.2, Math.min(22, (radius * 2.5) / count)),
-    at(place) {
-      const angle = (2 * Math.PI * place) / count;
-      return [width / 2 + radius * Math.sin(angle), height / 2 - radius * Math.cos(angle)];
-    },
+    at: (place) => pixels[place] ?? [0, 0],
   };
+}
+
+/** A packet on its way: `share` of the distance from one place in the ring to another. */
+interface Flight {
+  readonly kind: keyof typeof traffic;
+  readonly from: number;
+  readonly to: number;
+  readonly share: number;
+  readonly isLost: boolean;
+}
+
+function shownDuration({ atMs, arrivesMs }: Packet): number {
+  return Math.max(flightMs, (arrivesMs ?? 0) - atMs);
+}
+
+/** A flight starts a quarter of the way out, so that a step to its sending already shows it. */
+function flightAt(packet: Packet, state: MeshState, time: number): Flight {
+  const progress = 0.25 + (0.75 * (time - packet.atMs)) / shownDuration(packet);
+  const isLost = packet.arrivesMs === null && progress >= lostAt;
+  const [from, to] = [state.place(packet.node), state.place(packet.peer)];
+  return { kind: trafficOf(packet), from, to, share: isLost ? lostAt : progress, isLost };
 }
 
 /** All packets of a kind share one path, which keeps a frame cheap however many there are. */
@@ -76,37 +99,36 @@ function drawPackets(svg: Svg, run: GossipRun, state: MeshState, { at }: Ring): 
       .style("stroke-width", size * 1.6),
   }));
   const crosses = svg.append("path").attr("class", shapeClass(lostKey.look));
+  const longestMs = max(run.packets, shownDuration) ?? 0;
+
+  // Whole pixels are much quicker to write and to parse than fractions.
+  const pixel = ({ from, to }: Flight, share: number): string => {
+    const [[x0, y0], [x1, y1]] = [at(from), at(to)];
+    return `${Math.round(x0 + (x1 - x0) * share)},${Math.round(y0 + (y1 - y0) * share)}`;
+  };
+  const trail = (flight: Flight): string =>
+    `M${pixel(flight, Math.max(0, flight.share - tail))}L${pixel(flight, flight.share)}`;
+  const head = (flight: Flight): string => `M${pixel(flight, flight.share)}h0`;
+  const arms = `m${-size},${-size}l${2 * size},${2 * size}m0,${-2 * size}l${-2 * size},${2 * size}`;
 
   return (time) => {
-    const flying = recentPackets(run.packets, time, longestFlightMs)
-      .flatMap((packet) => {
-        const duration = Math.max(flightMs, (packet.arrivesMs ?? 0) - packet.atMs);
-        const progress = 0.25 + (0.75 * (time - packet.atMs)) / duration;
-        if (progress > 1) return [];
-        const isLost = packet.arrivesMs === null && progress >= 0.6;
-        const share = isLost ? 0.6 : progress;
-        const [[x0, y0], [x1, y1]] = [at(state.place(packet.node)), at(state.place(packet.peer))];
-        const along = (part: number): Pixel => [x0 + (x1 - x0) * part, y0 + (y1 - y0) * part];
-        const [x, y] = along(share);
-        const trail = segment(...along(Math.max(0, share - tail)), x, y);
-        return [{ kind: trafficOf(packet), isLost, x, y, trail }];
-      })
-      .slice(-mostInFlight);
+    const flights = recentPackets(run.packets, time, longestMs)
+      .filter((packet) => time - packet.atMs <= shownDuration(packet))
+      .slice(-mostInFlight)
+      .map((packet) => flightAt(packet, state, time));
     for (const { kind, trails, heads } of layers) {
-      const own = flying.filter((each) => each.kind === kind);
-      trails.attr("d", own.map(({ trail }) => trail).join(""));
-      heads.attr("d", own.map(({ x, y, isLost }) => (isLost ? "" : segment(x, y, x, y))).join(""));
+      const own = flights.filter((flight) => flight.kind === kind);
+      trails.attr("d", own.map(trail).join(""));
+      heads.attr(
+        "d",
+        own
+          .filter(({ isLost }) => !isLost)
+          .map(head)
+          .join(""),
+      );
     }
-    const cross = ({ x, y }: { x: number; y: number }): string =>
-      segment(x - size, y - size, x + size, y + size) +
-      segment(x - size, y + size, x + size, y - size);
-    crosses.attr(
-      "d",
-      flying
-        .filter(({ isLost }) => isLost)
-        .map(cross)
-        .join(""),
-    );
+    const lost = flights.filter(({ isLost }) => isLost);
+    crosses.attr("d", lost.map((flight) => head(flight) + arms).join(""));
   };
 }
 
@@ -123,7 +145,7 @@ function drawNodes(
 ): Animate {
   const nodes = svg
     .append("g")
-    .selectAll("g")
+    .selectAll<SVGGElement, string>("g")
     .data(state.names)
     .join("g")
     .attr("transform", (_, place) => translate(...at(place)));
@@ -132,18 +154,18 @@ function drawNodes(
     .append("circle")
     .attr("class", "ring")
     .attr("r", nodeRadius * 1.2 + 1.5);
-  const bodies = nodes.append("path").attr("class", "body");
-  const isLabelled = nodeRadius >= 13;
-  if (isLabelled)
+  nodes.append("path").attr("class", "body");
+  if (nodeRadius >= 13) {
     nodes
       .append("text")
       .attr("class", "label")
       .attr("dy", "0.35em")
       .text((name) => name.slice(0, 5));
-  const captions = nodes
-    .append("text")
-    .attr("class", "caption strong halo")
-    .attr("y", nodeRadius + 19);
+    nodes
+      .append("text")
+      .attr("class", "caption strong halo")
+      .attr("y", nodeRadius + 19);
+  }
   if (picking) nodes.on("click", (_, name) => picking.select(name));
 
   let drawn = "";
@@ -151,16 +173,22 @@ function drawNodes(
     const version = `${state.applied} ${picking?.selected()}`;
     if (version === drawn) return;
     drawn = version;
-    const held = state.names.map((_, place) => reputation(state, place));
-    nodes
-      .attr("class", (_, place) => `node ${held[place]} ${state.status[place]}`)
-      .classed("apart", (_, place) => state.side[place] !== 0)
-      .classed("clickable", Boolean(picking))
-      .classed("selected", (name) => name === picking?.selected());
-    bodies.attr("d", (_, place) =>
-      shapePath(beliefKeys[held[place] ?? "unknown"].look.shape, Math.PI * nodeRadius ** 2),
-    );
-    captions.text((_, place) => (isLabelled ? condition(state, place) : ""));
+    nodes.each(function (name, place) {
+      const held = reputation(state, place);
+      const flags = [
+        state.side[place] !== 0 && "apart",
+        picking && "clickable",
+        name === picking?.selected() && "selected",
+      ];
+      const classes = ["node", held, state.status[place], ...flags].filter(Boolean).join(" ");
+      // Touching only the nodes that changed spares restyling them all.
+      if (this.getAttribute("class") === classes) return;
+      const node = select(this).attr("class", classes);
+      node
+        .select(".body")
+        .attr("d", shapePath(beliefKeys[held].look.shape, Math.PI * nodeRadius ** 2));
+      node.select(".caption").text(condition(state, place));
+    });
   };
 }
 
