@@ -10,8 +10,13 @@ constexpr Duration base_rtt_period = 10s;
 
 constexpr double suspicious_loss = 0.16;
 constexpr std::uint64_t trial_packets = 128;
-constexpr Duration first_penalty = 10s;
-constexpr Duration longest_penalty = 160s;
+
+/// Loss like this is too likely to be congestion for a trial to clear it.
+constexpr double hopeless_loss = 0.45;
+
+/// Short at first, since one trial can be wrong by chance.
+constexpr Duration first_penalty = 2s;
+constexpr Duration longest_penalty = 128s;
 
 } // namespace
 
@@ -38,6 +43,8 @@ void CongestionGuard::on_rtt_sample(Time now) {
 void CongestionGuard::on_loss_report(Time now, const detail::LossEstimate& loss, bool streaming) {
     if (trial_) {
         judge_trial(now, loss.totals());
+    } else if (streaming && loss.rate() > hopeless_loss) {
+        block(now, first_penalty);
     } else if (streaming && allows(now) && loss.totals().packets >= trial_packets &&
                loss.rate() > std::max(suspicious_loss, 1.25 * innocent_loss_)) {
         trial_ = Trial{loss.rate(), now + 2 * rtt_.smoothed(), loss.totals()};
@@ -54,8 +61,8 @@ void CongestionGuard::judge_trial(Time now, const wire::LossReport& totals) {
     }
     const double loss_without =
         static_cast<double>(totals.lost - trial_->start.lost) / static_cast<double>(packets);
-    if (loss_without < 0.6 * trial_->loss_before) {
-        penalty_ = std::clamp(2 * penalty_, first_penalty, longest_penalty);
+    if (loss_without < 0.5 * trial_->loss_before) {
+        penalty_ = std::clamp(4 * penalty_, first_penalty, longest_penalty);
         block(now, penalty_);
     } else {
         innocent_loss_ = std::max(trial_->loss_before, loss_without);

@@ -55,7 +55,7 @@ double repairs_needed(std::size_t sources, double loss) {
 }
 
 void Planner::on_loss_report(Time now) {
-    guard_.on_loss_report(now, loss_, group_.size() > 2 && tail_at_ != detail::never);
+    guard_.on_loss_report(now, loss_, group_.size() > 2);
     for (std::size_t i = 0; i < largest_group; ++i) {
         needed_[i] = repairs_needed(i + 1, loss_.rate());
     }

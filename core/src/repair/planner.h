@@ -39,6 +39,8 @@ public:
     /// Forgets what is owed.
     void cancel();
 
+    void trim() { group_ = {}; }
+
 private:
     /// A group is as many packets as went in half a round trip: waiting longer gains little over a
     /// resend. Larger groups than this save few bytes and rebuild later.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <optional>
+#include <memory>
 
 namespace taut::detail {
 
@@ -13,7 +13,7 @@ public:
 
     void set(Function function) {
         if (running_) {
-            replacement_ = std::move(function);
+            replacement_ = std::make_unique<Function>(std::move(function));
         } else {
             function_ = std::move(function);
         }
@@ -47,7 +47,7 @@ private:
     };
 
     Function function_;
-    std::optional<Function> replacement_;
+    std::unique_ptr<Function> replacement_;
     bool running_ = false;
 };
 

@@ -73,13 +73,28 @@ std::size_t LossDetector::on_timeout(Time now) {
 }
 
 void LossDetector::on_reordered(Time now, const SentPacket& packet) {
-    const Duration late = now - packet.sent - packet.grace - rtt_.smoothed();
-    lateness_ = std::max(lateness_, std::min(late, 2 * rtt_.rto()));
+    allow_for(now - packet.sent - packet.grace);
+}
+
+void LossDetector::on_delay_spike(Time now, Duration sample) {
+    if (now - last_spike_at_ < period()) {
+        allow_for(std::min(sample, last_spike_));
+    }
+    last_spike_at_ = now;
+    last_spike_ = sample;
+}
+
+void LossDetector::allow_for(Duration round_trip) {
+    lateness_ = std::max(lateness_, std::min(round_trip - rtt_.smoothed(), 2 * rtt_.rto()));
+}
+
+Duration LossDetector::period() const {
+    return std::max<Duration>(1s, 16 * rtt_.smoothed());
 }
 
 void LossDetector::on_progress(Time now) {
     timeouts_ = 0;
-    if (now - period_start_ >= std::max<Duration>(1s, 16 * rtt_.smoothed())) {
+    if (now - period_start_ >= period()) {
         earlier_lateness_ = std::exchange(lateness_, {});
         period_start_ = now;
     }

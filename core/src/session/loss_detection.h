@@ -27,6 +27,9 @@ public:
     /// `packet` was acked after a later one: the path reorders, so allow for as much from now on.
     void on_reordered(Time now, const SentPacket& packet);
 
+    /// An RTT sample exceeded the timeout. Once is a hiccup; a second soon after is the path's way.
+    void on_delay_spike(Time now, Duration sample);
+
     void on_progress(Time now);
 
     /// The peer is there, so a backed-off timer would only add delay.
@@ -37,6 +40,8 @@ public:
 
 private:
     Duration reordering_allowance() const;
+    Duration period() const;
+    void allow_for(Duration round_trip);
     Time last_witness_sent() const;
 
     const SendWindow& window_;
@@ -48,6 +53,8 @@ private:
     Duration lateness_{};
     Duration earlier_lateness_{};
     Time period_start_{};
+    Time last_spike_at_{};
+    Duration last_spike_{};
 };
 
 } // namespace taut::detail

@@ -2,8 +2,9 @@
 
 #include <cassert>
 #include <cstddef>
+#include <cstdint>
+#include <memory>
 #include <utility>
-#include <vector>
 
 namespace taut::detail {
 
@@ -22,7 +23,7 @@ public:
     const T& back() const { return (*this)[size_ - 1]; }
 
     void push_back(T value) {
-        if (size_ == slots_.size()) {
+        if (size_ == capacity_) {
             move_to(size_ == 0 ? 2 : 2 * size_);
         }
         ++size_;
@@ -54,11 +55,11 @@ public:
     void clear() { size_ = 0; }
 
     void trim() {
-        std::size_t capacity = size_ == 0 ? 0 : 1;
+        std::uint32_t capacity = size_ == 0 ? 0 : 1;
         while (capacity < size_) {
             capacity *= 2;
         }
-        if (capacity < slots_.size()) {
+        if (capacity < capacity_) {
             move_to(capacity);
         }
     }
@@ -66,23 +67,23 @@ public:
 private:
     std::size_t slot_of(std::size_t index) const {
         assert(index < size_);
-        return (head_ + index) & mask_;
+        return (head_ + index) & (capacity_ - 1);
     }
 
-    void move_to(std::size_t capacity) {
-        std::vector<T> slots(capacity);
+    void move_to(std::uint32_t capacity) {
+        auto slots = capacity > 0 ? std::make_unique<T[]>(capacity) : nullptr;
         for (std::size_t i = 0; i < size_; ++i) {
             slots[i] = std::move((*this)[i]);
         }
         slots_ = std::move(slots);
         head_ = 0;
-        mask_ = capacity - 1;
+        capacity_ = capacity;
     }
 
-    std::vector<T> slots_; ///< A power of two of them.
-    std::size_t mask_ = 0;
-    std::size_t head_ = 0;
-    std::size_t size_ = 0;
+    std::unique_ptr<T[]> slots_;
+    std::uint32_t capacity_ = 0; ///< A power of two, or zero.
+    std::uint32_t head_ = 0;
+    std::uint32_t size_ = 0;
 };
 
 } // namespace taut::detail

@@ -195,6 +195,9 @@ void Sender::on_acked(Time now, std::uint64_t number, bool was_passed) {
 }
 
 void Sender::sample_rtt(Time now, Duration sample) {
+    if (sample > rtt_.rto()) {
+        detector_.on_delay_spike(now, sample);
+    }
     rtt_.add_sample(sample);
     if (planner_) {
         planner_->guard().on_rtt_sample(now);
@@ -289,6 +292,9 @@ void Sender::trim(Time now) {
     window_.trim();
     manifest_ = {};
     encoder_.reset();
+    if (planner_) {
+        planner_->trim();
+    }
 }
 
 } // namespace taut::detail

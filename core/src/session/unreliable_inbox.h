@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "session/delivery.h"
 #include "session/reassembly.h"
 #include "session/ring.h"
