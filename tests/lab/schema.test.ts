@@ -3,7 +3,7 @@ import { join } from "node:path";
 import Ajv from "ajv";
 import { loadTaut } from "taut-sim";
 import { expect, test } from "vitest";
-import { examples, root } from "../npm/support";
+import { readExamples, root } from "../npm/support";
 
 const taut = await loadTaut();
 const schema = JSON.parse(readFileSync(join(root, "docs/scenario.schema.json"), "utf8"));
@@ -80,7 +80,7 @@ function disagreements(changes) {
   });
 }
 
-test.each(examples)("$name is valid, with and without its defaults", ({ text }) => {
+test.each(readExamples())("$name is valid, with and without its defaults", ({ text }) => {
   expect(schemaAccepts(JSON.parse(text))).toBe(true);
   expect(schemaAccepts(taut.validate(text))).toBe(true);
 });

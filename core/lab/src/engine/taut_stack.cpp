@@ -203,6 +203,13 @@ Counters TautStack::counters_of(const Stats& stats) {
 }
 
 TautStack::Sent* TautStack::find_sent(MessageId id) {
+    // Ids rarely skip a number, so the search is rarely needed.
+    if (!sent_.empty() && id - sent_.front().id < sent_.size()) {
+        Sent& guess = sent_[static_cast<std::size_t>(id - sent_.front().id)];
+        if (guess.id == id) {
+            return &guess;
+        }
+    }
     const auto found = std::ranges::lower_bound(sent_, id, {}, &Sent::id);
     return found != sent_.end() && found->id == id ? &*found : nullptr;
 }

@@ -19,6 +19,12 @@ bool is_departure(const DatagramEvent& event) {
            event.fate != Fate::Unreachable;
 }
 
+/// The end of a packet that holds its checksum, which speaks for the rest in the run's hash.
+ByteSpan checksummed_end(ByteSpan bytes, bool is_tcp) {
+    const std::size_t size = std::min<std::size_t>(bytes.size(), 24);
+    return is_tcp ? bytes.first(size) : bytes.last(size);
+}
+
 std::string_view fate_name(const DatagramEvent& event) {
     switch (event.fate) {
     case Fate::InFlight:
@@ -122,7 +128,8 @@ void Wiretap::on_datagram(const DatagramEvent& event) {
         .add(event.id.sent.count())
         .add(std::uint64_t{from.index()} << 32 | to.index() << 8 | static_cast<int>(event.fate))
         .add(event.arrival.count())
-        .add(event.bytes);
+        .add(event.bytes.size())
+        .add(checksummed_end(event.bytes, tcp_));
 
     if (world_.warm()) {
         const std::size_t size = header_bytes_ + event.bytes.size();

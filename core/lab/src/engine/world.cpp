@@ -32,8 +32,7 @@ Host& World::add_host(std::string name, std::uint32_t copy, Host::Boot boot) {
     const auto index = static_cast<std::uint32_t>(hosts_.size());
     Host& host = hosts_.emplace_back(*this, index, std::move(name), copy, std::move(boot));
     hosts_by_name_[host.name()].push_back(&host);
-    queued_.emplace_back();
-    woken_.push_back(false);
+    schedules_.emplace_back();
     return host;
 }
 
@@ -58,21 +57,28 @@ Place World::place(std::string_view node, std::uint32_t copy) const {
 }
 
 void World::wake(const Host& host) {
-    woken_[host.index()] = true;
-    schedule(host, now());
+    if (!std::exchange(schedules_[host.index()].woken, true)) {
+        woken_.push_back(host.index());
+    }
 }
 
-void World::schedule(const Host& host, std::optional<Time> time) {
-    std::optional<Time>& queued = queued_[host.index()];
-    if (time && (!queued || std::max(*time, now()) < *queued)) {
-        queued = std::max(*time, now());
-        wakeups_.emplace(*queued, host.index());
+void World::set_alarm(const Host& host) {
+    const std::optional<Time> deadline = host.next_deadline();
+    std::optional<Time>& alarm = schedules_[host.index()].alarm;
+    if (deadline && *deadline <= now()) {
+        wake(host);
+    } else if (deadline && (!alarm || *deadline < *alarm)) {
+        alarm = deadline;
+        alarms_.emplace(*deadline, host.index());
     }
 }
 
 std::optional<Time> World::next_time() const {
-    return wakeups_.empty() ? net_.next_arrival()
-                            : earliest(wakeups_.top().first, net_.next_arrival());
+    if (!woken_.empty()) {
+        return now();
+    }
+    return alarms_.empty() ? net_.next_arrival()
+                           : earliest(alarms_.top().first, net_.next_arrival());
 }
 
 void World::catch_up() {
@@ -88,29 +94,27 @@ void World::wake_readers() {
 
 void World::run_instant() {
     catch_up();
-    for (std::size_t steps = 0; !wakeups_.empty() && wakeups_.top().first <= now(); ++steps) {
-        if (steps == max_steps_in_an_instant) {
+    while (!alarms_.empty() && alarms_.top().first <= now()) {
+        const auto [time, index] = alarms_.top();
+        alarms_.pop();
+        if (schedules_[index].alarm == time) {
+            schedules_[index].alarm.reset();
+            set_alarm(hosts_[index]);
+        }
+    }
+    // Each step may add to the list.
+    for (std::size_t i = 0; i < woken_.size(); ++i) {
+        if (i == max_steps_in_an_instant) {
             throw std::runtime_error("the simulation is stuck: time has stopped passing");
         }
-        const auto [time, index] = wakeups_.top();
-        wakeups_.pop();
-        if (queued_[index] == time) {
-            queued_[index].reset();
-            run_host(hosts_[index]);
-            wake_readers(); // A link with no delay delivers within the instant.
-        }
-    }
-}
-
-void World::run_host(Host& host) {
-    std::optional<Time> deadline = woken_[host.index()] ? now() : host.next_deadline();
-    if (deadline && *deadline <= now()) {
-        woken_[host.index()] = false;
+        Host& host = hosts_[woken_[i]];
+        schedules_[host.index()].woken = false;
         host.step();
         wiretap_.forget_notes();
-        deadline = host.next_deadline();
+        set_alarm(host);
+        wake_readers(); // A link with no delay delivers within the instant.
     }
-    schedule(host, deadline);
+    woken_.clear();
 }
 
 void World::apply(const Action& action) {

@@ -55,11 +55,15 @@ protected:
     void catch_up();
 
 private:
-    using Wakeup = std::pair<Time, std::uint32_t>;
+    using Alarm = std::pair<Time, std::uint32_t>;
 
-    void schedule(const Host& host, std::optional<Time> time);
+    struct Schedule {
+        bool woken = false;
+        std::optional<Time> alarm; ///< At or before the host's deadline.
+    };
+
+    void set_alarm(const Host& host);
     void wake_readers();
-    void run_host(Host& host);
     void change_links(const Action& action);
     void partition(const Action& action);
     void watch();
@@ -77,10 +81,10 @@ private:
     std::deque<Host> hosts_;
     std::map<std::string_view, std::vector<Host*>> hosts_by_name_;
 
-    // A deadline that moves earlier leaves its old entry behind; `queued_` says which is current.
-    std::priority_queue<Wakeup, std::vector<Wakeup>, std::greater<>> wakeups_;
-    std::vector<std::optional<Time>> queued_;
-    std::vector<bool> woken_;
+    // A deadline that moves earlier leaves its old alarm behind; `schedules_` says which counts.
+    std::priority_queue<Alarm, std::vector<Alarm>, std::greater<>> alarms_;
+    std::vector<Schedule> schedules_;
+    std::vector<std::uint32_t> woken_;
 };
 
 void emit_action(Trace& trace, const Action& action);
