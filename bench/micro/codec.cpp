@@ -9,7 +9,7 @@
 namespace taut::bench {
 namespace {
 
-using Datagram = std::array<std::byte, 1200>;
+using DatagramBuffer = std::array<std::byte, 1200>;
 
 template <std::uint32_t (*Crc)(ByteSpan, std::uint32_t)>
 void checksum(benchmark::State& state) {
@@ -23,7 +23,7 @@ BENCHMARK(checksum<wire::crc32c>)->Arg(64)->Arg(1200);
 BENCHMARK(checksum<wire::crc32c_portable>)->Arg(1200);
 
 /// Fills `datagram` with copies of `message`, and gives the sealed part.
-ByteSpan pack(Datagram& datagram, ByteSpan message, const wire::Checksum& checksum) {
+ByteSpan pack(DatagramBuffer& datagram, ByteSpan message, const wire::Checksum& checksum) {
     wire::Writer out({datagram.data(), datagram.size() - wire::checksum_size});
     wire::MessagesWriter messages(out, {}, 1'000'000);
     while (messages.add(message)) {
@@ -46,7 +46,7 @@ std::int64_t unpack(ByteSpan datagram, const wire::Checksum& checksum) {
 void encode_messages(benchmark::State& state) {
     const std::vector<std::byte> message(state.range(0));
     const wire::Checksum checksum("bench");
-    Datagram datagram{};
+    DatagramBuffer datagram{};
     for ([[maybe_unused]] auto iteration : state) {
         benchmark::DoNotOptimize(pack(datagram, message, checksum));
     }
@@ -57,7 +57,7 @@ BENCHMARK(encode_messages)->Arg(32)->Arg(512);
 
 void decode_messages(benchmark::State& state) {
     const wire::Checksum checksum("bench");
-    Datagram datagram{};
+    DatagramBuffer datagram{};
     const ByteSpan sealed = pack(datagram, std::vector<std::byte>(state.range(0)), checksum);
     std::int64_t messages = 0;
     for ([[maybe_unused]] auto iteration : state) {
@@ -72,7 +72,7 @@ void encode_and_decode_ack(benchmark::State& state) {
     for (std::uint64_t end = 1'000'000; std::ssize(ranges) < state.range(0); end -= 20) {
         ranges.push_back({end - 19, end});
     }
-    Datagram datagram{};
+    DatagramBuffer datagram{};
     for ([[maybe_unused]] auto iteration : state) {
         wire::Writer out(datagram);
         wire::write_ack(out, ranges, 100);

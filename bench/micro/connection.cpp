@@ -60,9 +60,11 @@ void request_and_reply(benchmark::State& state) {
     for ([[maybe_unused]] auto iteration : state) {
         client.send(Class::ReliableOrdered, message);
         client.flush();
-        for (answered = false; !answered; net.advance(100us)) {
+        answered = false;
+        while (!answered) {
             server.step();
             client.step();
+            net.advance(100us);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "workloads/batches.h"
 #include "workloads/ends.h"
 #include "workloads/latency.h"
 
@@ -82,6 +83,26 @@ TEST(SimulatedWorkload, ACleanRequestTakesOneRoundTripAndPaysItsHeaders) {
     EXPECT_EQ(record.at("p99_ms"), "30");
     EXPECT_GT(std::stod(record.at("wire")), (512.0 + 28) / 512);
     EXPECT_LT(std::stod(record.at("wire")), 1.15);
+}
+
+TEST(Batches, HoldEveryCaseAndKeepUnderTheLoad) {
+    std::vector<Batch> rows;
+    std::size_t cases = 0;
+    for (const LatencyRow& row : latency_rows()) {
+        Batch& batch = rows.emplace_back();
+        for (const std::string& transport : row.transports) {
+            batch.push_back({&row, &contender_named(transport)});
+        }
+        cases += batch.size();
+    }
+    for (const double max_load : {1.0, 10'000.0, 30'000.0}) {
+        std::size_t packed = 0;
+        for (const Batch& batch : pack_batches(rows, max_load)) {
+            EXPECT_TRUE(batch.size() == 1 || estimated_load(batch) <= max_load + 1);
+            packed += batch.size();
+        }
+        EXPECT_EQ(packed, cases);
+    }
 }
 
 TEST(SelfCheck, TellsAWrongLossOrDelayFromChance) {

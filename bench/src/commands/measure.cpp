@@ -184,7 +184,7 @@ void Campaign::add_latency_job(std::vector<LatencyCase> cases, int run, Logbook&
         rows += cases[i].row == cases[i - 1].row ? "" : " " + cases[i].row->name;
     }
     const Timing length = latency_timing();
-    jobs_.push_back({"latency, run " + std::to_string(run) + ": " + rows, length.total() + 1s,
+    jobs_.push_back({"latency, run " + std::to_string(run) + ": " + rows, length.total() + 2s,
                      [this, cases = std::move(cases), run, rows, length, &book, &rig] {
                          LatencyResults results = measure_latency(cases, backend(), run, length);
                          if (std::stod(results.rig.at("added_p99_ms")) > 1) {

@@ -5,6 +5,7 @@
 #include <iomanip>
 #include <set>
 #include <sstream>
+#include <tuple>
 
 #include "pipes/contender.h"
 
@@ -137,8 +138,10 @@ std::string figure(double value) {
 std::vector<LatencyRow> measured_rows(const Table& latency) {
     std::vector<LatencyRow> rows = latency_rows();
     std::erase_if(rows, [&](const auto& row) { return latency.where(row.key()).records.empty(); });
-    std::stable_sort(rows.begin(), rows.end(),
-                     [](const auto& a, const auto& b) { return a.family < b.family; });
+    std::sort(rows.begin(), rows.end(), [](const LatencyRow& a, const LatencyRow& b) {
+        return std::tuple(a.family, -a.link.delay, a.link.fade, a.link.loss) <
+               std::tuple(b.family, -b.link.delay, b.link.fade, b.link.loss);
+    });
     return rows;
 }
 

@@ -98,7 +98,7 @@ std::vector<Sounding> sound_links(const std::vector<LinkToCheck>& links, Duratio
         longest_flight = std::max(longest_flight, impairments.delay + impairments.jitter +
                                                       impairments.reorder_delay);
     }
-    Reactor reactor;
+    Reactor reactor(latency_tick);
     std::deque<Probe> probes;
     Time start = monotonic_now() + 20ms;
     for (const LinkToCheck& entry : links) {

@@ -20,25 +20,22 @@ double estimated_load(const Batch& cases) {
 }
 
 std::vector<Batch> pack_batches(const std::vector<Batch>& rows, double max_load) {
-    std::vector<Batch> pieces;
+    // First fit, heaviest first.
+    std::multimap<double, Batch, std::greater<>> pieces;
     for (const Batch& row : rows) {
         if (estimated_load(row) > max_load) {
             for (const LatencyCase& what : row) {
-                pieces.push_back({what});
+                pieces.emplace(estimated_load({what}), Batch{what});
             }
         } else if (!row.empty()) {
-            pieces.push_back(row);
+            pieces.emplace(estimated_load(row), row);
         }
     }
-    // First fit, heaviest first.
-    std::stable_sort(pieces.begin(), pieces.end(), [](const Batch& a, const Batch& b) {
-        return estimated_load(a) > estimated_load(b);
-    });
     std::vector<Batch> batches;
-    for (const Batch& piece : pieces) {
-        const auto roomy = std::find_if(batches.begin(), batches.end(), [&](const Batch& batch) {
-            return estimated_load(batch) + estimated_load(piece) <= max_load;
-        });
+    for (const auto& [load, piece] : pieces) {
+        const auto roomy = std::find_if(
+            batches.begin(), batches.end(),
+            [room = max_load - load](const Batch& batch) { return estimated_load(batch) <= room; });
         Batch& batch = roomy == batches.end() ? batches.emplace_back() : *roomy;
         batch.insert(batch.end(), piece.begin(), piece.end());
     }

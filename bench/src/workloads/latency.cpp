@@ -84,7 +84,7 @@ LatencyResults measure_latency(const std::vector<LatencyCase>& cases, Backend ba
     }
     Carrier carrier(links, Carrier::Traffic::Light);
     const OwnCore core(0, OwnCore::Urgency::Urgent);
-    check_links(checks, 500ms, 500);
+    check_links(checks, 1s, 700);
     connect_lanes(lanes);
 
     const Time start = monotonic_now() + 10ms;
