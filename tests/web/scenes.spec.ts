@@ -194,6 +194,7 @@ test("the trade sweeps to the end, exports its charts, and opens the p99 message
   await expect(page).toHaveURL(/#\/retransmits\?/);
   await expect(chart(page, "sequence-tcp").locator("figcaption")).toContainText(latency);
   await expect(page.locator(".packet.selected").first()).toBeAttached();
+  await expect(page.getByLabel("taut's floor")).toBeHidden();
 });
 
 test.describe("gossip", () => {

@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from "node:fs";
 import { loadTaut } from "taut-sim";
 import { describe, expect, test } from "vitest";
 import { lessons } from "../../../web/src/lessons/catalogue";
@@ -5,6 +6,8 @@ import { chase } from "../../../web/src/scenes/chase";
 import { scoreAt } from "../../../web/src/scenes/chase/model";
 import { MeshState } from "../../../web/src/scenes/gossip/beliefs";
 import { loadGossip } from "../../../web/src/scenes/gossip/model";
+import { sceneFor } from "../../../web/src/scenes/home";
+import { loadTransfer } from "../../../web/src/scenes/retransmits/model";
 import { calls } from "../../../web/src/sim/calls";
 
 const simulator = { call: (name, ...args) => calls[name](...args) };
@@ -79,4 +82,13 @@ test("the matrix, replayed from events, is what the nodes really believe", async
     });
   }
   simulation.dispose();
+});
+
+const examples = new URL("../../../docs/scenarios/", import.meta.url);
+
+test.each(readdirSync(examples))("the example %s can be drawn", async (name) => {
+  const scenario = await calls.validate(readFileSync(new URL(name, examples)));
+  const load = sceneFor(scenario, "retransmits") === "gossip" ? loadGossip : loadTransfer;
+  const run = await load(simulator, { scenario, view: {} });
+  expect(run.log().length).toBeGreaterThan(0);
 });

@@ -14,6 +14,7 @@ import {
   toLane,
 } from "../../../web/src/scenes/retransmits/lane";
 import { stretchOf } from "../../../web/src/scenes/retransmits/model";
+import { visibleCells } from "../../../web/src/scenes/retransmits/window-strip";
 import { measurementsFor } from "../../../web/src/scenes/trade/measured";
 import { p99Plot, tailPoints, whereItLoses } from "../../../web/src/scenes/trade/plots";
 
@@ -111,6 +112,11 @@ describe("retransmits", () => {
       "delivered",
     ]);
     expect(deliveryBatches(withHole)).toEqual([{ atMs: 56, messages: [first, second] }]);
+  });
+
+  test("the window leaves out a message whose sending was not traced", () => {
+    const lane = toLane({}, [delivered(5, 7, 30), sent(6, 1, 8)]);
+    expect(visibleCells(lane, 6, 10).map(({ message }) => message)).toEqual([8]);
   });
 
   test("a batch is a range only if it has no gap", () => {

@@ -19,14 +19,22 @@ type Edit = (change: (scenario: Scenario) => Scenario) => void;
 export type Setting = (edit: Edit) => Field<Scenario>;
 type FieldMaker<Value> = (onChange: (value: Value) => void) => Field<Value>;
 
+/** `read` gives null where a setting does not apply, which hides it. */
 export function setting<Value>(
   field: FieldMaker<Value>,
-  read: (scenario: Scenario) => Value,
+  read: (scenario: Scenario) => Value | null,
   write: (scenario: Scenario, value: Value) => Scenario,
 ): Setting {
   return (edit) => {
     const control = field((value) => edit((scenario) => write(scenario, value)));
-    return { node: control.node, set: (scenario) => control.set(read(scenario)) };
+    return {
+      node: control.node,
+      set(scenario) {
+        const value = read(scenario);
+        control.node.hidden = value === null;
+        if (value !== null) control.set(value);
+      },
+    };
   };
 }
 
@@ -53,13 +61,13 @@ export const jitter = setting<number>(
 
 export const floor = setting<number>(
   (change) => slider("taut's floor", [1, 2, 5, 10, 25, 50, 100, 200, 400], ms, change),
-  (scenario) => tautSettings(tautFlow(scenario)).rtoFloorMs ?? 0,
+  (scenario) => tautSettings(tautFlow(scenario)).rtoFloorMs ?? null,
   (scenario, rtoFloorMs) => withTaut(scenario, { rtoFloorMs }),
 );
 
 export const windowSize = setting<number>(
   (change) => slider("Window", [1, 2, 4, 8, 16, 64], String, change),
-  (scenario) => tautSettings(tautFlow(scenario)).windowPackets ?? 0,
+  (scenario) => tautSettings(tautFlow(scenario)).windowPackets ?? null,
   (scenario, windowPackets) => withTaut(scenario, { windowPackets }),
 );
 
@@ -69,10 +77,10 @@ const classes = [
   [0, "0 unreliable"],
 ] as const;
 
-export const messageClass = setting<MessageClass | undefined>(
+export const messageClass = setting<MessageClass>(
   (change) => choice("taut's class", classes, change),
-  (scenario) => tautFlow(scenario)?.workload.class,
-  (scenario, value) => withClass(scenario, value ?? 2),
+  (scenario) => tautFlow(scenario)?.workload.class ?? null,
+  withClass,
 );
 
 /** A choice between two named options, the second of which is `true`. */
@@ -88,15 +96,15 @@ export function toggle(label: string, off: string, on: string): FieldMaker<boole
     );
 }
 
-export const repair = setting(
+export const repair = setting<boolean>(
   toggle("Repair", "Off", "On"),
-  (scenario) => Boolean(tautSettings(tautFlow(scenario)).redundancy),
+  (scenario) => (tautFlow(scenario) ? Boolean(tautSettings(tautFlow(scenario)).redundancy) : null),
   (scenario, on) => withTaut(scenario, { redundancy: on ? 4 : 0 }),
 );
 
-export const tcpKind = setting(
+export const tcpKind = setting<boolean>(
   toggle("TCP model", "Stock", "Tuned"),
-  (scenario) => isTuned(scenario.flows?.find(isTcp)),
+  ({ flows = [] }) => (flows.some(isTcp) ? isTuned(flows.find(isTcp)) : null),
   withTcp,
 );
 

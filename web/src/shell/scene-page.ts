@@ -22,6 +22,7 @@ export class ScenePage<Loaded extends Run> {
   private readonly share: ShareBar;
   private readonly body: HTMLElement;
   private pending = 0;
+  private address = location.hash;
 
   constructor(
     private readonly scene: Scene<Loaded>,
@@ -121,7 +122,10 @@ export class ScenePage<Loaded extends Run> {
     const { t: _, ...view } = this.replay.run.view;
     const setup = { scenario: this.replay.run.scenario, view: { ...view, ...moment } };
     const link = await encodeLink(this.scene.id, setup);
-    if (!this.signal.aborted) history.replaceState(null, "", link);
+    // The address changes a moment before the router hears of it, and must not be changed back.
+    if (this.signal.aborted || location.hash !== this.address) return;
+    history.replaceState(null, "", link);
+    this.address = location.hash;
   }
 
   private async busyWith<Value>(work: Promise<Value>): Promise<Value> {

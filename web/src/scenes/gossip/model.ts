@@ -44,7 +44,7 @@ export const loadGossip: Loader<GossipRun> = async (simulator, { scenario, view 
   }
   const fromMs = startOf(scenario);
   const types = ["packet", "member", "agreement", "action", "incarnation"] as const;
-  const watched = await simulator.call("watch", scenario, { types, fromMs });
+  const watched = await simulator.call("watch", scenario, { types, fromMs, limit: 500_000 });
   const { events, ...report } = complete(watched.report);
 
   const changes = report.mesh?.changes ?? [];

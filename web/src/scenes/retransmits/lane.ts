@@ -62,7 +62,13 @@ export function timerSpans(events: readonly TraceEvent[]): TimerSpan[] {
 function unborn(message: number): MessageLife {
   const never = Number.POSITIVE_INFINITY;
   // A message whose start lies before the traced stretch has been ready all along.
-  const times = { readyMs: 0, sentMs: never, ackedMs: never, heldMs: never, deliveredMs: never };
+  const times = {
+    readyMs: -never,
+    sentMs: never,
+    ackedMs: never,
+    heldMs: never,
+    deliveredMs: never,
+  };
   return { message, ...times, latencyMs: never };
 }
 
