@@ -14,11 +14,14 @@ export interface GossipRun extends Run {
   readonly start: Views;
   readonly history: readonly MeshEvent[];
   readonly packets: readonly Packet[];
+  /** How many of the nodes have their packets in `packets`. */
+  readonly tracedNodes: number;
   readonly agreement: readonly TraceEvent<"agreement">[];
   readonly changes: readonly MeshChange[];
 }
 
 export const mostNodes = 200;
+const mostPackets = 100_000;
 const byTime = bisector((packet: Packet) => packet.atMs);
 
 export function countNodes({ mesh, actions = [] }: Scenario): number {
@@ -43,7 +46,7 @@ export const loadGossip: Loader<GossipRun> = async (simulator, { scenario, view 
     throw new Error(`the page draws meshes of up to ${mostNodes} nodes; taut sim runs larger ones`);
   }
   const fromMs = startOf(scenario);
-  const types = ["packet", "member", "agreement", "action", "incarnation"] as const;
+  const types = ["member", "agreement", "action", "incarnation"] as const;
   const watched = await simulator.call("watch", scenario, { types, fromMs, limit: 500_000 });
   const { events, ...report } = complete(watched.report);
 
@@ -52,7 +55,13 @@ export const loadGossip: Loader<GossipRun> = async (simulator, { scenario, view 
     ...events.filter((event) => event.type === "member" || event.type === "action"),
     ...resumptions(changes),
   ].sort((a, b) => a.atMs - b.atMs);
-  const packets = ofType(events, "packet").filter(({ node }) => watched.names.includes(node));
+  // A large mesh in turmoil sends millions of packets, so those of only some nodes are traced.
+  const everyNth = Math.max(1, Math.ceil(report.packets / mostPackets));
+  const nodes = watched.names.filter(
+    (_, place) => (place + 1) % Math.min(everyNth, watched.names.length) === 0,
+  );
+  const sent = await simulator.call("trace", scenario, { types: ["packet"], nodes, fromMs });
+  const packets = ofType(complete(sent).events, "packet");
   const stops = moments([...history, ...packets].map(({ atMs }) => atMs));
   const [first] = changes;
   return {
@@ -63,11 +72,12 @@ export const loadGossip: Loader<GossipRun> = async (simulator, { scenario, view 
     start: watched.views,
     history,
     packets,
+    tracedNodes: nodes.length,
     agreement: ofType(events, "agreement"),
     changes,
     timeline: { start: fromMs, end: report.durationMs, stops },
     stillAt: first ? first.atMs + (first.firstSuspicionMs ?? 0) + 100 : fromMs,
-    log: () => logLines(events),
+    log: () => logLines([...packets, ...events].sort((a, b) => a.atMs - b.atMs)),
   };
 };
 

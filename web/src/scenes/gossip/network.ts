@@ -201,9 +201,13 @@ const beliefKeys = {
 } as const satisfies Record<Belief, Key>;
 
 export function networkDrawing(run: GossipRun, state: MeshState, picking?: Picking): Drawing {
+  const packetNote =
+    run.tracedNodes < run.names.length
+      ? `Only the packets of ${run.tracedNodes} nodes are drawn.`
+      : "Packets are slowed to be seen.";
   return {
     title: "The mesh",
-    note: "Packets are slowed to be seen. A dashed ring: cut off, paused or stopped.",
+    note: `${packetNote} A dashed ring: cut off, paused or stopped.`,
     draw(svg, width) {
       const height = Math.min(width, 334);
       const layout = ring(run.names.length, width, height);
