@@ -4,6 +4,8 @@ add_library(taut::taut ALIAS taut)
 taut_target_defaults(taut)
 set_target_properties(taut PROPERTIES POSITION_INDEPENDENT_CODE ON
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+# Without this, position-independent code stops GCC from inlining within a source file.
+target_compile_options(taut PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 target_include_directories(taut
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   PRIVATE src)

@@ -65,7 +65,8 @@ public:
     /// driving the session until its state is `Closed`.
     void close();
 
-    /// Closes without waiting. The next `step` reports the remaining outcomes.
+    /// Closes without waiting, and tells the peer nothing: its own messages end in a timeout. The
+    /// next `step` reports the remaining outcomes.
     void abort();
 
     SessionState state() const;

@@ -66,7 +66,7 @@ unsigned Planner::copies() const {
     return whole + (needed_[0] > whole ? 1 : 0);
 }
 
-Duration Planner::on_source(Time now, bool resend) {
+Duration Planner::on_source(Time now, std::size_t bytes, bool resend) {
     const Duration longest_wait = rtt_.smoothed() / 2;
     while (!group_.empty() &&
            (group_.size() == largest_group || now - group_.front() > longest_wait)) {
@@ -75,7 +75,7 @@ Duration Planner::on_source(Time now, bool resend) {
     group_.push_back(now);
     sent_since_source_ = 0;
     if (group_.size() == 1) {
-        return plan_copies(now, resend);
+        return plan_copies(now, bytes, resend);
     }
     const auto size = static_cast<std::int64_t>(group_.size());
     const Duration gap = (now - group_.front()) / (size - 1);
@@ -87,17 +87,29 @@ Duration Planner::on_source(Time now, bool resend) {
     return std::min(std::max(size * gap, silence), longest_wait);
 }
 
-Duration Planner::plan_copies(Time now, bool resend) {
+unsigned Planner::affordable_copies(std::size_t bytes, bool resend) const {
+    // Copying only some messages leaves the tail as it was. Resends are the tail, so a budget too
+    // small to copy everything goes to them.
+    if (redundancy_ < 1 && !resend) {
+        return 0;
+    }
+    const double paid_for = redundancy_ + budget_ / static_cast<double>(bytes);
+    return static_cast<unsigned>(std::min<double>(paid_for, most_repairs));
+}
+
+Duration Planner::plan_copies(Time now, std::size_t bytes, bool resend) {
     tail_at_ = detail::never;
+    const unsigned affordable = affordable_copies(bytes, resend);
     if (!loss_.bursty()) {
-        owed_ = copies();
+        const unsigned count = std::min(copies(), affordable);
+        owed_ = count;
         spacing_ = std::min<Duration>(1ms, rtt_.smoothed() / 8);
         next_at_ = now + spacing_;
-        return copies() * spacing_;
+        return count * spacing_;
     }
     // In a fade a close copy shares the original's fate, so spread them over the round trip.
     // A resend means that a fade is under way, and is rare enough to deserve more.
-    const unsigned count = resend ? copies_in_a_fade : 1;
+    const unsigned count = std::min(resend ? copies_in_a_fade : 1, affordable);
     owed_ = count;
     spacing_ = rtt_.smoothed() / (count + 1);
     next_at_ = now + spacing_;

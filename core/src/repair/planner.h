@@ -23,7 +23,7 @@ public:
     bool protects(Time now) const { return needed_[0] > 0 && guard_.allows(now); }
 
     /// Schedules a protected packet's repair, and gives how long that may take to rebuild it.
-    Duration on_source(Time now, bool resend);
+    Duration on_source(Time now, std::size_t bytes, bool resend);
 
     /// Every data packet adds to the budget.
     void earn(std::size_t bytes);
@@ -47,7 +47,8 @@ private:
     static constexpr std::size_t largest_group = 6;
 
     unsigned copies() const;
-    Duration plan_copies(Time now, bool resend);
+    unsigned affordable_copies(std::size_t bytes, bool resend) const;
+    Duration plan_copies(Time now, std::size_t bytes, bool resend);
 
     double redundancy_;
     const detail::RttEstimator& rtt_;

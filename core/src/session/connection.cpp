@@ -44,8 +44,8 @@ void Connection::receive(Time now, const wire::Packet& packet, const Contents& c
     }
     terms_.welcomed_at.reset();
     sender_.on_heard();
-    for (wire::Reader in(packet.frames); !in.empty();) {
-        on_frame(now, header, wire::read_frame(in));
+    for (const wire::Frame& frame : contents.frames) {
+        on_frame(now, header, frame);
     }
     receiver_.handle_rebuilt(now);
 }

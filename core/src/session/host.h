@@ -3,6 +3,7 @@
 #include "session/block_pool.h"
 #include "session/settings.h"
 #include "taut/observer.h"
+#include "wire/frames.h"
 #include "wire/packet.h"
 
 namespace taut::detail {
@@ -23,6 +24,7 @@ public:
     const wire::Checksum checksum;
     const wire::Life life;
     BlockPool pool;
+    std::vector<wire::Frame> decoded_frames; ///< Of the packet being handled.
 
     MessageId next_message_id() { return ++last_message_id_; }
 

@@ -122,7 +122,7 @@ std::optional<RejectReason> Peer::on_frames(Time now, const wire::Packet& packet
     if (!opens && !continues) {
         return RejectReason::Stale;
     }
-    const auto contents = survey(packet.frames);
+    const auto contents = survey(packet.frames, host_.decoded_frames);
     if (!contents) {
         return RejectReason::Malformed;
     }

@@ -18,12 +18,13 @@ std::uint64_t microseconds(Duration duration) {
 
 } // namespace
 
-std::optional<Contents> survey(ByteSpan frames) {
+std::optional<Contents> survey(ByteSpan frames, std::vector<wire::Frame>& storage) {
+    storage.clear();
     Contents contents;
     wire::Reader in(frames);
     while (!in.empty()) {
         const std::byte* const start = in.rest().data();
-        const wire::Frame frame = wire::read_frame(in);
+        const wire::Frame& frame = storage.emplace_back(wire::read_frame(in));
         if (carries_messages(frame)) {
             const ByteSpan so_far = contents.message_frames;
             contents.message_frames = {so_far.empty() ? start : so_far.data(), in.rest().data()};
@@ -32,12 +33,14 @@ std::optional<Contents> survey(ByteSpan frames) {
             carries_messages(frame) || is_one_of<wire::Ping, wire::Settled, wire::Close>(frame);
         contents.has_repair |= is_one_of<wire::Repair>(frame);
     }
+    contents.frames = storage;
     return in.ok() ? std::optional(contents) : std::nullopt;
 }
 
 Receiver::Receiver(Host& host, Delivery& delivery, Reporter& reporter)
-    : reporter_(reporter), window_(host.settings.first_number),
-      loss_meter_(host.settings.first_number), inbox_(host, delivery) {}
+    : decoded_frames_(host.decoded_frames), reporter_(reporter),
+      window_(host.settings.first_number), loss_meter_(host.settings.first_number),
+      inbox_(host, delivery) {}
 
 repair::Decoder& Receiver::decoder() {
     if (!decoder_) {
@@ -96,15 +99,16 @@ void Receiver::handle_rebuilt(Time now) {
     }
     reporter_.stats.repair_wasted += decoder_->take_abandoned();
     while (const auto rebuilt = decoder_->take_rebuilt()) {
-        if (is_duplicate(rebuilt->number) || rebuilt->frames.empty() || !survey(rebuilt->frames)) {
+        const auto contents = survey(rebuilt->frames, decoded_frames_);
+        if (is_duplicate(rebuilt->number) || !contents || contents->frames.empty()) {
             ++reporter_.stats.repair_wasted;
             continue;
         }
         ++reporter_.stats.repair_used;
         reporter_.emit(event::PacketRebuilt{rebuilt->number});
         record(now, rebuilt->number, {.elicits = true});
-        for (wire::Reader in(rebuilt->frames); !in.empty();) {
-            if (const wire::Frame frame = wire::read_frame(in); carries_messages(frame)) {
+        for (const wire::Frame& frame : contents->frames) {
+            if (carries_messages(frame)) {
                 on_frame(now, {}, frame);
             }
         }

@@ -12,11 +12,12 @@ namespace taut::detail {
 struct Contents {
     bool elicits_ack = false;
     bool has_repair = false;
+    std::span<const wire::Frame> frames;
     ByteSpan message_frames; ///< From the first Messages, Fragment or Skip frame to the last.
 };
 
-/// Empty if a frame is malformed.
-std::optional<Contents> survey(ByteSpan frames);
+/// Empty if a frame is malformed. The decoded frames are kept in `storage`.
+std::optional<Contents> survey(ByteSpan frames, std::vector<wire::Frame>& storage);
 
 /// The receiving half of a connection: numbered packets in, deliveries and acks out.
 class Receiver {
@@ -53,6 +54,7 @@ private:
     bool write_feedback(Time now, wire::Writer& out, std::size_t ack_room);
     repair::Decoder& decoder();
 
+    std::vector<wire::Frame>& decoded_frames_;
     Reporter& reporter_;
     ReceiveWindow window_;
     AckPolicy ack_policy_;

@@ -105,7 +105,7 @@ void Sender::write_messages(Time now, wire::Writer& out, wire::Header& header) {
             encoder_ = std::make_unique<repair::Encoder>();
         }
         encoder_->add_source(header.number, frames.written());
-        building_.grace = planner_->on_source(now, manifest_.replaces.has_value());
+        building_.grace = planner_->on_source(now, out.size(), manifest_.replaces.has_value());
         header.flags |= wire::flag_protected;
     }
 }

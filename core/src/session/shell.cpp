@@ -75,6 +75,7 @@ void Shell::drive(Work work) {
         if (std::exchange(trim_wanted_, false)) {
             batch_.trim();
             pool.trim();
+            decoded_frames = std::vector<wire::Frame>();
         }
     }
     if (thrown_) {

@@ -89,18 +89,12 @@ public:
 
     /// Only the shortest encoding is valid, so whatever decodes encodes to the same bytes.
     std::uint64_t varint() {
-        std::uint64_t value = 0;
-        for (std::size_t i = 0; i < max_varint_size && i < rest_.size(); ++i) {
-            const auto byte = std::to_integer<std::uint64_t>(rest_[i]);
-            value |= (byte & 0x7f) << (7 * i);
-            if (byte < 0x80) {
-                rest_ = rest_.subspan(i + 1);
-                require((byte != 0 || i == 0) && value <= max_varint);
-                return ok_ ? value : 0;
-            }
+        if (rest_.empty() || rest_.front() >= std::byte{0x80}) {
+            return long_varint();
         }
-        require(false);
-        return 0;
+        const auto value = std::to_integer<std::uint64_t>(rest_.front());
+        rest_ = rest_.subspan(1);
+        return value;
     }
 
     ByteSpan bytes(std::uint64_t count) {
@@ -111,6 +105,21 @@ public:
     }
 
 private:
+    std::uint64_t long_varint() {
+        std::uint64_t value = 0;
+        for (std::size_t i = 0; i < max_varint_size && i < rest_.size(); ++i) {
+            const auto byte = std::to_integer<std::uint64_t>(rest_[i]);
+            value |= (byte & 0x7f) << (7 * i);
+            if (byte < 0x80) {
+                rest_ = rest_.subspan(i + 1);
+                require(byte != 0 && value <= max_varint);
+                return ok_ ? value : 0;
+            }
+        }
+        require(false);
+        return 0;
+    }
+
     std::uint64_t fixed(std::size_t width) {
         std::uint64_t value = 0;
         const ByteSpan field = bytes(width);
