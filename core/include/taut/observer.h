@@ -162,12 +162,11 @@ struct PeerChanged {
 /// Something that a connection did, and why. Its views last for the call. Later releases may add
 /// alternatives, so give a visitor a default case.
 struct Event {
-    using Detail =
-        std::variant<event::MessageQueued, event::PacketSent, event::PacketReceived,
-                     event::PacketRejected, event::PacketAcked, event::PacketLost,
-                     event::PacketRebuilt, event::RepairWasted, event::RttSampled, event::TimerSet,
-                     event::TimerFired, event::MessageHeld, event::MessageDelivered,
-                     event::MessageSettled, event::PeerChanged>;
+    using Detail = std::variant<event::MessageQueued, event::PacketSent, event::PacketReceived,
+                                event::PacketRejected, event::PacketAcked, event::PacketLost,
+                                event::PacketRebuilt, event::RepairWasted, event::RttSampled,
+                                event::TimerSet, event::TimerFired, event::MessageHeld,
+                                event::MessageDelivered, event::MessageSettled, event::PeerChanged>;
 
     Time time{};
     Endpoint peer;
