@@ -70,13 +70,13 @@ async function measureMemory(page: Page, site: string): Promise<void> {
   await page.goto(site);
   const session = await page.context().newCDPSession(page);
   const hash = page.locator("[data-trace-hash]");
-  for (let round = 1; round <= 30; round++) {
+  for (let round = 1; round <= 120; round++) {
     await page.getByRole("slider", { name: "Time" }).fill("59000");
     const before = await hash.innerText();
     await page.getByLabel("Speed").selectOption("4");
     await page.getByRole("button", { name: "Play" }).click();
     await hash.filter({ hasNotText: before }).waitFor();
-    if (round % 5 !== 0) continue;
+    if (round % 20 !== 0) continue;
     await session.send("HeapProfiler.collectGarbage");
     const { usedSize } = await session.send("Runtime.getHeapUsage");
     const { nodes, jsEventListeners } = await session.send("Memory.getDOMCounters");

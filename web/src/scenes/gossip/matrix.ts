@@ -30,7 +30,7 @@ function drawNames(svg: Svg, names: readonly string[], cell: number, margin: typ
   };
   text("…believes this about", margin.left + side / 2, 8, "middle");
   text("This node…", margin.left - 46, margin.top + side / 2, "middle", "rotate(-90)");
-  const every = Math.ceil(34 / cell);
+  const every = Math.ceil(40 / cell);
   names.forEach((name, place) => {
     if (place % every !== 0) return;
     const along = (place + 0.5) * cell;
