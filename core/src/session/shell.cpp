@@ -7,7 +7,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t receive_batch = 64;
+constexpr std::size_t first_receive_batch = 4;
+constexpr std::size_t largest_receive_batch = 64;
 
 /// Bounds one call, so that a flood cannot starve timers or the rest of the program.
 constexpr std::size_t most_datagrams_per_poll = 4096;
@@ -48,7 +49,7 @@ private:
 
 Shell::Shell(UdpTransport& transport, Settings checked)
     : Host(std::move(checked), transport.random() | 1), transport_(transport), lease_(transport),
-      batch_(transport, settings.max_datagram) {}
+      batch_(transport, settings.max_datagram), received_(first_receive_batch) {}
 
 Shell::~Shell() {
     assert(!driving_ && "a Session or a Node must not be destroyed inside its own handler");
@@ -75,6 +76,7 @@ void Shell::drive(Work work) {
         if (std::exchange(trim_wanted_, false)) {
             batch_.trim();
             pool.trim();
+            received_ = std::vector<Datagram>(first_receive_batch);
             decoded_frames = std::vector<wire::Frame>();
         }
     }
@@ -84,22 +86,24 @@ void Shell::drive(Work work) {
 }
 
 void Shell::read_batches() {
-    std::array<Datagram, receive_batch> batch;
     more_to_read_ = true;
     for (std::size_t total = 0; total < most_datagrams_per_poll && may_call_;) {
-        const std::size_t count = std::min(transport_.recv(batch), batch.size());
+        const std::size_t count = std::min(transport_.recv(received_), received_.size());
         if (count == 0) {
             more_to_read_ = false;
             return;
         }
         total += count;
         const Time arrival = now();
-        for (const Datagram& datagram : std::span(batch).first(count)) {
+        for (const Datagram& datagram : std::span(received_).first(count)) {
             if (const auto body = checksum.open(datagram.bytes)) {
                 on_datagram(arrival, datagram, *body);
             } else {
                 on_rejected(datagram, RejectReason::Checksum);
             }
+        }
+        if (count == received_.size()) {
+            received_.resize(std::min(4 * count, largest_receive_batch));
         }
         // Answering before the next read saves a reply one system call's delay.
         service_peers();

@@ -87,6 +87,7 @@ private:
     UdpTransport& transport_;
     TransportLease lease_;
     SendBatch batch_;
+    std::vector<Datagram> received_; ///< Grows with demand, since an idle session must be small.
     Handler<const Event&> observer_;
     std::exception_ptr thrown_;
     bool driving_ = false;
