@@ -26,6 +26,17 @@ function(taut_target_defaults target)
                          $<$<BOOL:${TAUT_WERROR}>:-Werror>)
 endfunction()
 
+# Compiles the sources in these folders as one unit. That builds several times faster, and lets the
+# compiler inline across the small files of a hot path.
+function(taut_compile_together target first_folder)
+  set(folders ${first_folder} ${ARGN})
+  list(TRANSFORM folders APPEND "/*.cpp")
+  file(GLOB members ${folders})
+  string(MAKE_C_IDENTIFIER ${first_folder} group)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set_source_files_properties(${members} PROPERTIES UNITY_GROUP ${group})
+endfunction()
+
 add_subdirectory(core)
 
 if(TAUT_BUILD_TOOLS)

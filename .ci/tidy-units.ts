@@ -28,11 +28,24 @@ export interface Unit {
   key?: string;
 }
 
+/** Where CMake compiles several sources as one unit, gives an entry for each of them. */
+function separateSources(entry: Entry): Entry[] {
+  if (!entry.file.includes("/Unity/")) {
+    return [entry];
+  }
+  const sources = readFileSync(entry.file, "utf8").match(/(?<=^#include ").*(?="$)/gm) ?? [];
+  return sources.map((file) => ({
+    ...entry,
+    file,
+    command: entry.command.replace(entry.file, file),
+  }));
+}
+
 /** Warnings are the builds' business, and files checked together would shadow each other. */
 function readDatabase(buildFolder: string, compiler: string): Entry[] {
   const path = join(root, buildFolder, "compile_commands.json");
   const entries: Entry[] = JSON.parse(readFileSync(path, "utf8"));
-  return entries.map((entry) => ({
+  return entries.flatMap(separateSources).map((entry) => ({
     ...entry,
     command: entry.command.replace(/^\S+/, compiler).replace(/ -W\S+/g, ""),
   }));
