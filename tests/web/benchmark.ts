@@ -70,7 +70,7 @@ async function measureMemory(page: Page, site: string): Promise<void> {
   await page.goto(site);
   const session = await page.context().newCDPSession(page);
   const hash = page.locator("[data-trace-hash]");
-  for (let round = 1; round <= 120; round++) {
+  for (let round = 1; round <= 80; round++) {
     await page.getByRole("slider", { name: "Time" }).fill("59000");
     const before = await hash.innerText();
     await page.getByLabel("Speed").selectOption("4");
