@@ -1,7 +1,4 @@
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/membership/CMakeLists.txt)
-  add_subdirectory(membership)
-endif()
-
+add_subdirectory(membership)
 add_subdirectory(micro)
 
 find_package(CLI11 2 QUIET)

@@ -136,6 +136,21 @@ TEST(Handlers, AnExceptionPropagatesAndLosesNothing) {
     }
 }
 
+TEST(Handlers, OneThatKeepsMakingOutcomesCannotTrapAStep) {
+    Pair pair;
+    int calls = 0;
+    const auto send = [&] { pair.a->send(Class::ReliableOrdered, {}, {.key = 1}); };
+    pair.a->on_outcome([&](MessageId, Outcome) {
+        if (++calls < 100) {
+            send();
+        }
+    });
+    send();
+    send();
+    pair.a->step();
+    EXPECT_EQ(calls, 1);
+}
+
 TEST(Handlers, MessagesWaitUntilThereIsOne) {
     Pair pair;
     pair.a->on_outcome(nullptr);
@@ -189,6 +204,18 @@ TEST(Ttl, OneThatWasNeverSentIsDroppedOnTime) {
     ASSERT_TRUE(pair.settle());
     EXPECT_EQ(pair.net.now(), 70ms);
     EXPECT_EQ(pair.a.sent[0].outcome, Outcome::Dropped);
+}
+
+TEST(Ttl, OutcomesThatAreNeverCollectedAreBounded) {
+    Pair pair;
+    std::size_t accepted = 0;
+    while (accepted < 2'000'000 && pair.a->send(Class::ReliableOrdered, {}, {.ttl = 1ns})) {
+        if (++accepted % 64 == 0) {
+            pair.net.advance(1ns);
+            pair.a->flush();
+        }
+    }
+    EXPECT_EQ(accepted, 1U << 20);
 }
 
 TEST(LatestValue, AfterABlackoutTheFreshReadingArrivesFirst) {

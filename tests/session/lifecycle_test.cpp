@@ -217,6 +217,16 @@ TEST(Timeout, BothSidesCanSendAfterwardsWhetherOrNotThePeerRestarted) {
     }
 }
 
+TEST(Timeout, ALostUnreliableMessageDoesNotStartOne) {
+    Pair pair;
+    pair.warm_up();
+    pair.drop_next(1);
+    pair.a.send_all(2, Class::Unreliable, 1000);
+    pair.run(60s);
+    EXPECT_EQ(pair.a->stats().packets_lost, 1U);
+    EXPECT_EQ(pair.a.events, Events{PeerEvent::Connected});
+}
+
 TEST(Timeout, AnIdleSessionSleepsAndStaysUsable) {
     Pair pair;
     pair.warm_up();
@@ -259,6 +269,50 @@ TEST(Close, LetsThePeersMessagesFinishToo) {
         ASSERT_TRUE(pair.run_until([&] { return is_closed(pair.a) && pair.b.settled(); }, 10s));
         EXPECT_EQ(pair.b.count(Outcome::Delivered), pair.b.sent.size());
     }
+}
+
+TEST(Close, WorksFromEitherSideAfterOneHasTimedOut) {
+    for (const bool by_the_doubter : {false, true}) {
+        Pair pair;
+        pair.warm_up();
+        pair.cut();
+        pair.a.send(Class::ReliableOrdered);
+        ASSERT_TRUE(pair.settle());
+        pair.net.heal();
+        End& closer = by_the_doubter ? pair.a : pair.b;
+        End& other = by_the_doubter ? pair.b : pair.a;
+        pair.b.send_all(300, Class::ReliableOrdered, 1000);
+        closer->close();
+        ASSERT_TRUE(pair.run_until([&] { return is_closed(closer); }, 1s));
+        pair.run(1s);
+        EXPECT_EQ(pair.b.count(Outcome::Delivered), pair.b.sent.size());
+        EXPECT_EQ(other.events.back(), PeerEvent::Closed);
+        EXPECT_EQ(other->state(), SessionState::Idle);
+    }
+}
+
+TEST(Close, OutlastsABlackoutWhileThePeerFinishes) {
+    Pair pair;
+    pair.warm_up();
+    pair.b.send_all(1000, Class::ReliableOrdered, 1000);
+    pair.a->close();
+    pair.run(100ms);
+    pair.cut();
+    pair.run(10s);
+    pair.net.heal();
+    ASSERT_TRUE(pair.run_until([&] { return is_closed(pair.a); }, 2s));
+    EXPECT_EQ(pair.b.count(Outcome::Delivered), pair.b.sent.size());
+}
+
+TEST(Close, EndsWhenItsLastMessageIsTooLongForThePeer) {
+    Pair pair;
+    pair.b.config.max_message = 100;
+    pair.b.restart();
+    pair.warm_up();
+    pair.run(5s);
+    pair.a.send(Class::Unreliable, 101);
+    pair.a->close();
+    EXPECT_TRUE(pair.run_until([&] { return is_closed(pair.a); }, 1s));
 }
 
 TEST(Close, WhilePausedDropsWhatWaits) {

@@ -35,6 +35,8 @@ public:
         for (End* end : {&pair_.a, &pair_.b}) {
             check_outcomes(*end);
         }
+        pair_.a->close();
+        EXPECT_TRUE(pair_.run_until([&] { return pair_.a->state() == SessionState::Closed; }, 2s));
     }
 
     const Pair& pair() const { return pair_; }
@@ -131,6 +133,7 @@ private:
             return;
         }
         EXPECT_EQ(end.count(Outcome::Unknown), 0U);
+        EXPECT_EQ(end.events, std::vector{PeerEvent::Connected});
         for (const auto& [sender, index] : owed_) {
             const End::Sent& sent = sender->sent[index];
             ASSERT_TRUE(sent.cls == Class::Unreliable || sent.outcome == Outcome::Delivered);

@@ -47,10 +47,11 @@ void Handshake::on_hello(Time now, const wire::Header& hello, const Connection* 
             token = terms.own.token;
         }
     }
-    welcome_ = wire::Header{.type = wire::PacketType::Welcome,
-                            .token = hello.introduction.token,
-                            .introduction = introduce(token, hello.timestamp),
-                            .to_life = hello.introduction.life};
+    welcome_ = std::make_unique<wire::Header>(
+        wire::Header{.type = wire::PacketType::Welcome,
+                     .token = hello.introduction.token,
+                     .introduction = introduce(token, hello.timestamp),
+                     .to_life = hello.introduction.life});
     hello_arrived_ = now;
 }
 
@@ -72,7 +73,7 @@ std::size_t Handshake::write_packet(Time now, std::span<std::byte> buffer,
                                     const Connection* present) {
     wire::Header header;
     if (welcome_) {
-        header = *std::exchange(welcome_, std::nullopt);
+        header = *std::exchange(welcome_, nullptr);
         header.introduction.echo += timestamp_of(now - hello_arrived_);
     } else if (deadline().at <= now) {
         header = {.type = wire::PacketType::Hello,

@@ -25,7 +25,7 @@ public:
     /// Queues a Welcome. It carries the present connection's token if the Hello is about that
     /// connection, which tells a doubting peer that all is well.
     void on_hello(Time now, const wire::Header& hello, const Connection* present);
-    bool owes_welcome() const { return welcome_.has_value(); }
+    bool owes_welcome() const { return welcome_ != nullptr; }
 
     /// The offer came back in a Welcome or an Opening: gives the terms, and makes a new offer.
     Terms conclude(Time now, const wire::Header& answer);
@@ -40,7 +40,7 @@ private:
     Reporter& reporter_;
     wire::Life expected_life_;
     wire::Token offered_;
-    std::optional<wire::Header> welcome_;
+    std::unique_ptr<wire::Header> welcome_; ///< Seldom there, and an idle peer must be small.
     Time hello_arrived_{};
     std::optional<Time> dialling_since_;
     Deadline next_hello_;

@@ -141,6 +141,9 @@ std::optional<RejectReason> Peer::on_frames(Time now, const wire::Packet& packet
     if (peer_is_leaving() && !was_leaving) {
         changes_.push_back(PeerEvent::Closed);
         announced_ = false;
+        // The peer evidently has the connection, and now waits for this side's goodbye on it.
+        doubted_ = false;
+        handshake_.stop_dialling();
     }
     return std::nullopt;
 }
@@ -181,7 +184,8 @@ void Peer::update_phase(Time now) {
         }
     } else if (!outbox_.drained()) {
         handshake_.dial(now);
-    } else if (phase_ == Phase::Closing || phase_ == Phase::Aborting) {
+    } else if (phase_ == Phase::Aborting ||
+               (phase_ == Phase::Closing && !(connection_ && handshake_.dialling_since()))) {
         disconnect();
         phase_ = Phase::Closed;
     }
@@ -193,7 +197,9 @@ Time Peer::give_up_at() const {
     if (connection_) {
         const Sender& sender = connection_->sender();
         since = since ? since : sender.unanswered_since();
-        if (outbox_.drained() && (phase_ == Phase::Closing || peer_is_leaving())) {
+        // A peer that has acked the goodbye without its own still has messages to finish.
+        const bool unheard_goodbye = phase_ == Phase::Closing && !sender.goodbye_acked();
+        if (outbox_.drained() && (unheard_goodbye || peer_is_leaving())) {
             patience = std::min(patience, goodbye_patience + 4 * sender.rtt().rto());
         }
     }
@@ -294,7 +300,8 @@ void Peer::dispatch(Time now) {
         reporter_.emit(event::PeerChanged{change});
         host_.announce(*this, change);
     }
-    while (host_.may_call() && buffer.has_outcome()) {
+    // A handler that replaces a message makes another outcome, which must wait for the next round.
+    for (std::size_t left = buffer.outcomes(); left > 0 && host_.may_call(); --left) {
         report_outcome(buffer.take_outcome());
     }
     if (host_.may_call() && std::exchange(check_held_, false) && connection_) {
@@ -339,7 +346,7 @@ std::size_t Peer::write_packet(Time now, std::span<std::byte> buffer) {
 
 bool Peer::has_news() const {
     const SendBuffer& buffer = outbox_.buffer();
-    return !changes_.empty() || buffer.has_outcome() || check_held_ ||
+    return !changes_.empty() || buffer.outcomes() > 0 || check_held_ ||
            (buffer.is_writable() && !peer_is_leaving());
 }
 
@@ -355,6 +362,9 @@ void Peer::close() {
     if (phase_ == Phase::Open) {
         phase_ = Phase::Closing;
         delivery_.close();
+        if (doubted_) {
+            handshake_.dial(host_.now()); // The peer may be back, and sending.
+        }
         stale_timers_ = true;
         wake();
     }
@@ -370,7 +380,7 @@ void Peer::abort() {
 
 SessionState Peer::state() const {
     if (phase_ != Phase::Open) {
-        const bool all_told = changes_.empty() && !outbox_.buffer().has_outcome();
+        const bool all_told = changes_.empty() && outbox_.buffer().outcomes() == 0;
         return phase_ == Phase::Closed && all_told ? SessionState::Closed : SessionState::Closing;
     }
     if (connection_ && !doubted_) {

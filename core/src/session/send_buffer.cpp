@@ -8,8 +8,8 @@ namespace {
 /// Keeps `now + ttl` from overflowing.
 constexpr Duration longest_ttl = std::chrono::hours(24 * 365 * 100);
 
-/// Replacing by key makes an outcome without using room, so uncollected ones need a limit too.
-constexpr std::size_t least_outcome_limit = std::size_t{1} << 20;
+/// Expiry and replacement free room before their outcomes are collected, so those need a limit too.
+constexpr std::size_t most_outcomes = std::size_t{1} << 20;
 
 } // namespace
 
@@ -23,7 +23,7 @@ bool SendBuffer::admit(wire::Lane lane, std::size_t size, const Outgoing* replac
     // A fresh value may be longer than the stale one, and must not be refused for that.
     const std::uint64_t most = std::uint64_t{limit(channel)} * (replaced != nullptr ? 2 : 1);
     const bool fits = others == 0 || others + size + message_charge <= most;
-    if (fits && (replaced == nullptr || outcomes_.size() < least_outcome_limit)) {
+    if (fits && outcomes_.size() < most_outcomes) {
         return true;
     }
     note_refusal(channel, size);

@@ -29,7 +29,7 @@ public:
     std::size_t unreported() const { return unreported_; }
     std::size_t charged() const;
 
-    bool has_outcome() const { return !outcomes_.empty(); }
+    std::size_t outcomes() const { return outcomes_.size(); }
     event::MessageSettled take_outcome() { return outcomes_.pop_front(); }
 
     /// Whether a channel that refused a message now has room for it, and some to spare.

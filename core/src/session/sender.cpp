@@ -61,6 +61,9 @@ bool Sender::write_data(Time now, wire::Writer& out, wire::Header& header) {
     building_ = SentPacket{.sent = now};
     write_control(now, out);
     write_messages(now, out, header);
+    if (out.size() == header_size) {
+        write_control(now, out); // Dropping the last message may have made the goodbye due.
+    }
     if (std::exchange(probe_owed_, false) && manifest_.lanes == 0) {
         wire::write_frame(out, wire::Ping{});
     }
@@ -87,8 +90,9 @@ void Sender::write_control(Time now, wire::Writer& out) {
 }
 
 void Sender::write_messages(Time now, wire::Writer& out, wire::Header& header) {
-    const bool protect =
-        planner_ && planner_->protects(now) && header.type == wire::PacketType::Numbered;
+    // Repair rebuilds only the messages, yet the whole packet is then acked.
+    const bool protect = planner_ && planner_->protects(now) && !building_.goodbye &&
+                         header.type == wire::PacketType::Numbered;
     const std::size_t kept = protect ? wire::max_repair_overhead + header_growth : 0;
     wire::Writer frames({out.take(0).data(), out.room() - std::min(out.room(), kept)});
     outbox_.write(frames, lanes_with_room(), manifest_);
@@ -171,11 +175,11 @@ void Sender::on_ack(Time now, const wire::Ack& ack) {
     if (!progress) {
         return;
     }
+    last_answer_ = now;
+    unanswered_since_ = now;
     detector_.on_progress(now);
     detect_losses(now);
     forget_old_packets(now);
-    last_answer_ = now;
-    unanswered_since_ = window_.in_flight() > 0 ? std::optional(now) : std::nullopt;
 }
 
 void Sender::on_acked(Time now, std::uint64_t number, bool was_passed) {
@@ -215,6 +219,9 @@ void Sender::on_loss_report(Time now, const wire::LossReport& report) {
 void Sender::detect_losses(Time now) {
     while (detector_.reorder_deadline().at <= now) {
         declare_lost(LossCause::LaterAck);
+    }
+    if (window_.in_flight() == 0) {
+        unanswered_since_.reset(); // The peer answered for all of them.
     }
 }
 

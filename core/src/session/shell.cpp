@@ -7,7 +7,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t first_receive_batch = 4;
+constexpr std::size_t first_receive_batch = 1;
 constexpr std::size_t largest_receive_batch = 64;
 
 /// Bounds one call, so that a flood cannot starve timers or the rest of the program.

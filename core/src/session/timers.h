@@ -9,8 +9,6 @@ namespace taut::detail {
 struct Deadline {
     Time at{};
     TimerTerm term = TimerTerm::Fixed;
-
-    friend bool operator==(const Deadline&, const Deadline&) = default;
 };
 
 /// Stands for a timer that is not running. It compares later than every other.
@@ -21,41 +19,37 @@ class Timers {
 public:
     static constexpr std::size_t count = static_cast<std::size_t>(Timer::Trim) + 1;
 
-    explicit Timers(Reporter& reporter) : reporter_(reporter) { deadlines_.fill({never}); }
+    explicit Timers(Reporter& reporter) : reporter_(reporter) { due_.fill(never); }
 
     void set(Timer timer, Time at) { set(timer, Deadline{at}); }
 
     void set(Timer timer, Deadline deadline) {
-        Deadline& slot = deadlines_[static_cast<std::size_t>(timer)];
-        if (slot.at != deadline.at) {
-            slot = deadline;
-            const auto at = slot.at == never ? std::nullopt : std::optional(slot.at);
-            reporter_.emit(event::TimerSet{timer, at, slot.term});
+        const auto slot = static_cast<std::size_t>(timer);
+        if (due_[slot] != deadline.at) {
+            due_[slot] = deadline.at;
+            terms_[slot] = deadline.term;
+            const auto at = deadline.at == never ? std::nullopt : std::optional(deadline.at);
+            reporter_.emit(event::TimerSet{timer, at, deadline.term});
         }
     }
 
     /// Stops the timer if it is due, and says whether it was.
     bool fire(Timer timer, Time now) {
-        Deadline& slot = deadlines_[static_cast<std::size_t>(timer)];
-        if (slot.at > now) {
+        const auto slot = static_cast<std::size_t>(timer);
+        if (due_[slot] > now) {
             return false;
         }
-        slot.at = never;
-        reporter_.emit(event::TimerFired{timer, slot.term});
+        due_[slot] = never;
+        reporter_.emit(event::TimerFired{timer, terms_[slot]});
         return true;
     }
 
-    Time earliest() const {
-        Time first = never;
-        for (const Deadline& deadline : deadlines_) {
-            first = std::min(first, deadline.at);
-        }
-        return first;
-    }
+    Time earliest() const { return *std::min_element(due_.begin(), due_.end()); }
 
 private:
     Reporter& reporter_;
-    std::array<Deadline, count> deadlines_;
+    std::array<Time, count> due_;
+    std::array<TimerTerm, count> terms_{};
 };
 
 } // namespace taut::detail
