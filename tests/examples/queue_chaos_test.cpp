@@ -148,6 +148,7 @@ public:
                             example::DeliveryQueue::Hooks{
                                 [this](const std::string& job) { accepted.insert(job); }, deliver});
         std::vector<Endpoint> all;
+        all.reserve(queue_nodes);
         for (std::size_t other = 0; other < queue_nodes; ++other) {
             all.push_back(rig::Cluster::address(other));
         }

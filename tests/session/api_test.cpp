@@ -164,12 +164,13 @@ TEST(Handlers, MessagesWaitUntilThereIsOne) {
 }
 
 TEST(Handlers, MayPauseCloseOrAbortInTheMiddleOfAPacket) {
-    for (const auto action : {&Session::pause, &Session::close, &Session::abort}) {
+    for (const auto& each : {std::pair{&Session::pause, 1U}, std::pair{&Session::close, 5U},
+                             std::pair{&Session::abort, 1U}}) {
         Pair pair;
-        pair.b.after_message = [&](const Message&) { std::invoke(action, *pair.b.session); };
+        pair.b.after_message = [&](const Message&) { std::invoke(each.first, *pair.b.session); };
         pair.a.send_all(5, Class::ReliableOrdered, 4);
         pair.run(1s);
-        EXPECT_EQ(pair.a.delivered(), action == &Session::close ? 5U : 1U);
+        EXPECT_EQ(pair.a.delivered(), each.second);
     }
 }
 

@@ -84,6 +84,7 @@ std::string sweep(std::string_view scenario, std::string_view plan_text,
 
     // A bad value is refused now, and not after the runs before it.
     std::vector<std::uint64_t> first_seeds;
+    first_seeds.reserve(plan.values.size());
     for (const std::string& value : plan.values) {
         first_seeds.push_back(read_scenario(scenario_at(base, plan, value).root()).seed);
     }

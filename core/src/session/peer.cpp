@@ -269,8 +269,9 @@ void Peer::set_timers() {
 
 void Peer::note_traffic(Time now, std::size_t bytes) {
     last_traffic_ = now;
-    if (trim_at_ == never && (bytes_since_trim_ += bytes) > bytes_worth_trimming) {
-        trim_at_ = now + quiet_before_trim;
+    if (trim_at_ == never) {
+        bytes_since_trim_ += bytes;
+        trim_at_ = bytes_since_trim_ > bytes_worth_trimming ? now + quiet_before_trim : never;
     }
 }
 

@@ -70,12 +70,12 @@ void SendLane::write(wire::Writer& out, Manifest& manifest) {
             return;
         } else if (!credit_.must_fragment(*next)) {
             room_left = write_whole_messages(out, manifest);
-        } else if (wire::fragment_capacity(out.room(), next_sequence(), next->size, 0) > 0) {
+        } else if (wire::fragment_capacity(out.room(), next_sequence(), next->size, 0) == 0) {
+            room_left = false;
+        } else {
             start(*next);
             partial_ = next;
             partial_offset_ = 0;
-        } else {
-            return;
         }
     }
 }

@@ -8,7 +8,7 @@ namespace taut {
 namespace {
 
 /// On a real socket, no answer could ever come from such an address.
-const Endpoint& checked_peer(const UdpTransport& transport, const Endpoint& peer) {
+Endpoint checked_peer(const UdpTransport& transport, const Endpoint& peer) {
     if (transport.fd() >= 0 && (peer.port() == 0 || peer.is_wildcard())) {
         throw std::invalid_argument("taut: a peer needs an address and a port, not " +
                                     peer.to_string());

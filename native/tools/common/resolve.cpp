@@ -58,9 +58,10 @@ std::vector<Endpoint> resolve_all(std::string_view text) {
     const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(first, freeaddrinfo);
     std::vector<Endpoint> endpoints;
     for (const addrinfo* entry = first; entry != nullptr; entry = entry->ai_next) {
-        endpoints.push_back(detail::SocketAddress(*entry->ai_addr, entry->ai_addrlen).endpoint());
+        const Endpoint found = detail::SocketAddress(*entry->ai_addr, entry->ai_addrlen).endpoint();
+        const auto first_ipv6 = std::ranges::find_if_not(endpoints, &Endpoint::is_ipv4);
+        endpoints.insert(found.is_ipv4() ? first_ipv6 : endpoints.end(), found);
     }
-    std::ranges::stable_partition(endpoints, &Endpoint::is_ipv4);
     return endpoints;
 }
 

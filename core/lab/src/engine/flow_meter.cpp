@@ -99,14 +99,15 @@ std::vector<Duration> FlowMeter::sorted_latencies(const std::vector<Sample>& und
     }
     std::ranges::sort(sorted);
     const Duration median = sorted.empty() ? Duration{} : nearest_rank(sorted, 5'000);
-    const auto completed = static_cast<std::ptrdiff_t>(sorted.size());
+    const std::size_t completed = sorted.size();
     for (const Sample& sample : under_way) {
         if (sample.due >= warmup_ && sample.latency > median) {
             sorted.push_back(sample.latency);
         }
     }
-    std::sort(sorted.begin() + completed, sorted.end());
-    std::inplace_merge(sorted.begin(), sorted.begin() + completed, sorted.end());
+    if (sorted.size() > completed) {
+        std::ranges::sort(sorted);
+    }
     return sorted;
 }
 

@@ -93,8 +93,9 @@ public:
     Checker(std::string_view text, const std::string& name) : text_(text), name_(name) {}
 
     void run() {
-        Json::sax_parse(CountingIterator{text_.data(), &read_},
-                        CountingIterator{text_.data() + text_.size(), &read_}, this);
+        const char* const first = text_.data();
+        Json::sax_parse(CountingIterator{first, &read_},
+                        CountingIterator{first + text_.size(), &read_}, this);
     }
 
     bool null() override { return true; }

@@ -9,8 +9,9 @@ namespace {
 
 template <typename T>
 bool parse_whole(std::string_view text, T& number) {
-    const char* last = text.data() + text.size();
-    const auto [end, error] = std::from_chars(text.data(), last, number);
+    const char* const first = text.data();
+    const char* const last = first + text.size();
+    const auto [end, error] = std::from_chars(first, last, number);
     return error == std::errc{} && end == last && text.front() != '-';
 }
 

@@ -88,10 +88,11 @@ void Receiver::insert(Range data) {
 }
 
 std::optional<Range> Receiver::block_with(std::uint64_t offset) const {
-    auto block = blocks_.upper_bound(offset);
-    if (block == blocks_.begin() || (--block)->second <= offset) {
+    const auto above = blocks_.upper_bound(offset);
+    if (above == blocks_.begin() || std::prev(above)->second <= offset) {
         return std::nullopt;
     }
+    const auto block = std::prev(above);
     return Range{block->first, block->second};
 }
 
