@@ -29,7 +29,7 @@ bool Inbox::accepts(wire::Lane lane, std::uint64_t message_size) const {
                            : message_size <= settings_.max_message;
 }
 
-void Inbox::on_frame(const wire::Messages& frame, std::uint64_t packet) {
+[[gnu::flatten]] void Inbox::on_frame(const wire::Messages& frame, std::uint64_t packet) {
     ReceiveLane* const reliable = frame.lane.reliable() ? &touch(frame.lane, packet) : nullptr;
     std::uint64_t sequence = frame.first;
     for (wire::Reader entries(frame.entries); !entries.empty(); ++sequence) {

@@ -249,7 +249,7 @@ void Peer::fire_timers(Time now) {
     }
 }
 
-void Peer::set_timers() {
+[[gnu::flatten]] void Peer::set_timers() {
     if (connection_ && !doubted_) {
         connection_->sender().set_timers(timers_);
     } else {
@@ -316,7 +316,7 @@ void Peer::dispatch(Time now) {
     check_held_ |= !host_.may_call();
 }
 
-void Peer::report_outcome(const event::MessageSettled& settled) {
+[[gnu::flatten]] void Peer::report_outcome(const event::MessageSettled& settled) {
     Stats& stats = reporter_.stats;
     ++(settled.outcome == Outcome::Delivered ? stats.messages_delivered
        : settled.outcome == Outcome::Dropped ? stats.messages_dropped

@@ -18,7 +18,8 @@ std::uint64_t microseconds(Duration duration) {
 
 } // namespace
 
-std::optional<Contents> survey(ByteSpan frames, std::vector<wire::Frame>& storage) {
+[[gnu::flatten]] std::optional<Contents> survey(ByteSpan frames,
+                                                std::vector<wire::Frame>& storage) {
     storage.clear();
     Contents contents;
     wire::Reader in(frames);

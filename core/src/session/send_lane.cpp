@@ -105,7 +105,7 @@ void SendLane::record(const Piece& piece, Manifest& manifest) const {
     }
 }
 
-bool SendLane::write_whole_messages(wire::Writer& out, Manifest& manifest) {
+[[gnu::flatten]] bool SendLane::write_whole_messages(wire::Writer& out, Manifest& manifest) {
     const std::uint64_t first = next_sequence();
     wire::MessagesWriter frame(out, lane_, first);
     bool room_left = true;
@@ -218,7 +218,7 @@ void SendLane::on_dropped(wire::Range sequences) {
     }
 }
 
-void SendLane::on_delivered(std::uint64_t below) {
+[[gnu::flatten]] void SendLane::on_delivered(std::uint64_t below) {
     while (first_started_ < below && !started_.empty() && started_.front() != partial_) {
         release_oldest(started_.front()->dropped ? Outcome::Dropped : Outcome::Delivered);
     }

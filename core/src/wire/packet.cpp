@@ -43,7 +43,7 @@ void write_header(Writer& out, const Header& header) {
     }
 }
 
-std::optional<Packet> read_packet(ByteSpan body) {
+[[gnu::flatten]] std::optional<Packet> read_packet(ByteSpan body) {
     Reader in(body);
     Header header;
     const std::uint8_t first = in.u8();
