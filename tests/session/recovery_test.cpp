@@ -79,6 +79,23 @@ TEST(Loss, ALaterAckRevealsALossBeforeTheTimer) {
     EXPECT_LT(*pair.a.sent.back().delivered_at - start, 47ms);
 }
 
+TEST(Loss, OnAStreamAMessageLostTwiceIsSentTwice) {
+    Pair pair;
+    pair.warm_up();
+    int copies = 0;
+    pair.net.drop_if(
+        [&](const DatagramId&, ByteSpan bytes) { return bytes.size() > 1000 && ++copies <= 3; });
+    pair.a.send(Class::ReliableOrdered, 1000);
+    const std::size_t unlucky = pair.a.sent.size() - 1;
+    for (int i = 0; i < 200; ++i) {
+        pair.a->flush();
+        pair.a.send(Class::ReliableOrdered);
+        pair.run(500us);
+    }
+    EXPECT_EQ(copies, 4);
+    EXPECT_LT(pair.a.sent[unlucky].delivered_at, pair.a.sent[unlucky].at + 80ms);
+}
+
 TEST(Loss, LongRoundTripsAndJitterAreNotMistakenForIt) {
     const std::vector<Impairments> links{{.delay = 300ms},
                                          {.delay = 25ms, .jitter = 5ms},

@@ -13,6 +13,7 @@ struct Piece {
     std::uint32_t offset = 0; ///< Of a fragment.
     wire::Lane lane;
     Kind kind = Kind::Messages;
+    bool starts_packet = false; ///< It begins a second copy, which must not travel with the first.
 };
 
 } // namespace taut::detail

@@ -51,6 +51,10 @@ bool SendLane::can_write() const {
 void SendLane::write(wire::Writer& out, Manifest& manifest) {
     for (; !resends_.empty(); resends_.pop_front()) {
         Resend& resend = resends_.front();
+        if (resend.piece.starts_packet && manifest.replaces) {
+            return;
+        }
+        resend.piece.starts_packet = false;
         const std::size_t size_before = out.size();
         const bool finished = write_resend(out, resend.piece, manifest);
         if (out.size() > size_before && !manifest.replaces) {

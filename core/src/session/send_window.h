@@ -23,6 +23,7 @@ struct SentPacket {
     State state = State::InFlight;
     bool patient = false;    ///< Its ack may wait for the next packet.
     bool background = false; ///< It carries only channels below the top priority.
+    bool resend = false;
     bool goodbye = false;
 };
 

@@ -12,6 +12,9 @@ constexpr std::uint64_t reserved_lanes =
     wire::Lane(wire::reserved_channel, Class::ReliableUnordered).bit() |
     wire::Lane(wire::reserved_channel, Class::ReliableOrdered).bit();
 
+/// Above this, a lost resend is common, and may well mean congestion.
+constexpr double most_loss_for_double_resends = 0.15;
+
 /// Room for a repair packet's header to be longer than that of the packets it covers.
 constexpr std::size_t header_growth = 2;
 
@@ -102,14 +105,15 @@ void Sender::write_messages(Time now, wire::Writer& out, wire::Header& header) {
     }
     idle_probes_ = 0;
     building_.background = (manifest_.lanes & ~outbox_.background_lanes()) == 0;
-    building_.patient = is_fast_stream(now) && !manifest_.replaces;
+    building_.resend = manifest_.replaces.has_value();
+    building_.patient = is_fast_stream(now) && !building_.resend;
     header.flags |= building_.patient ? wire::flag_patient : 0;
     if (protect) {
         if (!encoder_) {
             encoder_ = std::make_unique<repair::Encoder>();
         }
         encoder_->add_source(header.number, frames.written());
-        building_.grace = planner_->on_source(now, out.size(), manifest_.replaces.has_value());
+        building_.grace = planner_->on_source(now, out.size(), building_.resend);
         header.flags |= wire::flag_protected;
     }
 }
@@ -240,8 +244,14 @@ void Sender::on_timeout(Time now) {
 void Sender::declare_lost(LossCause cause) {
     const std::uint64_t number = window_.floor();
     const SentPacket& packet = window_.at(number);
-    for (std::size_t i = 0; i < packet.piece_count; ++i) {
-        outbox_.on_lost(window_.piece(packet, i), number);
+    // Data lost twice is a stream's tail latency, and rare enough to send twice. Not while other
+    // data waits, though: then the second copy would only delay that.
+    const bool twice = packet.resend && cause == LossCause::LaterAck && !has_backlog() &&
+                       loss_.rate() < most_loss_for_double_resends;
+    for (std::size_t i = 0; i < packet.piece_count * (twice ? 2U : 1U); ++i) {
+        Piece piece = window_.piece(packet, i % packet.piece_count);
+        piece.starts_packet = i == packet.piece_count;
+        outbox_.on_lost(piece, number);
     }
     if (packet.goodbye && !goodbye_acked()) {
         goodbye_ = Goodbye::Lost;
