@@ -7,6 +7,7 @@ option(TAUT_BUILD_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(TAUT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TAUT_INSTALL "Make install rules" ${PROJECT_IS_TOP_LEVEL})
 option(TAUT_WERROR "Treat warnings as errors" OFF)
+option(TAUT_LIBFUZZER "For the preset 'fuzz' only: a checksum of zero is always accepted" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -37,6 +38,10 @@ function(taut_compile_together target first_folder)
   set_source_files_properties(${members} PROPERTIES UNITY_GROUP ${group})
 endfunction()
 
+if(TAUT_LIBFUZZER)
+  add_compile_definitions(TAUT_ACCEPT_ZERO_CHECKSUM)
+endif()
+
 add_subdirectory(core)
 
 if(TAUT_BUILD_TOOLS)
@@ -59,6 +64,10 @@ endif()
 
 if(TAUT_INSTALL)
   include(core/install.cmake)
+endif()
+
+if(TAUT_BUILD_TESTS OR TAUT_LIBFUZZER)
+  add_subdirectory(fuzz)
 endif()
 
 if(TAUT_BUILD_TESTS)

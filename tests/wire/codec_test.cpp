@@ -191,6 +191,10 @@ TEST(Crc32c, CatchesEveryFlippedBit) {
     }
 }
 
+TEST(Crc32c, ZeroPassesOnlyInAFuzzingBuild) {
+    EXPECT_FALSE(Checksum("").open(hex("22 44332211 00000000")));
+}
+
 TEST(Inspect, NamesEveryByte) {
     const auto parts = inspect(hex(numbered_example));
     ASSERT_EQ(parts.size(), 4U);

@@ -11,6 +11,13 @@ namespace taut::wire {
 inline constexpr std::uint8_t version = 1;
 inline constexpr std::size_t checksum_size = 4;
 
+/// Lets a fuzzer's inputs past the checksum, while damage is still caught.
+#ifdef TAUT_ACCEPT_ZERO_CHECKSUM
+inline constexpr bool accepts_zero_checksum = true;
+#else
+inline constexpr bool accepts_zero_checksum = false;
+#endif
+
 /// Names one `Session` or `Node` object. Random, and never zero.
 using Life = std::uint64_t;
 
@@ -58,7 +65,8 @@ public:
             return std::nullopt;
         }
         const ByteSpan body = datagram.first(datagram.size() - checksum_size);
-        if (Reader(datagram.last(checksum_size)).u32() != crc32c(body, key_)) {
+        const std::uint32_t claimed = Reader(datagram.last(checksum_size)).u32();
+        if (!(accepts_zero_checksum && claimed == 0) && claimed != crc32c(body, key_)) {
             return std::nullopt;
         }
         return body;

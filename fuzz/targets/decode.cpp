@@ -1,0 +1,145 @@
+// Gives the same bytes to every decoder. What decodes must encode to those bytes again.
+
+#include <algorithm>
+
+#include "membership/gossip_packet.h"
+#include "membership/state_exchange.h"
+#include "support/recording.h"
+#include "wire/frames.h"
+#include "wire/packet.h"
+
+namespace taut::fuzz {
+namespace {
+
+void require_written(const wire::Writer& out, ByteSpan original, const char* promise) {
+    require(std::ranges::equal(out.written(), original), promise);
+}
+
+/// Acks and messages stay encoded in their frames, so they are built again from their parts.
+void encode_again(wire::Writer& out, const wire::Frame& frame) {
+    if (const auto* ack = std::get_if<wire::Ack>(&frame)) {
+        std::vector<wire::Range> ranges;
+        for (wire::AckRanges walk(*ack); const auto range = walk.next();) {
+            ranges.push_back(*range);
+        }
+        wire::write_ack(out, ranges, ack->delay_us);
+    } else if (const auto* messages = std::get_if<wire::Messages>(&frame)) {
+        wire::MessagesWriter writer(out, messages->lane, messages->first);
+        for (wire::Reader entries(messages->entries); !entries.empty();) {
+            writer.add(wire::next_message(entries));
+        }
+    } else {
+        wire::write_frame(out, frame);
+    }
+}
+
+bool check_connection_packet(ByteSpan body) {
+    const auto packet = wire::read_packet(body);
+    if (!packet) {
+        return false;
+    }
+    Bytes buffer(body.size());
+    wire::Writer out(buffer);
+    wire::write_header(out, packet->header);
+    std::size_t ignored = packet->header.has_frames() ? 0 : out.room();
+    for (wire::Reader in(packet->frames); !in.empty();) {
+        const wire::Frame frame = wire::read_frame(in);
+        if (!in.ok()) {
+            return false;
+        }
+        if (const auto* padding = std::get_if<wire::Padding>(&frame)) {
+            ignored = padding->size;
+        } else {
+            encode_again(out, frame);
+        }
+    }
+    require_written(out, body.first(body.size() - ignored), "a packet encodes as it came");
+    return true;
+}
+
+void write_records(wire::Writer& out, const std::vector<membership::Record>& records) {
+    for (const membership::Record& record : records) {
+        const std::size_t start = out.size();
+        write_record(out, record);
+        require(out.size() - start == encoded_size(record), "a record is as long as foretold");
+    }
+}
+
+bool check_gossip_packet(ByteSpan body) {
+    membership::GossipPacket packet;
+    if (!read_gossip(body, packet)) {
+        return false;
+    }
+    Bytes buffer(body.size());
+    wire::Writer out(buffer);
+    write_header(out, packet.header);
+    write_records(out, packet.records);
+    require_written(out, body, "gossip encodes as it came");
+    return true;
+}
+
+void check_state_table(ByteSpan message) {
+    if (const auto table = membership::decode_table(message)) {
+        Bytes buffer(message.size());
+        wire::Writer out(buffer);
+        out.u8(table->wants_reply ? 0 : 1);
+        write_records(out, table->records);
+        require_written(out, message, "a state table encodes as it came");
+    }
+}
+
+void check_address(std::string_view text) {
+    if (const auto address = Endpoint::parse(text)) {
+        require(Endpoint::parse(address->to_string()) == address, "an address reads as it prints");
+    }
+}
+
+void check_inspect(ByteSpan body, bool decodes) {
+    // In a fuzzing build, a checksum of zero is always right.
+    Bytes datagram = copy_of(body);
+    datagram.resize(body.size() + wire::checksum_size);
+    const std::vector<PacketPart> parts = inspect(datagram);
+    require((parts.front().name != "Invalid") == decodes, "inspect agrees with the decoders");
+    std::size_t next = 0;
+    for (const PacketPart& part : parts) {
+        require(part.offset == next && part.size > 0, "inspect's parts follow each other");
+        require(std::ranges::none_of(part.summary, [](unsigned char c) { return c < ' '; }),
+                "inspect prints no control character");
+        next += part.size;
+    }
+    require(next == datagram.size(), "inspect's parts cover the datagram");
+}
+
+void run_decode(ByteSpan input) {
+    const bool is_connection_packet = check_connection_packet(input);
+    const bool is_gossip = check_gossip_packet(input);
+    require(!is_connection_packet || !is_gossip, "a packet has one meaning");
+    check_inspect(input, is_connection_packet || is_gossip);
+    check_state_table(input);
+    check_address(text_of(input));
+}
+
+std::vector<Bytes> decode_seeds() {
+    std::vector<Bytes> seeds;
+    for (const Bytes& packet : record_packets()) {
+        seeds.push_back(packet);
+        membership::GossipPacket gossip;
+        if (read_gossip(packet, gossip)) {
+            Bytes buffer(packet.size());
+            wire::Writer table(buffer);
+            table.u8(0);
+            write_records(table, gossip.records);
+            seeds.push_back(copy_of(table.written()));
+        }
+    }
+    for (const char* address : {"10.0.0.1:7000", "[fe80::1%2]:7000", "[::ffff:1.2.3.4]:1"}) {
+        seeds.push_back(copy_of(bytes_of(address)));
+    }
+    return seeds;
+}
+
+} // namespace
+
+const Target decode_target{run_decode, decode_seeds};
+
+} // namespace taut::fuzz
