@@ -7,12 +7,10 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/core/include/taut TYPE INCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/taut)
 
 install(EXPORT taut NAMESPACE taut:: FILE taut-targets.cmake DESTINATION ${package_dir})
-file(CONFIGURE OUTPUT taut-config.cmake @ONLY
-     CONTENT "include(\"\${CMAKE_CURRENT_LIST_DIR}/taut-targets.cmake\")\n")
 # Every release keeps the whole of the earlier API, so a later one always serves.
 write_basic_package_version_file(taut-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES ${PROJECT_BINARY_DIR}/taut-config.cmake ${PROJECT_BINARY_DIR}/taut-config-version.cmake
-        DESTINATION ${package_dir})
+install(FILES ${CMAKE_CURRENT_LIST_DIR}/taut-config.cmake
+              ${PROJECT_BINARY_DIR}/taut-config-version.cmake DESTINATION ${package_dir})
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/native/include/taut TYPE INCLUDE)
@@ -20,7 +18,19 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
           DESTINATION ${CMAKE_INSTALL_DATADIR}/taut)
 endif()
 
-# OPTIONAL, so that building only the library and installing works.
+# From here on OPTIONAL, so that building only the library and installing works.
+if(TARGET taut_secure)
+  if(BUILD_SHARED_LIBS)
+    set_property(TARGET taut_secure APPEND PROPERTY INSTALL_RPATH "$ORIGIN")
+  endif()
+  install(TARGETS taut_secure EXPORT taut-secure OPTIONAL)
+  install(EXPORT taut-secure NAMESPACE taut:: FILE taut-secure-targets.cmake
+          DESTINATION ${package_dir})
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/native/secure/include/taut TYPE INCLUDE)
+  install(FILES ${PROJECT_SOURCE_DIR}/native/cmake/FindSodium.cmake
+                ${PROJECT_SOURCE_DIR}/native/cmake/taut-secure.cmake DESTINATION ${package_dir})
+endif()
+
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 foreach(program taut_cli send_file recv_file)
   if(TARGET ${program})

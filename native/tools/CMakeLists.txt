@@ -23,8 +23,6 @@ else()
   message(STATUS "taut: nlohmann/json not found, so the taut program is left out")
 endif()
 
-list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/native/cmake)
-find_package(Sodium QUIET)
 if(NOT Sodium_FOUND)
   message(STATUS "taut: libsodium not found, so send_file and recv_file are left out")
   return()

@@ -1,4 +1,4 @@
-# Uses the source tree by FetchContent and by add_subdirectory, which must add the library alone.
+# Uses the source tree by FetchContent and by add_subdirectory, which must add only the libraries.
 include(${CMAKE_CURRENT_LIST_DIR}/support.cmake)
 
 set(only_the_library [[
@@ -12,6 +12,7 @@ function(list_targets folder)
   set(targets ${targets} PARENT_SCOPE)
 endfunction()
 list_targets(${TAUT})
+list(REMOVE_ITEM targets taut_secure)
 if(NOT targets STREQUAL "taut")
   message(FATAL_ERROR "a subproject made the targets: ${targets}")
 endif()

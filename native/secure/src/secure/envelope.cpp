@@ -1,0 +1,91 @@
+#include "secure/envelope.h"
+
+#include <algorithm>
+#include <cassert>
+
+#include "secure/libsodium.h"
+#include "wire/envelope.h"
+
+namespace taut::secure {
+namespace {
+
+static_assert(sizeof(Nonce) == crypto_aead_xchacha20poly1305_ietf_NPUBBYTES);
+static_assert(tag_size == crypto_aead_xchacha20poly1305_ietf_ABYTES);
+
+constexpr std::size_t id_offset = 1;
+constexpr std::size_t nonce_offset = id_offset + sizeof(KeyId);
+
+/// The id is public, so it and the cipher's key are separate derivations from the secret.
+enum class Purpose : std::uint8_t { Cipher = 1, Id = 2 };
+
+Key derive(ByteSpan secret, Purpose purpose) {
+    std::array<std::byte, 32> derived{};
+    const WipeOnExit wipe(derived);
+    crypto_kdf_derive_from_key(writable(derived), derived.size(),
+                               static_cast<std::uint64_t>(purpose), "taut-psk", readable(secret));
+    return Key(derived);
+}
+
+/// Only a guess, for the counters: the checksum would settle it, but needs the cluster's name.
+bool looks_like_plain_taut(ByteSpan datagram) {
+    if (datagram.size() <= wire::checksum_size) {
+        return false;
+    }
+    const auto first = std::to_integer<std::uint8_t>(datagram.front());
+    return wire::version_of(first) == wire::version &&
+           wire::type_of(first) <= wire::PacketType::Gossip;
+}
+
+} // namespace
+
+Keyring::Entry::Entry(const Key& key)
+    : id(id_of(key)), cipher(derive(key.secret_, Purpose::Cipher)) {}
+
+Keyring::Keyring(std::span<const Key> keys) {
+    if (keys.empty() || keys.size() > most_keys) {
+        throw std::invalid_argument("taut: a SecureTransport takes 1 to 16 keys");
+    }
+    entries_ = std::vector<Entry>(keys.begin(), keys.end());
+}
+
+KeyId Keyring::id_of(const Key& key) {
+    const Key derived = derive(key.secret_, Purpose::Id);
+    KeyId id{};
+    std::copy_n(derived.secret_.begin(), id.size(), id.begin());
+    return id;
+}
+
+void Keyring::seal(ByteSpan plain, const Nonce& nonce, std::span<std::byte> sealed) const {
+    assert(sealed.size() == plain.size() + overhead);
+    const Entry& key = entries_.front();
+    sealed.front() = envelope_marker;
+    std::ranges::copy(key.id, sealed.begin() + id_offset);
+    std::ranges::copy(nonce, sealed.begin() + nonce_offset);
+    crypto_aead_xchacha20poly1305_ietf_encrypt(
+        writable(sealed.subspan(header_size)), nullptr, readable(plain), plain.size(),
+        readable(sealed), nonce_offset, nullptr, readable(nonce), readable(key.cipher.secret_));
+}
+
+Verdict Keyring::open(ByteSpan sealed, std::span<std::byte> plain) const {
+    if (!looks_sealed(sealed)) {
+        return looks_like_plain_taut(sealed) ? Verdict::Unsealed : Verdict::Invalid;
+    }
+    assert(plain.size() >= sealed.size() - overhead);
+    const ByteSpan body = sealed.subspan(header_size);
+    Verdict refusal = Verdict::UnknownKey;
+    for (const Entry& key : entries_) {
+        if (!std::ranges::equal(key.id, sealed.subspan(id_offset, key.id.size()))) {
+            continue;
+        }
+        if (crypto_aead_xchacha20poly1305_ietf_decrypt(
+                writable(plain), nullptr, nullptr, readable(body), body.size(), readable(sealed),
+                nonce_offset, readable(sealed.subspan(nonce_offset)),
+                readable(key.cipher.secret_)) == 0) {
+            return &key == &entries_.front() ? Verdict::Opened : Verdict::OpenedByOtherKey;
+        }
+        refusal = Verdict::Invalid; // Unless a later key happens to have the same id.
+    }
+    return refusal;
+}
+
+} // namespace taut::secure

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "taut/secure.h"
+
+namespace taut::secure {
+
+using KeyId = std::array<std::byte, 4>;
+using Nonce = std::array<std::byte, 24>;
+
+/// A sealed datagram is this byte, a key's id, a nonce, the ciphertext and a tag. Read as the first
+/// byte of any other packet, it says version 1 and type 7.
+inline constexpr std::byte envelope_marker{0x27};
+inline constexpr std::size_t header_size = 1 + sizeof(KeyId) + sizeof(Nonce);
+inline constexpr std::size_t tag_size = 16;
+inline constexpr std::size_t overhead = header_size + tag_size;
+
+inline constexpr std::size_t most_keys = 16;
+
+enum class Verdict : std::uint8_t { Opened, OpenedByOtherKey, UnknownKey, Unsealed, Invalid };
+
+constexpr bool is_opened(Verdict verdict) {
+    return verdict == Verdict::Opened || verdict == Verdict::OpenedByOtherKey;
+}
+
+constexpr bool looks_sealed(ByteSpan datagram) {
+    return datagram.size() >= overhead && datagram.front() == envelope_marker;
+}
+
+/// Seals and opens single datagrams. It holds what is derived from the keys, and wipes that.
+class Keyring {
+public:
+    /// Throws `std::invalid_argument` unless there are 1 to `most_keys` keys.
+    explicit Keyring(std::span<const Key> keys);
+
+    static KeyId id_of(const Key& key);
+
+    /// Fills `sealed`, which is `overhead` longer than `plain`. No nonce may be used twice.
+    void seal(ByteSpan plain, const Nonce& nonce, std::span<std::byte> sealed) const;
+
+    /// If it opens, the first `sealed.size() - overhead` bytes of `plain` are the contents. There
+    /// must be room for them whenever `looks_sealed(sealed)`.
+    Verdict open(ByteSpan sealed, std::span<std::byte> plain) const;
+
+private:
+    struct Entry {
+        explicit Entry(const Key& key);
+
+        KeyId id;
+        Key cipher;
+    };
+
+    std::vector<Entry> entries_;
+};
+
+} // namespace taut::secure

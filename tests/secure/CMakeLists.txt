@@ -1,0 +1,5 @@
+if(NOT TARGET taut::secure)
+  return()
+endif()
+taut_add_tests(taut::secure)
+target_include_directories(secure_tests PRIVATE ${PROJECT_SOURCE_DIR}/native/secure/src)
