@@ -128,7 +128,7 @@ test.describe("retransmits", () => {
   test("plays, steps and scrubs back to the same picture, by keyboard too", async ({ page }) => {
     await visit(page, "retransmits");
     await page.getByText("Events as text").press("Enter");
-    const picture = () => chart(page, "sequence-taut").locator("svg").innerHTML();
+    const picture = () => chart(page, "sequence-taut").locator(".canvas").innerHTML();
     await scrubTo(page, 170);
     const before = await picture();
 

@@ -3,6 +3,7 @@ import { CursorPath, demoPlace } from "../../../web/src/scenes/chase/cursor-path
 import { lagBetween, scoreAt, shownMoment, toFollower } from "../../../web/src/scenes/chase/model";
 import { verdict } from "../../../web/src/scenes/chase/scoreboard";
 import { beliefRuns, MeshState } from "../../../web/src/scenes/gossip/beliefs";
+import { Flights, progress } from "../../../web/src/scenes/gossip/flights";
 import { spreads } from "../../../web/src/scenes/gossip/spread";
 import {
   batchLabel,
@@ -206,11 +207,43 @@ describe("gossip", () => {
     ]);
     state.seek(3);
     state.seek(2);
-    expect(beliefRuns(state)).toEqual([
-      { row: 0, from: 0, length: 2, belief: "alive" },
-      { row: 0, from: 2, length: 1, belief: "suspect" },
-      { row: 1, from: 0, length: 3, belief: "alive" },
+    expect(names.map((_, row) => beliefRuns(state, row))).toEqual([
+      [
+        { from: 0, length: 2, belief: "alive" },
+        { from: 2, length: 1, belief: "suspect" },
+      ],
+      [{ from: 0, length: 3, belief: "alive" }],
+      [],
     ]);
+  });
+
+  test("a belief changes one row and one column, and an action or going back changes all", () => {
+    const state = new MeshState(names, start, [
+      at(1, "member", { node: "a", about: "c", state: "suspect" }),
+      at(2, "action", { action: "crash", nodes: ["c"] }),
+    ]);
+    const changedBy = (time) => {
+      const { version } = state;
+      state.seek(time);
+      return [state.rowChangedSince, state.columnChangedSince].map((hasChanged) =>
+        names.filter((_, place) => hasChanged.call(state, place, version)).join(""),
+      );
+    };
+    expect([1, 1.5, 2, 0].map(changedBy)).toEqual([
+      ["a", "c"],
+      ["", ""],
+      ["abc", "abc"],
+      ["abc", "abc"],
+    ]);
+  });
+
+  test("a packet is drawn long enough to be seen, and a lost one stops on the way", () => {
+    const packet = (atMs, arrivesMs) => ({ atMs, arrivesMs, kind: "ping", node: "a", peer: "b" });
+    const flights = new Flights([packet(0, 1000), packet(10, 11), packet(10, null)], () => 0);
+    const shares = (time) => flights.at(time).map((flight) => progress(flight, time));
+    expect(shares(0)).toEqual([0.25]);
+    expect(shares(230).slice(1)).toEqual([1, 0.6]);
+    expect(shares(1000)).toEqual([1]);
   });
 
   test("partitions add up until a heal", () => {

@@ -7,7 +7,8 @@ import {
   scaleLog,
 } from "d3";
 import type { Animate, Group, Svg } from "./figure";
-import { segment, translate } from "./marks";
+import { addLayer } from "./layers";
+import { translate } from "./marks";
 
 export type Scale = ScaleContinuousNumeric<number, number>;
 
@@ -90,16 +91,25 @@ function inheritFont(axis: Group): void {
 
 /** A line at the playhead, with what has not happened yet veiled. `x` takes a time in ms. */
 export function drawPlayhead(svg: Svg, x: (time: number) => number, frame: Frame): Animate {
-  const veil = svg
-    .append("rect")
+  const layer = addLayer(svg, "over");
+  const [top, bottom] = [frame.top - 6, frame.bottom + 4];
+  // The veil is one broad line: unlike a rectangle, a line can move without being styled again.
+  const veil = layer
+    .append("line")
     .attr("class", "veil")
-    .attr("y", frame.top - 6)
-    .attr("height", frame.bottom - frame.top + 10);
-  const line = svg.append("path").attr("class", "playhead");
+    .attr("stroke-width", bottom - top)
+    .attr("x2", frame.right)
+    .attr("y1", (top + bottom) / 2)
+    .attr("y2", (top + bottom) / 2);
+  const line = layer.append("line").attr("class", "playhead");
+  line.attr("y1", top).attr("y2", frame.bottom);
+  let drawn: number | undefined;
   return (time) => {
-    const at = Math.min(Math.max(x(time), frame.left), frame.right);
-    veil.attr("x", at).attr("width", frame.right - at);
-    line.attr("d", segment(at, frame.top - 6, at, frame.bottom));
+    const at = Math.round(Math.min(Math.max(x(time), frame.left), frame.right));
+    if (at === drawn) return;
+    drawn = at;
+    veil.attr("x1", at);
+    line.attr("x1", at).attr("x2", at);
   };
 }
 

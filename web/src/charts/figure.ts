@@ -1,11 +1,11 @@
-import { type Selection, select } from "d3";
+import { create, type Selection } from "d3";
 import { type Row, toCsv } from "../ui/csv";
 import { box, button, element, note, setText } from "../ui/dom";
 import { download } from "../ui/download";
 import { standaloneSvg } from "./svg-export";
 
-export type Svg = Selection<SVGSVGElement, unknown, null, undefined>;
-export type Group = Selection<SVGGElement, unknown, null, undefined>;
+export type Svg = Selection<SVGSVGElement, undefined, null, undefined>;
+export type Group = Selection<SVGGElement, undefined, null, undefined>;
 
 /** Updates the parts of a drawing that move with the playhead. */
 export type Animate = (time: number) => void;
@@ -22,7 +22,8 @@ export interface Drawing {
 /** A titled chart that follows its container's width, and exports as SVG and CSV. */
 export class Figure {
   readonly node: HTMLElement;
-  readonly svg: Svg;
+  readonly svg: Svg = create("svg").attr("role", "img");
+  private readonly canvas = box("canvas", ...this.svg.nodes());
   private readonly title = element("h2");
   private readonly note = note();
   private drawing: Drawing | undefined;
@@ -37,15 +38,13 @@ export class Figure {
       button("SVG", () => this.exportSvg(name), "quiet"),
       button("CSV", () => this.exportCsv(name), "quiet"),
     );
-    const canvas = box("canvas");
     const caption = element("figcaption", {}, this.title, exports, this.note);
     const attributes = { class: `chart ${className}`, "data-chart": name, hidden: "" };
-    this.node = element("figure", attributes, caption, canvas);
-    this.svg = select(canvas).append("svg").attr("role", "img");
+    this.node = element("figure", attributes, caption, this.canvas);
 
     // Drawing changes the height, which an observer may not do from inside its own callback.
     const observer = new ResizeObserver(() => requestAnimationFrame(() => this.fit()));
-    observer.observe(canvas);
+    observer.observe(this.canvas);
     signal.addEventListener("abort", () => observer.disconnect());
   }
 
@@ -65,18 +64,19 @@ export class Figure {
   }
 
   private fit(): void {
-    const width = this.svg.node()?.clientWidth ?? 0;
+    const width = this.canvas.clientWidth;
     if (width === 0 || width === this.width) return;
     this.width = width;
     this.svg.selectChildren().remove();
+    for (const layer of this.canvas.querySelectorAll(".layer")) layer.remove();
     this.animate = this.drawing?.draw(this.svg, width);
+    this.canvas.style.height = `${this.svg.attr("height")}px`;
     this.seek(this.time);
   }
 
   private exportSvg(name: string): void {
-    const chart = this.svg.node();
-    if (!chart || !this.drawing) return;
-    download(`taut-${name}.svg`, "image/svg+xml", standaloneSvg(chart, this.drawing.title));
+    if (!this.drawing) return;
+    download(`taut-${name}.svg`, "image/svg+xml", standaloneSvg(this.canvas, this.drawing.title));
   }
 
   private exportCsv(name: string): void {

@@ -1,4 +1,4 @@
-import { select } from "d3";
+import { create } from "d3";
 
 const painted = [
   "display",
@@ -20,25 +20,29 @@ const painted = [
 const titleHeight = 28;
 const padding = 12;
 
-/** The chart as a file that stands alone: titled, with the theme's colours written into it. */
-export function standaloneSvg(chart: SVGSVGElement, title: string): string {
-  const copy = chart.cloneNode(true) as SVGSVGElement;
+/** A copy of an SVG's marks, with the styles that the page gives them written in. */
+function paintedMarks(layer: Element): Element[] {
+  const copy = layer.cloneNode(true) as Element;
   const copies = copy.querySelectorAll("*");
-  chart.querySelectorAll("*").forEach((original, index) => {
+  layer.querySelectorAll("*").forEach((original, index) => {
     const style = getComputedStyle(original);
     for (const name of painted) copies[index]?.setAttribute(name, style.getPropertyValue(name));
   });
+  return [...copy.children];
+}
 
+/** The SVGs stacked in `chart` as one file that stands alone: titled, and in the theme's colours. */
+export function standaloneSvg(chart: HTMLElement, title: string): string {
   const card = getComputedStyle(chart.closest(".card") ?? document.body);
   const [x, y] = [-padding, -padding - titleHeight];
   const width = chart.clientWidth + 2 * padding;
   const height = chart.clientHeight + 2 * padding + titleHeight;
-  const file = select(copy)
+  const file = create("svg")
     .attr("viewBox", [x, y, width, height].join(" "))
     .attr("width", width)
     .attr("height", height);
   file
-    .insert("rect", ":first-child")
+    .append("rect")
     .attr("x", x)
     .attr("y", y)
     .attr("width", width)
@@ -51,5 +55,7 @@ export function standaloneSvg(chart: SVGSVGElement, title: string): string {
     .attr("font-family", card.fontFamily)
     .attr("font-weight", 600)
     .text(title);
-  return new XMLSerializer().serializeToString(copy);
+  const root = file.node() as SVGSVGElement;
+  root.append(...[...chart.children].flatMap(paintedMarks));
+  return new XMLSerializer().serializeToString(root);
 }

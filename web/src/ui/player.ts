@@ -1,7 +1,7 @@
 import { create } from "d3";
 import type { Playback } from "../state/playback";
-import { button, element, setText } from "./dom";
-import { ms, seconds } from "./format";
+import { button, element } from "./dom";
+import { clock, scrubber } from "./scrubber";
 
 const icons = {
   Play: "M4 2l10 6-10 6z",
@@ -16,7 +16,6 @@ const speeds = [0.01, 0.02, 0.05, 0.1, 0.25, 0.5, 1, 2, 4, 10];
 const longestFrame = 100;
 
 function setIcon(control: HTMLElement, name: keyof typeof icons): void {
-  if (control.title === name) return;
   const svg = create("svg").attr("viewBox", "0 0 16 16").attr("aria-hidden", "true");
   svg.append("path").attr("d", icons[name]);
   control.replaceChildren(...svg.nodes());
@@ -58,26 +57,8 @@ function speedMenu(playback: Playback): HTMLElement {
   const options = speeds.map((speed) => element("option", { value: speed }, `${speed}×`));
   const menu = element("select", { "aria-label": "Speed" }, ...options);
   menu.addEventListener("change", () => (playback.speed = Number(menu.value)));
-  playback.onChange(() => {
-    if (menu.value !== String(playback.speed)) menu.value = String(playback.speed);
-  });
+  menu.value = String(playback.speed);
   return menu;
-}
-
-function scrubber(playback: Playback): HTMLElement[] {
-  const range = element("input", { type: "range", step: "any", "aria-label": "Time" });
-  const clock = element("span", { class: "clock" });
-  range.addEventListener("input", () => playback.pause(range.valueAsNumber));
-  playback.onChange(() => {
-    const { start, end } = playback.timeline;
-    const text = end - start > 5000 ? seconds(playback.time) : ms(Math.round(playback.time));
-    if (range.min !== String(start)) range.min = String(start);
-    if (range.max !== String(end)) range.max = String(end);
-    range.valueAsNumber = playback.time;
-    range.setAttribute("aria-valuetext", text);
-    setText(clock, text);
-  });
-  return [range, clock];
 }
 
 /** Play, pause, step, scrub and speed. */
@@ -87,7 +68,11 @@ export function player(playback: Playback, signal: AbortSignal): HTMLElement {
   const forward = (): void => playback.stepForward();
   const play = iconButton("Play", toggle, "primary");
 
-  playback.onChange(() => setIcon(play, playback.playing ? "Pause" : "Play"));
+  let wasPlaying = false;
+  playback.onChange(() => {
+    if (playback.playing !== wasPlaying) setIcon(play, playback.playing ? "Pause" : "Play");
+    wasPlaying = playback.playing;
+  });
   drive(playback, signal);
   bindKeys({ k: toggle, ",": back, ".": forward }, signal);
   return element(
@@ -97,7 +82,8 @@ export function player(playback: Playback, signal: AbortSignal): HTMLElement {
     iconButton("Back to the start", () => playback.seek(-Infinity), "restart"),
     iconButton("Step back", back),
     iconButton("Step forward", forward),
-    ...scrubber(playback),
+    scrubber(playback),
+    clock(playback),
     speedMenu(playback),
   );
 }

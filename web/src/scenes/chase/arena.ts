@@ -1,5 +1,6 @@
 import { line } from "d3";
 import type { Animate, Drawing, Svg } from "../../charts/figure";
+import { together } from "../../charts/layers";
 import { drawLegend } from "../../charts/legend";
 import { shapeClass, shapePath, translate } from "../../charts/marks";
 import { ms } from "../../ui/format";
@@ -84,10 +85,7 @@ export function arenaDrawing(followers: readonly Follower[], path: CursorPath): 
       const parts = followers
         .toReversed()
         .map((follower) => drawFollower(svg, floor, path, follower, follower === followers[0]));
-      parts.push(drawCursor(svg, floor, path));
-      return (time) => {
-        for (const animate of parts) animate(time);
-      };
+      return together(...parts, drawCursor(svg, floor, path));
     },
     rows: (time) =>
       followers.flatMap((follower) =>

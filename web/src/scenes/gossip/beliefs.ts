@@ -21,8 +21,11 @@ export class MeshState {
   status: Status[] = [];
   /** Nodes can reach each other when they are on the same side. */
   side: number[] = [];
-  /** How many events have been applied, which changes whenever the state does. */
-  applied = 0;
+  /** Grows with every change, so that a drawing can redo only what is newer than itself. */
+  version = 0;
+  private applied = 0;
+  private readonly rowVersions: number[];
+  private readonly columnVersions: number[];
   private readonly places: ReadonlyMap<string, number>;
 
   constructor(
@@ -31,6 +34,8 @@ export class MeshState {
     private readonly events: readonly MeshEvent[],
   ) {
     this.places = new Map(names.map((name, place) => [name, place]));
+    this.rowVersions = names.map(() => 0);
+    this.columnVersions = names.map(() => 0);
     this.rewind();
   }
 
@@ -51,9 +56,26 @@ export class MeshState {
     return this.status[place] === "running" || this.status[place] === "paused";
   }
 
+  /** Whether what one node believes may have changed. */
+  rowChangedSince(observer: number, version: number): boolean {
+    return (this.rowVersions[observer] ?? 0) > version;
+  }
+
+  /** Whether what is true of one node, or believed about it, may have changed. */
+  columnChangedSince(subject: number, version: number): boolean {
+    return (this.columnVersions[subject] ?? 0) > version;
+  }
+
+  private changeAll(): void {
+    this.version++;
+    this.rowVersions.fill(this.version);
+    this.columnVersions.fill(this.version);
+  }
+
   private rewind(): void {
     const { nodes } = this.start;
     this.applied = 0;
+    this.changeAll();
     this.side = this.names.map(() => 0);
     this.status = this.names.map((_, place) => nodes[place]?.status ?? "absent");
     this.beliefs = this.names.map((_, observer) =>
@@ -62,17 +84,26 @@ export class MeshState {
   }
 
   private apply(event: MeshEvent): void {
-    if (event.type === "action") {
-      this.act(event);
+    if (event.type === "member") {
+      this.believe(this.place(event.node), this.place(event.about), event.state);
       return;
     }
-    const place = this.place(event.node);
-    if (event.type === "resume") {
-      if (this.status[place] === "paused") this.status[place] = "running";
-      return;
-    }
-    const row = this.beliefs[place];
-    if (row) row[this.place(event.about)] = event.state;
+    this.changeAll();
+    if (event.type === "action") this.act(event);
+    else this.resume(this.place(event.node));
+  }
+
+  private believe(observer: number, subject: number, belief: Belief): void {
+    const row = this.beliefs[observer];
+    if (!row) return;
+    row[subject] = belief;
+    this.version++;
+    this.rowVersions[observer] = this.version;
+    this.columnVersions[subject] = this.version;
+  }
+
+  private resume(place: number): void {
+    if (this.status[place] === "paused") this.status[place] = "running";
   }
 
   private act({ action, nodes }: TraceEvent<"action">): void {
@@ -91,25 +122,36 @@ export class MeshState {
   }
 }
 
+const gravity: readonly Belief[] = ["unknown", "alive", "suspect", "left", "dead"];
+
+/** The gravest belief that its own side of the mesh, or anyone if it is alone, has about a node. */
+export function reputation(state: MeshState, subject: number): Belief {
+  let [near, anywhere] = [-1, 0];
+  state.beliefs.forEach((row, observer) => {
+    if (observer === subject || !state.isUp(observer)) return;
+    const grade = gravity.indexOf(row[subject] ?? "unknown");
+    anywhere = Math.max(anywhere, grade);
+    if (state.side[observer] === state.side[subject]) near = Math.max(near, grade);
+  });
+  return gravity[near < 0 ? anywhere : near] ?? "unknown";
+}
+
 /** A stretch of one row of the matrix that holds a single belief. */
 export interface BeliefRun {
-  readonly row: number;
   readonly from: number;
   readonly length: number;
   readonly belief: Belief;
 }
 
 /** Rows are mostly uniform, so 40,000 cells come down to a few hundred runs. */
-export function beliefRuns(state: MeshState): BeliefRun[] {
+export function beliefRuns(state: MeshState, observer: number): BeliefRun[] {
   const runs: BeliefRun[] = [];
-  state.beliefs.forEach((beliefs, row) => {
-    if (!state.isUp(row)) return;
-    let from = 0;
-    beliefs.forEach((belief, column) => {
-      if (beliefs[column + 1] === belief) return;
-      runs.push({ row, from, length: column + 1 - from, belief });
-      from = column + 1;
-    });
+  if (!state.isUp(observer)) return runs;
+  let from = 0;
+  state.beliefs[observer]?.forEach((belief, column, row) => {
+    if (row[column + 1] === belief) return;
+    runs.push({ from, length: column + 1 - from, belief });
+    from = column + 1;
   });
   return runs;
 }

@@ -1,7 +1,7 @@
 import type { Action } from "taut-sim";
 import { box, button, element } from "../../ui/dom";
 import type { MeshState } from "./beliefs";
-import type { Picking } from "./network";
+import type { Picking } from "./node-marks";
 import { unusedName } from "./script";
 
 const pauseMs = 1500;
@@ -59,6 +59,8 @@ export class Hand implements Picking {
   private readonly menu = element("select", { id: "victim" });
   private readonly buttons: readonly { deed: Deed; control: HTMLButtonElement }[];
   private state: MeshState | undefined;
+  private chosen = "";
+  private refreshedFor = -1;
 
   constructor(
     act: (action: Action) => void,
@@ -71,33 +73,32 @@ export class Hand implements Picking {
         () => this.state && act(deed.action(this.selected(), this.state)),
       ),
     }));
-    this.menu.addEventListener("change", onSelect);
+    this.menu.addEventListener("change", () => this.select(this.menu.value));
     const label = element("label", { for: "victim", class: "note" }, "Node");
     const row = box("row", label, this.menu, ...this.buttons.map(({ control }) => control));
     this.node = element("fieldset", { class: "field" }, element("legend", {}, "Do this now"), row);
   }
 
   selected(): string {
-    return this.menu.value;
+    return this.chosen;
   }
 
   select(name: string): void {
-    this.menu.value = name;
+    this.choose(name);
     this.onSelect();
   }
 
   show(state: MeshState): void {
-    const before = this.selected();
     this.state = state;
     this.menu.replaceChildren(...state.names.map((name) => element("option", {}, name)));
-    this.menu.value = state.names.includes(before)
-      ? before
-      : (state.names[1] ?? state.names[0] ?? "");
+    const fallback = state.names[1] ?? state.names[0] ?? "";
+    this.choose(state.names.includes(this.chosen) ? this.chosen : fallback);
   }
 
   refresh(): void {
     const { state } = this;
-    if (!state) return;
+    if (!state || state.version === this.refreshedFor) return;
+    this.refreshedFor = state.version;
     for (const { deed, control } of this.buttons) {
       const disabled = !deed.isPossible(state.place(this.selected()), state);
       if (control.disabled === disabled) continue;
@@ -105,5 +106,11 @@ export class Hand implements Picking {
       if (disabled && document.activeElement === control) this.menu.focus();
       control.disabled = disabled;
     }
+  }
+
+  private choose(name: string): void {
+    this.chosen = name;
+    this.menu.value = name;
+    this.refreshedFor = -1;
   }
 }

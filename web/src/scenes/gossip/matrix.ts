@@ -1,5 +1,6 @@
 import type { Belief } from "taut-sim";
-import type { Drawing, Group, Svg } from "../../charts/figure";
+import type { Animate, Drawing, Group, Svg } from "../../charts/figure";
+import { addLayer, reshaper } from "../../charts/layers";
 import { drawLegend, type Key } from "../../charts/legend";
 import { translate } from "../../charts/marks";
 import { beliefRuns, type MeshState } from "./beliefs";
@@ -65,6 +66,30 @@ function gridLines(count: number, cell: number): string {
   ).join("");
 }
 
+/** One path for each belief, in units of a cell. Only the rows that changed are worked out again. */
+function drawFills(layer: Group, state: MeshState): Animate {
+  const fills = cells.map(({ belief, look }) => ({
+    belief,
+    rows: state.names.map(() => ""),
+    setShape: reshaper(layer.append("path").attr("class", `solid crisp tone-${look.tone}`)),
+  }));
+  let drawn = -1;
+  return () => {
+    for (const row of state.names.keys()) {
+      if (!state.rowChangedSince(row, drawn)) continue;
+      const runs = beliefRuns(state, row);
+      for (const { belief, rows } of fills) {
+        rows[row] = runs
+          .filter((run) => run.belief === belief)
+          .map(({ from, length }) => `M${from},${row}h${length}v1h${-length}z`)
+          .join("");
+      }
+    }
+    for (const { rows, setShape } of fills) setShape(rows.join(""));
+    drawn = state.version;
+  };
+}
+
 export function matrixDrawing(state: MeshState): Drawing {
   const { names } = state;
   return {
@@ -77,10 +102,10 @@ export function matrixDrawing(state: MeshState): Drawing {
       drawNames(svg, names, cell, margin);
       const table = svg.append("g").attr("transform", translate(margin.left, margin.top));
       table.append("rect").attr("class", "outline").attr("width", side).attr("height", side);
-      const fills = table.append("g").selectAll("path").data(cells).join("path");
-      fills
-        .attr("class", ({ look }) => `solid crisp tone-${look.tone}`)
-        .attr("transform", `scale(${cell})`);
+      const grid = addLayer(svg, "under")
+        .append("g")
+        .attr("transform", `${translate(margin.left, margin.top)}scale(${cell})`);
+      const fill = drawFills(grid, state);
       if (cell >= 5)
         table
           .append("path")
@@ -91,16 +116,10 @@ export function matrixDrawing(state: MeshState): Drawing {
       svg.attr("height", drawLegend(svg, [...cells, blank], width, margin.top + side + 8));
 
       let drawn = -1;
-      return () => {
-        if (state.applied === drawn) return;
-        drawn = state.applied;
-        const runs = beliefRuns(state);
-        fills.attr("d", ({ belief }) =>
-          runs
-            .filter((run) => run.belief === belief)
-            .map(({ row, from, length }) => `M${from},${row}h${length}v1h${-length}z`)
-            .join(""),
-        );
+      return (time) => {
+        if (state.version === drawn) return;
+        drawn = state.version;
+        fill(time);
         if (cell >= smallestSignedCell) drawSigns(signs, state, cell);
       };
     },

@@ -1,12 +1,10 @@
-import { bisector } from "d3";
 import type { MeshChange, Scenario, TraceEvent, Views } from "taut-sim";
 import { logLines } from "../../sim/describe";
 import { complete, moments, ofType } from "../../sim/events";
 import type { Loader, Run } from "../../state/replay";
 import { list } from "../../ui/format";
 import type { MeshEvent } from "./beliefs";
-
-export type Packet = TraceEvent<"packet">;
+import type { Packet } from "./flights";
 
 export interface GossipRun extends Run {
   /** Every node of the run, those that join later included. */
@@ -22,7 +20,6 @@ export interface GossipRun extends Run {
 
 export const mostNodes = 200;
 const mostPackets = 100_000;
-const byTime = bisector((packet: Packet) => packet.atMs);
 
 export function countNodes({ mesh, actions = [] }: Scenario): number {
   const first = typeof mesh?.nodes === "number" ? mesh.nodes : (mesh?.nodes.length ?? 0);
@@ -80,11 +77,6 @@ export const loadGossip: Loader<GossipRun> = async (simulator, { scenario, view 
     log: () => logLines([...packets, ...events].sort((a, b) => a.atMs - b.atMs)),
   };
 };
-
-/** The packets sent in the `spanMs` up to `time`. */
-export function recentPackets(packets: readonly Packet[], time: number, spanMs: number): Packet[] {
-  return packets.slice(byTime.right(packets, time - spanMs), byTime.right(packets, time));
-}
 
 export function changeName({ type, nodes }: Pick<MeshChange, "type" | "nodes">): string {
   const who = nodes.length > 3 ? `${nodes.length} nodes` : list(nodes);

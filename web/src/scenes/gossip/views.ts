@@ -6,7 +6,8 @@ import { MeshState } from "./beliefs";
 import { convergencePlot } from "./convergence";
 import { matrixDrawing } from "./matrix";
 import type { GossipRun } from "./model";
-import { networkDrawing, type Picking } from "./network";
+import { networkDrawing } from "./network";
+import type { Picking } from "./node-marks";
 
 /** The mesh, the matrix of beliefs and the convergence curve. */
 export class MeshViews implements Stage<GossipRun> {

@@ -1,6 +1,7 @@
 import { greatest } from "d3";
 import { axisHeight, clipped, drawBottomAxis, drawPlayhead, type Scale } from "../../charts/axes";
 import type { Drawing, Group, Svg } from "../../charts/figure";
+import { together } from "../../charts/layers";
 import { drawLegend, type Key } from "../../charts/legend";
 import {
   type Look,
@@ -223,10 +224,7 @@ export function sequenceDrawing(lane: Lane, options: SequenceOptions): Drawing {
       key("in flight", { tone: lane.look.tone, area: true });
       svg.attr("height", drawLegend(svg, [...keys.values()], width, bottom + axisHeight));
 
-      const parts = [drawPlayhead(svg, x, frame), drawWindowStrip(svg, lane, frame)];
-      return (time) => {
-        for (const animate of parts) animate(time);
-      };
+      return together(drawPlayhead(svg, x, frame), drawWindowStrip(svg, lane, frame));
     },
     rows: () =>
       packets.map((packet) => ({

@@ -1,0 +1,61 @@
+// A mesh's packets as things that cross the picture.
+
+import { bisector, max } from "d3";
+import type { TraceEvent } from "taut-sim";
+
+export type Packet = TraceEvent<"packet">;
+export type Traffic = "probe" | "indirect" | "rumour" | "message";
+
+/** A packet's journey from one node's place to another's, for as long as it is drawn. */
+export interface Flight {
+  readonly traffic: Traffic;
+  readonly from: number;
+  readonly to: number;
+  readonly atMs: number;
+  readonly forMs: number;
+  readonly arrives: boolean;
+}
+
+/** Packets cross a LAN too quickly to see, so each is drawn for at least this long. */
+const shortestMs = 220;
+const mostInFlight = 300;
+const byTime = bisector((flight: Flight) => flight.atMs);
+
+/** The share of the way at which a lost packet stops. */
+export const lostAt = 0.6;
+
+function trafficOf({ kind, rumours = [] }: Packet): Traffic {
+  if (kind === "pingReq" || kind === "relayAck" || kind === "nack") return "indirect";
+  if (kind === "gossip" || rumours.length > 0) return "rumour";
+  return ["ping", "pingAck", "challenge", "introduce"].includes(kind) ? "probe" : "message";
+}
+
+export class Flights {
+  private readonly all: readonly Flight[];
+  private readonly longestMs: number;
+
+  constructor(packets: readonly Packet[], placeOf: (name: string) => number) {
+    this.all = packets.map((packet) => ({
+      traffic: trafficOf(packet),
+      from: placeOf(packet.node),
+      to: placeOf(packet.peer),
+      atMs: packet.atMs,
+      forMs: Math.max(shortestMs, (packet.arrivesMs ?? 0) - packet.atMs),
+      arrives: packet.arrivesMs !== null,
+    }));
+    this.longestMs = max(this.all, ({ forMs }) => forMs) ?? 0;
+  }
+
+  /** The newest of the flights that are under way. */
+  at(time: number): Flight[] {
+    return this.all
+      .slice(byTime.right(this.all, time - this.longestMs), byTime.right(this.all, time))
+      .filter(({ atMs, forMs }) => time - atMs <= forMs)
+      .slice(-mostInFlight);
+  }
+}
+
+/** A flight starts a quarter of the way out, so that a step to its sending already shows it. */
+export function progress({ atMs, forMs, arrives }: Flight, time: number): number {
+  return Math.min(0.25 + (0.75 * (time - atMs)) / forMs, arrives ? 1 : lostAt);
+}

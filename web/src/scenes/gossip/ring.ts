@@ -1,0 +1,25 @@
+import { range } from "d3";
+
+export type Pixel = readonly [x: number, y: number];
+
+/** Where the nodes stand. */
+export interface Ring {
+  /** Whether there are few enough nodes to draw everything at full size. */
+  readonly isRoomy: boolean;
+  readonly nodeRadius: number;
+  at(place: number): Pixel;
+}
+
+export function ringOf(count: number, width: number, height: number): Ring {
+  const isRoomy = count <= 16;
+  const radius = Math.min(width, height) / 2 - (isRoomy ? 44 : 14);
+  const pixels = range(count).map((place): Pixel => {
+    const angle = (2 * Math.PI * place) / count;
+    return [width / 2 + radius * Math.sin(angle), height / 2 - radius * Math.cos(angle)];
+  });
+  return {
+    isRoomy,
+    nodeRadius: Math.max(2.2, Math.min(22, (radius * 2.5) / count)),
+    at: (place) => pixels[place] ?? [0, 0],
+  };
+}
