@@ -24,7 +24,14 @@ function(taut_add_fuzzer name)
 endfunction()
 
 taut_add_fuzzer(decode)
+taut_add_fuzzer(session)
+taut_add_fuzzer(node)
 taut_add_fuzzer(repair)
+
+if(TARGET taut::secure)
+  taut_add_fuzzer(secure taut::secure)
+  target_include_directories(fuzz_secure_target PRIVATE ${PROJECT_SOURCE_DIR}/native/secure/src)
+endif()
 
 if(TARGET taut::lab)
   find_package(nlohmann_json REQUIRED)

@@ -3,12 +3,12 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-targets=(decode repair scenario)
+targets=(decode session node repair secure scenario)
 build=build/fuzz
 
 # The longest input of each target, and how many inputs it gets in the short run.
-declare -A longest=([decode]=1500 [repair]=2000 [scenario]=2500)
-declare -A short_runs=([decode]=50000 [repair]=2000 [scenario]=2000)
+declare -A longest=([decode]=1500 [session]=1000 [node]=1000 [repair]=2000 [secure]=1500 [scenario]=2500)
+declare -A short_runs=([decode]=50000 [session]=1000 [node]=500 [repair]=2000 [secure]=5000 [scenario]=2000)
 
 usage() {
   echo "usage: fuzz/run_fuzz.sh TARGET SECONDS   fuzz one target"

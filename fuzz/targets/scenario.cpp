@@ -1,5 +1,7 @@
 // Scenario text is refused with an `InputError`, or else it runs, and replays to the same report.
 
+#include <algorithm>
+#include <array>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
