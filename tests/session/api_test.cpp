@@ -136,6 +136,21 @@ TEST(Handlers, AnExceptionPropagatesAndLosesNothing) {
     }
 }
 
+TEST(Handlers, MessagesBehindAnExceptionArriveWhereverItFallsInABatch) {
+    for (std::size_t thrower = 1; thrower <= 210; thrower += 5) {
+        Pair pair;
+        pair.b.after_message = [&](const Message&) {
+            if (pair.b.arrivals.size() == thrower) {
+                throw std::runtime_error("from the handler");
+            }
+        };
+        pair.a.send_all(210, Class::ReliableOrdered, 100);
+        EXPECT_THROW(pair.run(1s), std::runtime_error);
+        pair.run(1s);
+        EXPECT_EQ(pair.a.delivered(), 210U) << thrower;
+    }
+}
+
 TEST(Handlers, OneThatKeepsMakingOutcomesCannotTrapAStep) {
     Pair pair;
     int calls = 0;

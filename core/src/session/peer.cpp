@@ -138,6 +138,7 @@ std::optional<RejectReason> Peer::on_frames(Time now, const wire::Packet& packet
     }
     const bool was_leaving = peer_is_leaving();
     connection_->receive(now, packet, *contents, datagram);
+    check_held_ |= !host_.may_call(); // A handler threw, so these messages may be held.
     if (peer_is_leaving() && !was_leaving) {
         changes_.push_back(PeerEvent::Closed);
         announced_ = false;
