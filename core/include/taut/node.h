@@ -70,6 +70,9 @@ struct NodeStats {
     std::uint64_t packets_foreign = 0;  ///< Damaged, malformed, or of another cluster.
     std::uint64_t packets_rejected = 0; ///< Repeated, from a stranger, or for another life.
     std::uint64_t connections = 0;      ///< Held now.
+
+    /// Pings from an unknown life or for another: handshakes begun, of which nothing is stored.
+    std::uint64_t strangers_challenged = 0;
 };
 
 /// One member of a mesh, on one socket: it knows who else is there, and sends to them by name on

@@ -9,6 +9,7 @@ using std::chrono::microseconds;
 
 constexpr std::size_t max_header_size = 18 + 2 * wire::max_varint_size + 8;
 constexpr std::size_t max_parcels = 1024;
+constexpr std::size_t max_parcels_before_challenge = 256;
 constexpr std::size_t max_questions = 1024;
 constexpr Duration question_lifetime = std::chrono::seconds(10);
 
@@ -34,6 +35,9 @@ Stamp Courier::send(const Endpoint& to, GossipHeader header, std::span<const Rec
 }
 
 void Courier::challenge(const Endpoint& to, const GossipHeader& ping, std::uint32_t cookie) {
+    if (parcels_.size() >= max_parcels_before_challenge) {
+        return; // The transport is full, and the rest of the queue is kept for members.
+    }
     records_.clear();
     post(to, {.kind = GossipKind::Challenge,
               .to = ping.from,

@@ -8,6 +8,9 @@ namespace {
 constexpr std::size_t max_lost = 256;
 constexpr std::size_t max_dials_at_once = 16;
 
+/// The courier has to hold every ping of a round, and remember it until the answer.
+constexpr std::size_t max_introducers_at_once = 512;
+
 } // namespace
 
 void Dialer::join(std::vector<Endpoint> introducers) {
@@ -99,15 +102,18 @@ void Dialer::tick() {
 }
 
 bool Dialer::dial_introducers() {
-    bool some_absent = false;
-    for (const Introducer& introducer : introducers_) {
+    std::size_t dialled = 0;
+    for (std::size_t left = introducers_.size(); left > 0 && dialled < max_introducers_at_once;
+         --left) {
+        next_introducer_ %= introducers_.size();
+        const Introducer& introducer = introducers_[next_introducer_++];
         const Entry* const known = context_.table.find(introducer.life);
         if (!known || !known->member.live()) {
             dial(introducer.address);
-            some_absent = true;
+            ++dialled;
         }
     }
-    return some_absent;
+    return dialled > 0;
 }
 
 void Dialer::dial_lost() {

@@ -51,6 +51,7 @@ private:
     Context& context_;
     Courier& courier_;
     std::vector<Introducer> introducers_;
+    std::size_t next_introducer_ = 0;
     std::deque<Lost> lost_; ///< Oldest first.
     std::size_t next_lost_ = 0;
     Phase phase_ = Phase::Settled;

@@ -251,6 +251,7 @@ bool Mesh::service_link(Link& link) {
         const Entry* const successor = swim.table().find(link.member.name);
         guard([&] { on_writable(successor ? successor->member : link.member); });
     }
+    std::erase(lingering_, link.member.life);
     return false;
 }
 
@@ -283,7 +284,9 @@ void Mesh::on_notice(const Member& member) {
     if (Link* const link = links_.find(member.life)) {
         link->member = member;
         link->set_address(member.endpoint);
-        link->expiry = never;
+        if (std::exchange(link->expiry, never) != never) {
+            std::erase(lingering_, member.life);
+        }
         // A member leaves only after its goodbyes, and a leaving node waits for no dead one.
         if (member.state == MemberState::Left || (stopping_ && !member.live())) {
             end_link(member.life);
@@ -312,6 +315,11 @@ void Mesh::on_notice(LifeForgotten forgotten) {
     if (Link* const link = links_.find(forgotten.life)) {
         link->expiry = now() + settings.peer_timeout;
         links_.touch(*link);
+        lingering_.push_back(forgotten.life);
+    }
+    if (lingering_.size() > swim.config().max_members) {
+        end_link(lingering_.front());
+        lingering_.pop_front();
     }
 }
 

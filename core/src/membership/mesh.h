@@ -63,6 +63,7 @@ private:
     void on_notice(ExchangeWanted wanted);
 
     Links links_;
+    std::deque<Life> lingering_; ///< Forgotten members that still have a link, oldest first.
     detail::Handler<const Member&, const Message&> on_message_;
     detail::Handler<const MembershipEvent&> membership_observer_;
     std::uint64_t packets_foreign_ = 0;

@@ -15,6 +15,10 @@ bool Prober::start(const Member& target, ProbeCause cause) {
     if (!has_room || find(target.life) != probes_.end()) {
         return false;
     }
+    if (cause == ProbeCause::Rival) {
+        // The last contest is over, and its probe must not stay beyond the limit too.
+        std::erase_if(probes_, [](const Probe& probe) { return probe.cause == ProbeCause::Rival; });
+    }
     ++context_.stats.probes;
     probes_.push_back({.target = target, .cause = cause, .started = context_.now});
     attempt(probes_.back());

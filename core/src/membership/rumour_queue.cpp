@@ -1,6 +1,7 @@
 #include "membership/rumour_queue.h"
 
 #include <bit>
+#include <utility>
 
 namespace taut::membership {
 namespace {
@@ -16,14 +17,20 @@ unsigned pushes_for(std::size_t cluster_size) {
 } // namespace
 
 void RumourQueue::spread(Entry& entry, std::uint32_t accuser) {
-    const Life life = entry.member.life;
-    if (entry.spreading) {
-        const auto same_member = [life](const Rumour& rumour) { return rumour.life == life; };
-        std::erase_if(pushing_, same_member);
-        std::erase_if(riding_, same_member);
-    }
+    withdraw(entry);
     entry.spreading = true;
-    pushing_.push_front({life, accuser, pushes_for(context_.cluster_size()) + piggybacks});
+    pushing_.push_front(
+        {entry.member.life, accuser, pushes_for(context_.cluster_size()) + piggybacks});
+}
+
+void RumourQueue::withdraw(Entry& entry) {
+    if (std::exchange(entry.spreading, false)) {
+        const auto is_about_it = [&](const Rumour& rumour) {
+            return rumour.life == entry.member.life;
+        };
+        std::erase_if(pushing_, is_about_it);
+        std::erase_if(riding_, is_about_it);
+    }
 }
 
 void RumourQueue::take_for_push(std::vector<Record>& records, std::size_t room) {
@@ -38,10 +45,6 @@ void RumourQueue::take(std::deque<Rumour>& queue, std::vector<Record>& records, 
     for (std::size_t unseen = queue.size(); unseen > 0; --unseen) {
         Rumour rumour = queue.front();
         Entry* const entry = context_.table.find(rumour.life);
-        if (!entry) {
-            queue.pop_front();
-            continue;
-        }
         const Record record = record_of(entry->member, rumour.accuser);
         const std::size_t size = encoded_size(record);
         if (size > room) {

@@ -15,6 +15,9 @@ public:
     /// Starts afresh for that member, ahead of older news.
     void spread(Entry& entry, std::uint32_t accuser = 0);
 
+    /// Must come before the entry is erased, so that there are never more rumours than members.
+    void withdraw(Entry& entry);
+
     bool has_news_to_push() const { return !pushing_.empty(); }
 
     /// Each appends the records that fit in `room` bytes, and counts them as sent once.

@@ -64,6 +64,7 @@ public:
     bool has_notices() const { return !context_.notices.empty(); }
     bool has_datagrams() const { return !courier_.empty(); }
 
+    const SwimConfig& config() const { return context_.config; }
     const MemberTable& table() const { return context_.table; }
     const NodeStats& stats() const { return context_.stats; }
     void observe(MembershipObserver observer) { context_.observer = std::move(observer); }
@@ -77,7 +78,7 @@ private:
     void greet_after_outbidding();
 
     bool dispatch(const Endpoint& source);
-    void on_own_ping(const Endpoint& source);
+    bool on_own_ping(const Endpoint& source);
     bool on_challenge();
     bool on_introduction(const Endpoint& source);
     void on_admission(const Endpoint& address);

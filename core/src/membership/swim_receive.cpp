@@ -7,7 +7,8 @@ void Swim::receive(const Datagram& datagram, Time now) {
     if (finished()) {
         return;
     }
-    if (!read_gossip(datagram.bytes.first(datagram.bytes.size() - wire::checksum_size), packet_)) {
+    if (datagram.bytes.size() > max_gossip_datagram ||
+        !read_gossip(datagram.bytes.first(datagram.bytes.size() - wire::checksum_size), packet_)) {
         ++context_.stats.packets_foreign;
         return;
     }
@@ -27,10 +28,10 @@ bool Swim::dispatch(const Endpoint& source) {
     const Life self = context_.self().life;
     Entry* const sender = context_.table.find(header.from);
     if (header.from == self) {
-        on_own_ping(source);
-        return true;
+        return on_own_ping(source);
     }
     if (header.kind == GossipKind::Ping && (header.to != self || !sender)) {
+        ++context_.stats.strangers_challenged;
         courier_.challenge(source, header, cookies_.make(header.from, source));
         return true;
     }
@@ -57,16 +58,17 @@ bool Swim::dispatch(const Endpoint& source) {
 }
 
 /// A node bound to a wildcard finds out its own addresses by pinging them.
-void Swim::on_own_ping(const Endpoint& source) {
+bool Swim::on_own_ping(const Endpoint& source) {
     const auto question = courier_.take_question(GossipKind::Ping, packet_.header.stamp);
     if (!question) {
-        return;
+        return false;
     }
     const Endpoint& self = context_.self().endpoint;
     if (question->to == source || (self.is_wildcard() && question->to.port() == self.port())) {
         dialer_.on_own_address(question->to);
         identity_.on_rival_silent(packet_.header.to);
     }
+    return true;
 }
 
 bool Swim::on_challenge() {

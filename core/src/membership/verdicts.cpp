@@ -45,6 +45,7 @@ RumourEffect Verdicts::hear_of_new_life(const Record& record, Source source) {
         }
         context_.notices.emplace_back(LifeReplaced{predecessor->member.life});
         suspicions_.end(predecessor->member.life);
+        rumours_.withdraw(*predecessor);
         context_.table.erase(*predecessor);
     } else if (!make_room()) {
         ++context_.stats.members_refused;
@@ -206,6 +207,7 @@ bool Verdicts::make_room() {
 void Verdicts::forget(Entry& entry) {
     context_.notices.emplace_back(LifeForgotten{entry.member.life});
     context_.report(event::MemberForgotten{entry.member.name});
+    rumours_.withdraw(entry);
     context_.table.erase(entry);
 }
 

@@ -221,7 +221,10 @@ void Sender::on_loss_report(Time now, const wire::LossReport& report) {
 }
 
 void Sender::detect_losses(Time now) {
-    while (detector_.reorder_deadline().at <= now) {
+    // Records are kept from the floor up, so a peer must not be able to hold it down for long.
+    const std::uint64_t most_above_floor = std::uint64_t{64} * settings_.window + 1024;
+    while (detector_.reorder_deadline().at <= now ||
+           window_.next_number() - window_.floor() > most_above_floor) {
         declare_lost(LossCause::LaterAck);
     }
     if (window_.in_flight() == 0) {

@@ -63,6 +63,10 @@ void Shell::drive(Work work) {
         const Driving driving(*this, work);
         batch_.flush();
         if (includes(work, Work::Poll)) {
+            // News that an exception held up goes first, or input could add to it without limit.
+            if (std::exchange(interrupted_, false)) {
+                service_peers();
+            }
             read_batches();
         }
         if (includes(work, Work::Tick)) {
@@ -81,6 +85,7 @@ void Shell::drive(Work work) {
         }
     }
     if (thrown_) {
+        interrupted_ = true;
         std::rethrow_exception(std::exchange(thrown_, nullptr));
     }
 }

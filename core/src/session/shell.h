@@ -91,6 +91,7 @@ private:
     Handler<const Event&> observer_;
     std::exception_ptr thrown_;
     bool driving_ = false;
+    bool interrupted_ = false; ///< A handler has thrown since datagrams were last read.
     bool more_to_read_ = false;
     bool trim_wanted_ = false;
     Time last_flush_{};

@@ -1,0 +1,110 @@
+// What connections cost a node, idle or abused, in SimNet.
+
+#include <gtest/gtest.h>
+
+#include "heap.h"
+#include "puppet.h"
+
+namespace taut::bounds {
+namespace {
+
+struct IdleCost {
+    std::size_t clock_readings = 0;
+    std::int64_t bytes_each = 0;
+};
+
+/// Serving a connection reads the clock, so the readings tell how many a step has visited.
+IdleCost cost_beside(std::uint32_t idle_connections) {
+    auto stage = std::make_unique<Stage>(no_probing);
+    for (std::uint32_t number = 1; number <= idle_connections; ++number) {
+        Puppet member(*stage, number);
+        member.join();
+        member.connect();
+    }
+    Puppet busy(*stage, idle_connections + 1);
+    busy.join();
+    busy.connect();
+    stage->run_for(60s);
+    EXPECT_EQ(stage->node.stats().connections, idle_connections + 1);
+    EXPECT_GT(stage->node.next_deadline(), stage->net.now() + 60s);
+
+    stage->transport.clock_readings = 0;
+    for (int i = 0; i < 100; ++i) {
+        EXPECT_TRUE(stage->node.send(busy.name, Class::Unreliable, {}));
+        stage->node.step();
+        busy.acknowledge();
+        stage->node.step();
+        EXPECT_TRUE(stage->node.next_deadline());
+    }
+    const std::size_t clock_readings = stage->transport.clock_readings;
+    const std::int64_t with_node = heap_bytes();
+    {
+        const Node discarded = std::move(stage->node);
+    }
+    return {clock_readings, (with_node - heap_bytes()) / idle_connections};
+}
+
+TEST(Connections, AThousandIdleOnesAreSmallAndAddNoWorkToAStep) {
+    const IdleCost many = cost_beside(1000);
+    EXPECT_EQ(many.clock_readings, cost_beside(1).clock_readings);
+    EXPECT_LT(many.bytes_each, 4 * kibibyte);
+}
+
+TEST(Connections, AWithheldAckDoesNotPileUpRecordsOfLaterPackets) {
+    Stage stage(no_probing);
+    Puppet liar(stage, 1);
+    liar.claimed_rtt = 10s;
+    liar.join();
+    liar.connect();
+    const auto heap_after = [&](int packets) {
+        for (int i = 0; i < packets; ++i) {
+            stage.node.send(liar.name, Class::Unreliable, {});
+            stage.node.step();
+            // Never the first packet, and with a delay so absurd that the RTT is not sampled.
+            liar.acknowledge(1, 1'000'000'000);
+        }
+        return heap_bytes();
+    };
+    const std::int64_t early = heap_after(6000);
+    EXPECT_LT(heap_after(12'000) - early, 16 * kibibyte);
+    EXPECT_EQ(stage.node.stats(liar.name).value().packets_lost, 1);
+}
+
+/// Sends one packet for each lane: a skip, a message and a first fragment, none of them in turn.
+void scatter(Puppet& liar, std::uint64_t sequence, const Config& config) {
+    const std::array<std::byte, 512> payload{};
+    for (std::size_t index = 0; index < 3 * channel_count; ++index) {
+        const wire::Lane lane(index);
+        std::array<std::byte, 1100> frames{};
+        wire::Writer out(frames);
+        if (lane.reliable()) {
+            wire::write_frame(out, wire::Skip{lane, {sequence, sequence + 1}});
+        }
+        wire::MessagesWriter(out, lane, sequence + 1).add(payload);
+        wire::write_frame(out, wire::Fragment{lane, sequence + 2, config.max_message, 0, payload});
+        liar.send_frames(out.written());
+    }
+}
+
+TEST(Connections, APeerThatIgnoresItsCreditStaysWithinTheStatedMemory) {
+    constexpr std::int64_t buffer = 16 * kibibyte;
+    constexpr std::int64_t longest = 4 * kibibyte;
+    const Config config{.max_message = longest, .receive_buffer = buffer};
+    Stage stage(no_probing, config);
+    Puppet liar(stage, 1);
+    liar.join();
+    liar.connect();
+    const std::int64_t before = heap_bytes();
+    for (std::uint64_t sequence = 1; sequence < 1500; sequence += 3) {
+        scatter(liar, sequence, config);
+        stage.node.step();
+        liar.receive();
+    }
+    const auto buffered = stage.node.stats(liar.name).value().receive_buffered;
+    EXPECT_GT(buffered, 3 * buffer);
+    EXPECT_LE(buffered, 3 * buffer + 2 * longest + 2 * kibibyte);
+    EXPECT_LT(heap_bytes() - before, 40 * (2 * buffer + longest));
+}
+
+} // namespace
+} // namespace taut::bounds

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "membership/rig/packets.h"
+#include "wire/frames.h"
+#include "wire/packet.h"
+
+namespace taut::bounds {
+
+using Bytes = std::vector<std::byte>;
+using rig::encode;
+
+/// A whole datagram of a connection, for a cluster with no name.
+inline Bytes encode(const wire::Header& header, ByteSpan frames) {
+    Bytes datagram(wire::max_header_size + frames.size() + wire::checksum_size);
+    wire::Writer out(datagram);
+    wire::write_header(out, header);
+    out.bytes(frames);
+    datagram.resize(out.size() + wire::checksum_size);
+    wire::Checksum("").seal(datagram);
+    return datagram;
+}
+
+inline ByteSpan body_of(ByteSpan datagram) {
+    return datagram.first(datagram.size() - wire::checksum_size);
+}
+
+inline wire::Introduction introduction_of(wire::Life life) {
+    return {.life = life, .token = 1, .max_message = 1000, .credit = 100'000, .max_datagram = 1200};
+}
+
+} // namespace taut::bounds
