@@ -1,3 +1,4 @@
+add_subdirectory(endurance)
 add_subdirectory(membership)
 add_subdirectory(micro)
 

@@ -1,0 +1,7 @@
+if(NOT TARGET taut::secure)
+  message(STATUS "taut: endurance_node needs taut::secure, so it is left out")
+  return()
+endif()
+add_executable(endurance_node node.cpp)
+taut_target_defaults(endurance_node)
+target_link_libraries(endurance_node PRIVATE taut::secure)
