@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "membership/rig/packets.h"
 #include "wire/frames.h"
 #include "wire/packet.h"
@@ -8,6 +10,8 @@ namespace taut::bounds {
 
 using Bytes = std::vector<std::byte>;
 using rig::encode;
+
+inline constexpr std::array ping_frame{static_cast<std::byte>(wire::FrameType::Ping)};
 
 /// A whole datagram of a connection, for a cluster with no name.
 inline Bytes encode(const wire::Header& header, ByteSpan frames) {

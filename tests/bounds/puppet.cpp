@@ -59,7 +59,7 @@ void Puppet::connect() {
     header.token = token_ = welcome.introduction.token;
     header.introduction.echo = welcome.timestamp - static_cast<wire::Timestamp>(claimed_rtt / 1us);
     header.number = next_number_++;
-    send(encode(header, std::array{static_cast<std::byte>(wire::FrameType::Ping)}));
+    send(encode(header, ping_frame));
     stage_.node.step();
 }
 

@@ -3,34 +3,11 @@
 #include "packets.h"
 #include "taut/node.h"
 #include "taut/sim_net.h"
+#include "watched_transport.h"
 
 namespace taut::bounds {
 
 using namespace std::chrono_literals;
-
-/// A transport that counts readings of its clock, and can refuse to send.
-class WatchedTransport final : public UdpTransport {
-public:
-    explicit WatchedTransport(UdpTransport& inner) : inner_(inner) {}
-
-    std::size_t send(std::span<const Datagram> batch) override {
-        return full ? 0 : inner_.send(batch);
-    }
-    std::size_t recv(std::span<Datagram> batch) override { return inner_.recv(batch); }
-    Time now() const override {
-        ++clock_readings;
-        return inner_.now();
-    }
-    std::uint64_t random() override { return inner_.random(); }
-    std::size_t max_datagram() const override { return inner_.max_datagram(); }
-    Endpoint local_endpoint() const override { return inner_.local_endpoint(); }
-
-    bool full = false;
-    mutable std::size_t clock_readings = 0;
-
-private:
-    UdpTransport& inner_;
-};
 
 /// One real node on an instant network, for puppets to talk to.
 struct Stage {
