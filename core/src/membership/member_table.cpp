@@ -12,11 +12,6 @@ MemberTable::MemberTable(Member self) {
     live_.clear();
 }
 
-Entry* MemberTable::find(Life life) const {
-    const auto found = by_life_.find(life);
-    return found == by_life_.end() ? nullptr : found->second;
-}
-
 Entry* MemberTable::find(std::string_view name) const {
     const auto found = by_name_.find(name);
     return found == by_name_.end() ? nullptr : found->second.get();
@@ -27,7 +22,7 @@ Entry& MemberTable::insert(Member member) {
     auto owned = std::make_unique<Entry>(Entry{std::move(member)});
     Entry& entry = *owned;
     by_name_.emplace(entry.member.name, std::move(owned));
-    by_life_.emplace(entry.member.life, &entry);
+    by_life_.insert(entry.member.life, entry);
     live_.push_back(&entry);
     toggle_in_digest(entry.member);
     if (const auto last = last_stamps_.find(entry.member.life); last != last_stamps_.end()) {

@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "membership/stamp_window.h"
-#include "sim/random.h"
+#include "sim/key_index.h"
 
 namespace taut::membership {
 
@@ -34,7 +34,7 @@ public:
 
     Entry& self() { return *self_; }
     const Entry& self() const { return *self_; }
-    Entry* find(Life life) const;
+    Entry* find(Life life) const { return by_life_.find(life); }
     Entry* find(std::string_view name) const;
     const std::map<std::string_view, std::unique_ptr<Entry>>& by_name() const { return by_name_; }
     std::size_t size() const { return by_name_.size(); }
@@ -77,7 +77,7 @@ private:
     void toggle_in_digest(const Member& member);
 
     std::map<std::string_view, std::unique_ptr<Entry>> by_name_;
-    std::unordered_map<Life, Entry*> by_life_;
+    sim::KeyIndex<Entry> by_life_;
     Entry* self_ = nullptr;
     std::vector<Entry*> live_;
     std::deque<Departure> departures_;

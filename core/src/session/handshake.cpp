@@ -75,7 +75,7 @@ std::size_t Handshake::write_packet(Time now, std::span<std::byte> buffer,
     if (welcome_) {
         header = *std::exchange(welcome_, nullptr);
         header.introduction.echo += timestamp_of(now - hello_arrived_);
-    } else if (deadline().at <= now) {
+    } else {
         header = {.type = wire::PacketType::Hello,
                   .token = present != nullptr ? present->terms().peer.token : 0,
                   .introduction = introduce(offered_, 0),
@@ -83,8 +83,6 @@ std::size_t Handshake::write_packet(Time now, std::span<std::byte> buffer,
         const Duration wait = backed_off(hello_interval, hellos_);
         next_hello_ = {now + wait, wait > hello_interval ? TimerTerm::Backoff : TimerTerm::Fixed};
         hellos_ += hellos_ < UINT32_MAX ? 1 : 0;
-    } else {
-        return 0;
     }
     header.timestamp = timestamp_of(now);
     wire::Writer out(buffer);

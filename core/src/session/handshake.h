@@ -30,7 +30,9 @@ public:
     /// The offer came back in a Welcome or an Opening: gives the terms, and makes a new offer.
     Terms conclude(Time now, const wire::Header& answer);
 
-    /// Writes a Welcome or a Hello, if one is due, and gives its size.
+    bool has_packet(Time now) const { return owes_welcome() || deadline().at <= now; }
+
+    /// Writes the Welcome or the Hello that is due, and gives its size.
     std::size_t write_packet(Time now, std::span<std::byte> buffer, const Connection* present);
 
 private:

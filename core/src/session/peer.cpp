@@ -329,8 +329,10 @@ void Peer::dispatch(Time now) {
 std::size_t Peer::write_packet(Time now, std::span<std::byte> buffer) {
     outbox_.expire(now);
     update_phase(now);
-    std::size_t size = handshake_.write_packet(now, buffer, connection_.get());
-    if (size == 0 && connection_) {
+    std::size_t size = 0;
+    if (handshake_.has_packet(now)) [[unlikely]] {
+        size = handshake_.write_packet(now, buffer, connection_.get());
+    } else if (connection_) {
         size =
             doubted_ ? connection_->write_ack(now, buffer) : connection_->write_packet(now, buffer);
     }

@@ -114,7 +114,7 @@ bool ReceiveLane::deliver_held() {
     return next_ != mark_before;
 }
 
-bool ReceiveLane::write_report(wire::Writer& out) const {
+[[gnu::flatten]] bool ReceiveLane::write_report(wire::Writer& out) const {
     const std::size_t mark_size = 2 + wire::varint_size(next_);
     const std::size_t most_for_both = mark_size + 2 + 2 * wire::varint_size(next_);
     std::uint64_t below = next_;

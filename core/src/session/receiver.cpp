@@ -25,7 +25,9 @@ std::uint64_t microseconds(Duration duration) {
     wire::Reader in(frames);
     while (!in.empty()) {
         const std::byte* const start = in.rest().data();
-        const wire::Frame& frame = storage.emplace_back(wire::read_frame(in));
+        // In place, because copying what was just written field by field stalls the processor.
+        wire::Frame& frame = storage.emplace_back();
+        wire::read_frame(in, frame);
         if (carries_messages(frame)) {
             const ByteSpan so_far = contents.message_frames;
             contents.message_frames = {so_far.empty() ? start : so_far.data(), in.rest().data()};

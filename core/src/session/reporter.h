@@ -19,11 +19,17 @@ public:
     template <typename Detail>
     void emit(const Detail& detail) {
         if (observed()) [[unlikely]] {
-            host_.report(Event{host_.now(), peer_, detail});
+            report(detail);
         }
     }
 
 private:
+    /// Out of line, which keeps the paths that every packet takes short.
+    template <typename Detail>
+    [[gnu::noinline, gnu::cold]] void report(Detail detail) {
+        host_.report(Event{host_.now(), peer_, detail});
+    }
+
     Host& host_;
     Endpoint peer_;
 };

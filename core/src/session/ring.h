@@ -22,12 +22,14 @@ public:
     T& back() { return (*this)[size_ - 1]; }
     const T& back() const { return (*this)[size_ - 1]; }
 
-    void push_back(T value) {
-        if (size_ == capacity_) {
+    void push_back(T value) { append() = std::move(value); }
+
+    /// Adds a slot for the caller to fill. It holds whatever was there before.
+    T& append() {
+        if (size_ == capacity_) [[unlikely]] {
             move_to(size_ == 0 ? 2 : 2 * size_);
         }
-        ++size_;
-        back() = std::move(value);
+        return slots_[slot_of(size_++)];
     }
 
     T pop_front() {
@@ -70,7 +72,7 @@ private:
         return (head_ + index) & (capacity_ - 1);
     }
 
-    void move_to(std::uint32_t capacity) {
+    [[gnu::noinline]] void move_to(std::uint32_t capacity) {
         auto slots = capacity > 0 ? std::make_unique<T[]>(capacity) : nullptr;
         for (std::size_t i = 0; i < size_; ++i) {
             slots[i] = std::move((*this)[i]);

@@ -38,11 +38,13 @@ void SendBatch::grow() {
 }
 
 void SendBatch::commit(const Endpoint& to, std::size_t size) {
-    datagrams_.push_back({to, ByteSpan(bytes_).subspan(used_, size)});
+    Datagram& datagram = datagrams_.emplace_back();
+    datagram.peer = to;
+    datagram.bytes = ByteSpan(bytes_).subspan(used_, size);
     used_ += size;
 }
 
-void SendBatch::flush() {
+void SendBatch::offer() {
     // A transport may take fewer than it could, so only taking none shows that it is full.
     while (!empty()) {
         const std::size_t taken = std::min(transport_.send(datagrams_), datagrams_.size());

@@ -19,13 +19,18 @@ public:
     void commit(const Endpoint& to, std::size_t size);
 
     /// Offers everything to the transport, and keeps what it does not take.
-    void flush();
+    void flush() {
+        if (!empty()) {
+            offer();
+        }
+    }
 
     bool empty() const { return datagrams_.empty(); }
     void trim();
 
 private:
     void grow();
+    void offer();
 
     UdpTransport& transport_;
     std::size_t max_datagram_;

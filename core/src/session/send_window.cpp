@@ -6,13 +6,13 @@ namespace taut::detail {
 
 using State = SentPacket::State;
 
-void SendWindow::add(SentPacket packet, std::span<const Piece> pieces) {
+void SendWindow::add(const SentPacket& sent, std::span<const Piece> pieces) {
+    SentPacket& packet = packets_.append() = sent;
     packet.first_piece = piece_base_ + pieces_.size();
     packet.piece_count = static_cast<std::uint32_t>(pieces.size());
     for (const Piece& each : pieces) {
-        pieces_.push_back(each);
+        pieces_.append() = each;
     }
-    packets_.push_back(packet);
     if (packet.state == State::InFlight) {
         ++in_flight_;
         background_in_flight_ += packet.background ? 1 : 0;

@@ -52,7 +52,7 @@ public:
         return pieces_[static_cast<std::size_t>(packet.first_piece - piece_base_) + index];
     }
 
-    void add(SentPacket packet, std::span<const Piece> pieces);
+    void add(const SentPacket& sent, std::span<const Piece> pieces);
 
     /// The first packet from `number` on that is known and not yet acked, or `next_number`.
     std::uint64_t next_unacked(std::uint64_t number);

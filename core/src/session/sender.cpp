@@ -61,7 +61,8 @@ bool Sender::has_data(Time now) {
 bool Sender::write_data(Time now, wire::Writer& out, wire::Header& header) {
     const std::size_t header_size = out.size();
     manifest_.reset(reporter_.observed());
-    building_ = SentPacket{.sent = now};
+    building_ = {};
+    building_.sent = now;
     write_control(now, out);
     write_messages(now, out, header);
     if (out.size() == header_size) {

@@ -25,11 +25,10 @@ public:
 
     void set(Timer timer, Deadline deadline) {
         const auto slot = static_cast<std::size_t>(timer);
-        if (due_[slot] != deadline.at) {
-            due_[slot] = deadline.at;
-            terms_[slot] = deadline.term;
-            const auto at = deadline.at == never ? std::nullopt : std::optional(deadline.at);
-            reporter_.emit(event::TimerSet{timer, at, deadline.term});
+        terms_[slot] = deadline.term;
+        if (std::exchange(due_[slot], deadline.at) != deadline.at && reporter_.observed())
+            [[unlikely]] {
+            report_set(timer, deadline);
         }
     }
 
@@ -44,9 +43,21 @@ public:
         return true;
     }
 
-    Time earliest() const { return *std::min_element(due_.begin(), due_.end()); }
+    Time earliest() const {
+        Time earliest = never;
+#pragma GCC unroll 16
+        for (const Time due : due_) {
+            earliest = std::min(earliest, due);
+        }
+        return earliest;
+    }
 
 private:
+    [[gnu::noinline]] void report_set(Timer timer, Deadline deadline) {
+        const auto at = deadline.at == never ? std::nullopt : std::optional(deadline.at);
+        reporter_.emit(event::TimerSet{timer, at, deadline.term});
+    }
+
     Reporter& reporter_;
     std::array<Time, count> due_;
     std::array<TimerTerm, count> terms_{};

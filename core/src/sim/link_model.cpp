@@ -74,22 +74,28 @@ Verdict LinkModel::judge(Ticket ticket, Time now, std::size_t size, Time& busy_u
     const std::uint64_t copy_flight_seed = random.next();
 
     const Duration flight = flight_time(flight_seed);
+    Verdict verdict{.arrival = now + flight};
+    Time departure = now;
     if (impairments_.mtu && size > *impairments_.mtu) {
-        return {.fate = Fate::TooBig, .arrival = now + flight};
+        verdict.fate = Fate::TooBig;
+        return verdict;
     }
-    const std::optional<Time> departure = enqueue(now, size, busy_until);
-    if (!departure) {
-        return {.fate = Fate::QueueFull, .arrival = now + flight};
+    if (impairments_.rate) {
+        if (!enqueue(now, size, busy_until)) {
+            verdict.fate = Fate::QueueFull;
+            return verdict;
+        }
+        departure = busy_until;
+        verdict.arrival = departure + flight;
     }
 
-    Verdict verdict{.arrival = *departure + flight};
     const bool fades = impairments_.fade > Duration::zero();
-    if (fades ? is_faded(*departure) : unlucky) {
+    if (fades ? is_faded(departure) : unlucky) {
         verdict.fate = fades ? Fate::Faded : Fate::Lost;
         return verdict;
     }
     if (duplicated) {
-        verdict.copy_arrival = *departure + flight_time(copy_flight_seed);
+        verdict.copy_arrival = departure + flight_time(copy_flight_seed);
     }
     if (corrupted && size > 0) {
         verdict.flipped_bit = random.below(std::uint64_t{size} * 8);
@@ -101,7 +107,7 @@ Verdict LinkModel::judge(Ticket ticket, Time now, std::size_t size, Time& busy_u
 // until the next point. That is the two-state Markov channel: outages are exponential, with mean
 // gap / (1 - loss). Time is cut into cells one mean gap long, each with its own seed, so the
 // latest point is found by looking back a cell or two, with no history and no logarithm.
-bool LinkModel::is_faded(Time time) const {
+[[gnu::noinline]] bool LinkModel::is_faded(Time time) const {
     const double loss = impairments_.loss;
     const double mean_gap = static_cast<double>(impairments_.fade.count()) * (1.0 - loss);
     const std::int64_t cell_length = std::max<std::int64_t>(1, static_cast<std::int64_t>(mean_gap));
@@ -124,18 +130,15 @@ bool LinkModel::is_faded(Time time) const {
     }
 }
 
-/// Gives the time when the datagram's last bit leaves, or nothing if it finds no room.
-std::optional<Time> LinkModel::enqueue(Time now, std::size_t size, Time& busy_until) const {
-    if (!impairments_.rate) {
-        return now;
-    }
+/// Moves `busy_until` to when the datagram's last bit leaves, unless it finds no room.
+bool LinkModel::enqueue(Time now, std::size_t size, Time& busy_until) const {
     const Time departure = std::max(now, busy_until) + sending_time(size, *impairments_.rate);
     const bool must_wait = busy_until > now;
     if (must_wait && departure - now > sending_time(impairments_.queue, *impairments_.rate)) {
-        return std::nullopt;
+        return false;
     }
     busy_until = departure;
-    return departure;
+    return true;
 }
 
 Duration LinkModel::flight_time(std::uint64_t seed) const {

@@ -41,7 +41,7 @@ public:
     bool is_faded(Time time) const;
 
 private:
-    std::optional<Time> enqueue(Time now, std::size_t size, Time& busy_until) const;
+    bool enqueue(Time now, std::size_t size, Time& busy_until) const;
     Duration flight_time(std::uint64_t seed) const;
 
     const Impairments& impairments_;

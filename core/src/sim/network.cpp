@@ -1,92 +1,76 @@
 #include "sim/network.h"
 
-#include <algorithm>
-
 namespace taut::sim {
 
 Port& Network::port(const Endpoint& address) {
-    std::unique_ptr<Port>& port = ports_[key_of(address)];
-    if (!port) {
-        port = std::make_unique<Port>(*this, pool_, address, seed_);
+    if (Port* const found = ports_by_key_.find(key_of(address))) {
+        return *found;
     }
-    return *port;
+    Port& port = ports_.emplace_back(*this, pool_, address, seed_);
+    ports_by_key_.insert(port.key(), port);
+    return port;
 }
 
-Port* Network::find_port(std::uint64_t key) const {
-    const auto found = ports_.find(key);
-    return found == ports_.end() ? nullptr : found->second.get();
-}
-
-void Network::send(Port& source, const Datagram& datagram) {
+[[gnu::flatten]] void Network::send(Port& source, const Datagram& datagram) {
     const std::size_t size = datagram.bytes.size();
     ++stats_.datagrams;
     stats_.bytes += size;
 
     const std::uint64_t to = key_of(datagram.peer);
-    const DatagramId id{source.local_endpoint(), datagram.peer, now_, source.next_index(to)};
+    DatagramEvent event{.id = {source.local_endpoint(), datagram.peer, now_, source.next_index(to)},
+                        .bytes = datagram.bytes};
     const Verdict verdict = size > source.max_datagram()
                                 ? Verdict{.fate = Fate::TooBig, .arrival = now_}
-                                : topology_.judge(source.key(), to, id, size);
-    DatagramEvent event{id, verdict.fate, verdict.arrival, datagram.bytes};
-    if (is_dropped_by_hand(id, datagram.bytes)) {
-        event.fate = Fate::Dropped;
-    }
+                                : topology_.judge(source.key(), to, event.id, size);
+    event.fate = is_dropped_by_hand(event.id, datagram.bytes) ? Fate::Dropped : verdict.fate;
+    event.arrival = verdict.arrival;
     if (event.fate != Fate::InFlight) {
         ++stats_.lost;
         report(event);
         return;
     }
 
+    Port* const destination = ports_by_key_.find(to);
+    Packet& packet = launch(event, destination);
+    if (verdict.flipped_bit) {
+        packet.flipped_bit = verdict.flipped_bit;
+        event.corrupted = true;
+        ++stats_.corrupted;
+    }
+    if (!verdict.copy_arrival) {
+        report(event);
+        return;
+    }
     // Both copies are launched before either is reported, so that the tap can drop them.
-    DatagramEvent copy = event;
-    event.corrupted = verdict.flipped_bit.has_value();
-    stats_.corrupted += event.corrupted ? 1 : 0;
-    launch(event, find_port(to), verdict.flipped_bit);
-    if (verdict.copy_arrival) {
-        copy.duplicate = true;
-        copy.arrival = *verdict.copy_arrival;
-        ++stats_.duplicated;
-        launch(copy, find_port(to), std::nullopt);
-    }
+    const DatagramEvent copy{event.id, event.fate, *verdict.copy_arrival, event.bytes, false, true};
+    ++stats_.duplicated;
+    launch(copy, destination);
     report(event);
-    if (copy.duplicate) {
-        report(copy);
-    }
+    report(copy);
 }
 
 bool Network::is_dropped_by_hand(const DatagramId& id, ByteSpan bytes) {
-    const std::shared_ptr<Filter> filter = filter_;
-    const bool filtered = filter && (*filter)(id, bytes);
+    const bool filtered = filter_ && (*std::shared_ptr(filter_))(id, bytes);
     const bool doomed = !doomed_.empty() && doomed_.erase(id) > 0;
     return filtered || doomed;
 }
 
-void Network::launch(const DatagramEvent& event, Port* destination,
-                     std::optional<std::uint64_t> flipped_bit) {
+Packet& Network::launch(const DatagramEvent& event, Port* destination) {
     Packet& packet = pool_.take();
     packet.id = event.id;
     packet.destination = destination;
     packet.bytes.assign(event.bytes.begin(), event.bytes.end());
-    packet.flipped_bit = flipped_bit;
+    packet.flipped_bit.reset();
     packet.duplicate = event.duplicate;
     packet.dropped = false;
-    flights_.push_back({event.arrival, flights_launched_++, &packet});
-    std::push_heap(flights_.begin(), flights_.end(), std::greater{});
+    flights_.add(event.arrival, packet);
+    return packet;
 }
 
-void Network::advance_to(Time time) {
-    while (!flights_.empty() && flights_.front().arrival <= time) {
-        std::pop_heap(flights_.begin(), flights_.end(), std::greater{});
-        const Flight flight = flights_.back();
-        flights_.pop_back();
-        now_ = flight.arrival;
-        land(*flight.packet);
-    }
-    now_ = std::max(now_, time);
-}
-
-void Network::land(Packet& packet) {
-    Port* port = packet.destination ? packet.destination : find_port(key_of(packet.id.to));
+[[gnu::flatten]] void Network::land_next() {
+    now_ = flights_.next_arrival();
+    Packet& packet = flights_.take_next();
+    Port* port = packet.destination ? packet.destination : ports_by_key_.find(key_of(packet.id.to));
     Fate fate = Fate::Arrived;
     if (packet.dropped) {
         fate = Fate::Dropped;
@@ -114,10 +98,6 @@ void Network::report(const DatagramEvent& event) {
     }
 }
 
-std::optional<Time> Network::next_arrival() const {
-    return flights_.empty() ? std::nullopt : std::optional(flights_.front().arrival);
-}
-
 void Network::mark_ready(Port& port) {
     if (!std::exchange(port.listed_as_ready, true)) {
         ready_.push_back(&port);
@@ -136,12 +116,12 @@ std::span<Port* const> Network::take_ready() {
 
 void Network::drop(const DatagramId& id) {
     bool found = false;
-    for (const Flight& flight : flights_) {
-        if (flight.packet->id == id) {
-            flight.packet->dropped = true;
+    flights_.for_each([&](Packet& packet) {
+        if (packet.id == id) {
+            packet.dropped = true;
             found = true;
         }
-    }
+    });
     if (!found && id.sent >= now_) {
         doomed_.insert(id);
     }

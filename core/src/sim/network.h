@@ -1,8 +1,9 @@
 #pragma once
 
 #include <set>
-#include <unordered_map>
 
+#include "sim/flights.h"
+#include "sim/key_index.h"
 #include "sim/port.h"
 #include "sim/topology.h"
 
@@ -23,8 +24,16 @@ public:
     Port& port(const Endpoint& address);
 
     void send(Port& source, const Datagram& datagram);
-    void advance_to(Time time);
-    std::optional<Time> next_arrival() const;
+
+    void advance_to(Time time) {
+        while (flights_.next_arrival() <= time) {
+            land_next();
+        }
+        now_ = std::max(now_, time);
+    }
+
+    /// `Time::max()` when nothing is in flight.
+    Time next_arrival() const { return flights_.next_arrival(); }
 
     void mark_ready(Port& port);
     std::span<Port* const> take_ready();
@@ -34,36 +43,24 @@ public:
     void set_filter(Filter filter) { filter_ = share(std::move(filter)); }
 
 private:
-    struct Flight {
-        Time arrival;
-        std::uint64_t order; ///< Breaks ties, so that a link without jitter keeps its order.
-        Packet* packet;
-
-        friend bool operator>(const Flight& a, const Flight& b) {
-            return a.arrival != b.arrival ? a.arrival > b.arrival : a.order > b.order;
-        }
-    };
-
     /// Handlers are shared with the call in progress, so that one may replace itself.
     template <typename Handler>
     static std::shared_ptr<Handler> share(Handler handler) {
         return handler ? std::make_shared<Handler>(std::move(handler)) : nullptr;
     }
 
-    Port* find_port(std::uint64_t key) const;
     bool is_dropped_by_hand(const DatagramId& id, ByteSpan bytes);
-    void launch(const DatagramEvent& event, Port* destination,
-                std::optional<std::uint64_t> flipped_bit);
-    void land(Packet& packet);
+    Packet& launch(const DatagramEvent& event, Port* destination);
+    void land_next();
     void report(const DatagramEvent& event);
 
     std::uint64_t seed_;
     Time now_{};
     Topology topology_;
     PacketPool pool_;
-    std::unordered_map<std::uint64_t, std::unique_ptr<Port>> ports_;
-    std::vector<Flight> flights_; ///< A heap, earliest first.
-    std::uint64_t flights_launched_ = 0;
+    std::deque<Port> ports_;
+    KeyIndex<Port> ports_by_key_;
+    Flights flights_;
     std::vector<Port*> ready_;
     std::vector<Port*> taken_;
     std::set<DatagramId> doomed_;

@@ -7,12 +7,16 @@
 namespace taut::sim {
 
 std::uint64_t key_of(const Endpoint& address) {
-    std::uint64_t high = 0;
-    std::uint64_t low = 0;
-    for (std::size_t i = 0; i < 8; ++i) {
-        high = high << 8 | address.address()[i];
-        low = low << 8 | address.address()[i + 8];
-    }
+    const auto big_endian = [&address](std::size_t offset) {
+        std::uint64_t word = 0;
+#pragma GCC unroll 8
+        for (std::size_t i = 0; i < 8; ++i) {
+            word = word << 8 | address.address()[offset + i];
+        }
+        return word;
+    };
+    const std::uint64_t high = big_endian(0);
+    const std::uint64_t low = big_endian(8);
     return derive(derive(high, low), std::uint64_t{address.scope()} << 16 | address.port());
 }
 
@@ -34,7 +38,8 @@ std::size_t Port::recv(std::span<Datagram> batch) {
     for (Datagram& datagram : batch.first(count)) {
         Packet& packet = waiting_.pop();
         lent_.push(packet);
-        datagram = {packet.id.from, packet.bytes};
+        datagram.peer = packet.id.from;
+        datagram.bytes = packet.bytes;
     }
     datagrams_read_ += count;
     return count;

@@ -56,7 +56,13 @@ public:
     constexpr double unit() { return static_cast<double>(next() >> 11) * 0x1p-53; }
 
     /// Always takes exactly one draw.
-    constexpr bool chance(double probability) { return unit() < probability; }
+    constexpr bool chance(double probability) {
+        if (probability <= 0.0) {
+            state_ += golden_gamma;
+            return false;
+        }
+        return unit() < probability;
+    }
 
     /// Fisher-Yates, on anything with a size and an index.
     template <typename Items>

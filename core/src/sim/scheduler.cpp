@@ -42,8 +42,7 @@ bool Scheduler::run_until(Time end, const std::function<bool()>& done) {
         if (network_.now() == end) {
             break;
         }
-        network_.advance_to(
-            std::min({end, next_alarm().value_or(end), network_.next_arrival().value_or(end)}));
+        network_.advance_to(std::min({end, next_alarm().value_or(end), network_.next_arrival()}));
     }
     return false;
 }

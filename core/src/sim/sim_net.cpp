@@ -61,10 +61,11 @@ void SimNet::wake(const Endpoint& address) {
 }
 
 std::optional<Time> SimNet::next_arrival() const {
-    return impl_->next_arrival();
+    const Time arrival = impl_->next_arrival();
+    return arrival == Time::max() ? std::nullopt : std::optional(arrival);
 }
 
-std::span<const Endpoint> SimNet::take_ready() {
+[[gnu::flatten]] std::span<const Endpoint> SimNet::take_ready() {
     impl_->ready_addresses.clear();
     for (const sim::Port* port : impl_->take_ready()) {
         impl_->ready_addresses.push_back(port->local_endpoint());

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cassert>
 #include <cstring>
@@ -16,6 +18,17 @@ constexpr std::size_t varint_size(std::uint64_t value) {
     return (static_cast<std::size_t>(std::bit_width(value | 1)) + 6) / 7;
 }
 
+/// The unsigned number that `sizeof(Word)` little-endian bytes stand for.
+template <typename Word>
+Word load_little_endian(const std::byte* bytes) {
+    std::array<std::byte, sizeof(Word)> copy{};
+    std::memcpy(copy.data(), bytes, copy.size());
+    if constexpr (std::endian::native == std::endian::big) {
+        std::ranges::reverse(copy);
+    }
+    return std::bit_cast<Word>(copy);
+}
+
 /// Writes little-endian fields into a buffer. The caller checks `room` first.
 class Writer {
 public:
@@ -27,16 +40,19 @@ public:
     ByteSpan written() const { return {begin_, size()}; }
 
     void u8(std::uint8_t value) { *take(1).data() = std::byte{value}; }
-    void u16(std::uint16_t value) { fixed(value, 2); }
-    void u32(std::uint32_t value) { fixed(value, 4); }
-    void u64(std::uint64_t value) { fixed(value, 8); }
+    void u16(std::uint16_t value) { fixed(value); }
+    void u32(std::uint32_t value) { fixed(value); }
+    void u64(std::uint64_t value) { fixed(value); }
 
     void varint(std::uint64_t value) {
         assert(value <= max_varint);
+        assert(varint_size(value) <= room());
+        std::byte* next = next_; // A byte may alias a member, which would be read again each time.
         for (; value >= 0x80; value >>= 7) {
-            u8(static_cast<std::uint8_t>(value | 0x80));
+            *next++ = static_cast<std::byte>(value | 0x80);
         }
-        u8(static_cast<std::uint8_t>(value));
+        *next = static_cast<std::byte>(value);
+        next_ = next + 1;
     }
 
     void bytes(ByteSpan data) {
@@ -53,11 +69,13 @@ public:
     }
 
 private:
-    void fixed(std::uint64_t value, std::size_t width) {
-        for (std::byte& out : take(width)) {
-            out = static_cast<std::byte>(value);
-            value >>= 8;
+    template <typename Word>
+    void fixed(Word value) {
+        auto field = std::bit_cast<std::array<std::byte, sizeof(Word)>>(value);
+        if constexpr (std::endian::native == std::endian::big) {
+            std::ranges::reverse(field);
         }
+        bytes(field);
     }
 
     std::byte* begin_;
@@ -69,49 +87,49 @@ private:
 /// checks once, at its end.
 class Reader {
 public:
-    explicit Reader(ByteSpan data) : rest_(data) {}
+    explicit Reader(ByteSpan data) : next_(data.data()), end_(next_ + data.size()) {}
 
     bool ok() const { return ok_; }
-    bool empty() const { return rest_.empty(); }
-    ByteSpan rest() const { return rest_; }
+    bool empty() const { return next_ == end_; }
+    ByteSpan rest() const { return {next_, end_}; }
 
     void require(bool condition) {
-        if (!condition) {
+        if (!condition) [[unlikely]] {
             ok_ = false;
-            rest_ = rest_.last(0);
+            next_ = end_;
         }
     }
 
-    std::uint8_t u8() { return static_cast<std::uint8_t>(fixed(1)); }
-    std::uint16_t u16() { return static_cast<std::uint16_t>(fixed(2)); }
-    std::uint32_t u32() { return static_cast<std::uint32_t>(fixed(4)); }
-    std::uint64_t u64() { return fixed(8); }
+    std::uint8_t u8() { return fixed<std::uint8_t>(); }
+    std::uint16_t u16() { return fixed<std::uint16_t>(); }
+    std::uint32_t u32() { return fixed<std::uint32_t>(); }
+    std::uint64_t u64() { return fixed<std::uint64_t>(); }
 
     /// Only the shortest encoding is valid, so whatever decodes encodes to the same bytes.
     std::uint64_t varint() {
-        if (rest_.empty() || rest_.front() >= std::byte{0x80}) {
+        if (empty() || *next_ >= std::byte{0x80}) {
             return long_varint();
         }
-        const auto value = std::to_integer<std::uint64_t>(rest_.front());
-        rest_ = rest_.subspan(1);
-        return value;
+        return std::to_integer<std::uint64_t>(*next_++);
     }
 
     ByteSpan bytes(std::uint64_t count) {
-        require(count <= rest_.size());
-        const ByteSpan taken = rest_.first(ok_ ? static_cast<std::size_t>(count) : 0);
-        rest_ = rest_.subspan(taken.size());
+        if (count > rest().size()) [[unlikely]] {
+            require(false);
+            return rest();
+        }
+        const ByteSpan taken = rest().first(static_cast<std::size_t>(count));
+        next_ += taken.size();
         return taken;
     }
 
 private:
     std::uint64_t long_varint() {
         std::uint64_t value = 0;
-        for (std::size_t i = 0; i < max_varint_size && i < rest_.size(); ++i) {
-            const auto byte = std::to_integer<std::uint64_t>(rest_[i]);
-            value |= (byte & 0x7f) << (7 * i);
+        for (std::size_t shift = 0; shift < 7 * max_varint_size && !empty(); shift += 7) {
+            const auto byte = std::to_integer<std::uint64_t>(*next_++);
+            value |= (byte & 0x7f) << shift;
             if (byte < 0x80) {
-                rest_ = rest_.subspan(i + 1);
                 require(byte != 0 && value <= max_varint);
                 return ok_ ? value : 0;
             }
@@ -120,16 +138,14 @@ private:
         return 0;
     }
 
-    std::uint64_t fixed(std::size_t width) {
-        std::uint64_t value = 0;
-        const ByteSpan field = bytes(width);
-        for (std::size_t i = 0; i < field.size(); ++i) {
-            value |= std::to_integer<std::uint64_t>(field[i]) << (8 * i);
-        }
-        return value;
+    template <typename Word>
+    Word fixed() {
+        const ByteSpan field = bytes(sizeof(Word));
+        return field.empty() ? 0 : load_little_endian<Word>(field.data());
     }
 
-    ByteSpan rest_;
+    const std::byte* next_;
+    const std::byte* end_;
     bool ok_ = true;
 };
 

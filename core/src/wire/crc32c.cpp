@@ -1,10 +1,10 @@
 #include "wire/crc32c.h"
 
-#include <array>
-#include <cstring>
+#include "wire/bytes.h"
 
 #if defined(__x86_64__)
 #include <nmmintrin.h>
+#include <wmmintrin.h>
 #elif defined(__ARM_FEATURE_CRC32) && defined(__AARCH64EL__)
 #include <arm_acle.h>
 #endif
@@ -31,17 +31,50 @@ constexpr std::array<Table, 8> tables = [] {
     return made;
 }();
 
-[[maybe_unused]] std::uint64_t load_word(ByteSpan data) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, data.data(), sizeof word);
-    return word;
+[[maybe_unused]] std::uint64_t word_at(ByteSpan data, std::size_t index) {
+    return load_little_endian<std::uint64_t>(&data[8 * index]);
 }
 
 #if defined(__x86_64__)
-__attribute__((target("sse4.2"))) std::uint32_t crc32c_sse(ByteSpan data, std::uint32_t previous) {
+constexpr std::size_t shortest_lane = 4; // In words.
+constexpr std::size_t longest_lane = 64;
+
+/// `shifts[n]` is x^(64 n - 33). Multiplying a state by it, then taking the CRC of the product,
+/// has the effect of `n` zero words.
+constexpr auto shifts = [] {
+    std::array<std::uint32_t, 2 * longest_lane + 1> made{0, 1};
+    for (std::size_t words = 2; words < made.size(); ++words) {
+        made[words] = made[words - 1];
+        for (int byte = 0; byte < 8; ++byte) {
+            made[words] = (made[words] >> 8) ^ tables[0][made[words] & 0xff];
+        }
+    }
+    return made;
+}();
+
+[[gnu::target("sse4.2,pclmul")]] std::uint64_t shifted(std::uint64_t state, std::size_t words) {
+    const __m128i product = _mm_clmulepi64_si128(_mm_cvtsi64_si128(static_cast<long long>(state)),
+                                                 _mm_cvtsi64_si128(shifts[words]), 0);
+    return _mm_crc32_u64(0, static_cast<std::uint64_t>(_mm_cvtsi128_si64(product)));
+}
+
+[[gnu::target("sse4.2,pclmul")]] std::uint32_t crc32c_sse(ByteSpan data, std::uint32_t previous) {
     std::uint64_t wide = ~previous;
+    // The instruction takes three cycles but can start in each, so three lanes run side by side.
+    while (data.size() >= 24 * shortest_lane) {
+        const std::size_t lane = std::min(data.size() / 24, longest_lane);
+        std::uint64_t second = 0;
+        std::uint64_t third = 0;
+        for (std::size_t i = 0; i < lane; ++i) {
+            wide = _mm_crc32_u64(wide, word_at(data, i));
+            second = _mm_crc32_u64(second, word_at(data, lane + i));
+            third = _mm_crc32_u64(third, word_at(data, 2 * lane + i));
+        }
+        wide = shifted(wide, 2 * lane) ^ shifted(second, lane) ^ third;
+        data = data.subspan(24 * lane);
+    }
     for (; data.size() >= 8; data = data.subspan(8)) {
-        wide = _mm_crc32_u64(wide, load_word(data));
+        wide = _mm_crc32_u64(wide, word_at(data, 0));
     }
     auto state = static_cast<std::uint32_t>(wide);
     for (const std::byte byte : data) {
@@ -69,14 +102,14 @@ std::uint32_t crc32c_portable(ByteSpan data, std::uint32_t previous) {
 
 std::uint32_t crc32c(ByteSpan data, std::uint32_t previous) {
 #if defined(__x86_64__)
-    if (__builtin_cpu_supports("sse4.2")) {
+    if (__builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("pclmul")) {
         return crc32c_sse(data, previous);
     }
 #elif defined(__ARM_FEATURE_CRC32) && defined(__AARCH64EL__)
     // Asking an Arm CPU takes a system call, so the compiler's target decides there.
     std::uint32_t state = ~previous;
     for (; data.size() >= 8; data = data.subspan(8)) {
-        state = __crc32cd(state, load_word(data));
+        state = __crc32cd(state, word_at(data, 0));
     }
     previous = ~state;
 #endif

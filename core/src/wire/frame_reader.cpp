@@ -19,42 +19,39 @@ Lane read_reliable_lane(Reader& in) {
     return lane;
 }
 
-Padding read_padding(Reader& in) {
-    return {1 + in.bytes(in.rest().size()).size()};
+void read_fields(Reader& in, Padding& frame) {
+    frame.size = 1 + in.bytes(in.rest().size()).size();
 }
 
-Ack read_ack(Reader& in) {
-    Ack ack;
-    ack.largest = in.varint();
-    ack.delay_us = in.varint();
-    ack.range_count = in.u8();
-    in.require(ack.range_count >= 1 && ack.range_count <= max_ack_ranges);
-    ack.ranges = in.rest();
-    AckRanges ranges(ack);
+void read_fields(Reader& in, Ack& frame) {
+    frame.largest = in.varint();
+    frame.delay_us = in.varint();
+    frame.range_count = in.u8();
+    in.require(frame.range_count >= 1 && frame.range_count <= max_ack_ranges);
+    frame.ranges = in.rest();
+    AckRanges ranges(frame);
     while (ranges.next()) {
     }
     in.require(ranges.reader().ok());
-    ack.ranges = in.bytes(consumed(ack.ranges, ranges.reader()).size());
-    return ack;
+    frame.ranges = in.bytes(consumed(frame.ranges, ranges.reader()).size());
 }
 
-template <typename MarkFrame>
-MarkFrame read_mark(Reader& in) {
-    const Lane lane = read_reliable_lane(in);
-    return {lane, in.varint()};
+template <FrameType Type>
+void read_fields(Reader& in, Mark<Type>& frame) {
+    frame.lane = read_reliable_lane(in);
+    frame.below = in.varint();
 }
 
-template <typename SequencesFrame>
-SequencesFrame read_sequences(Reader& in) {
-    const Lane lane = read_reliable_lane(in);
-    const std::uint64_t first = in.varint();
+template <FrameType Type>
+void read_fields(Reader& in, Sequences<Type>& frame) {
+    frame.lane = read_reliable_lane(in);
+    frame.range.begin = in.varint();
     const std::uint64_t count = in.varint();
     in.require(count > 0);
-    return {lane, {first, first + count}};
+    frame.range.end = frame.range.begin + count;
 }
 
-Messages read_messages(Reader& in) {
-    Messages frame;
+void read_fields(Reader& in, Messages& frame) {
     frame.lane = read_lane(in);
     frame.first = in.varint();
     const ByteSpan start = in.rest();
@@ -64,11 +61,9 @@ Messages read_messages(Reader& in) {
         more = (prefix & 1) != 0;
     }
     frame.entries = consumed(start, in);
-    return frame;
 }
 
-Fragment read_fragment(Reader& in) {
-    Fragment frame;
+void read_fields(Reader& in, Fragment& frame) {
     frame.lane = read_lane(in);
     frame.sequence = in.varint();
     frame.message_size = in.varint();
@@ -78,25 +73,20 @@ Fragment read_fragment(Reader& in) {
     in.require(!frame.bytes.empty() && end <= frame.message_size);
     in.require(frame.offset % fragment_unit == 0);
     in.require(end % fragment_unit == 0 || end == frame.message_size);
-    return frame;
 }
 
-LossReport read_loss_report(Reader& in) {
-    LossReport report;
-    report.packets = in.varint();
-    report.lost = in.varint();
-    report.runs = in.varint();
-    in.require(report.runs <= report.lost && report.lost <= report.packets);
-    return report;
+void read_fields(Reader& in, LossReport& frame) {
+    frame.packets = in.varint();
+    frame.lost = in.varint();
+    frame.runs = in.varint();
+    in.require(frame.runs <= frame.lost && frame.lost <= frame.packets);
 }
 
-Repair read_repair(Reader& in) {
-    Repair frame;
+void read_fields(Reader& in, Repair& frame) {
     frame.distance = in.varint();
     frame.mask = in.varint();
     frame.symbol = in.bytes(in.varint());
     in.require(frame.distance > 0 && (frame.mask & 1) != 0 && frame.symbol.size() > 2);
-    return frame;
 }
 
 } // namespace
@@ -116,36 +106,38 @@ std::optional<Range> AckRanges::next() {
     return range;
 }
 
-Frame read_frame(Reader& in) {
+void read_frame(Reader& in, Frame& frame) {
     const std::uint8_t type = in.u8();
     switch (static_cast<FrameType>(type)) {
     case FrameType::Padding:
-        return read_padding(in);
-    case FrameType::Ping:
-        return Ping{};
+        return read_fields(in, frame.emplace<Padding>());
     case FrameType::Ack:
-        return read_ack(in);
+        return read_fields(in, frame.emplace<Ack>());
     case FrameType::Delivered:
-        return read_mark<Delivered>(in);
+        return read_fields(in, frame.emplace<Delivered>());
     case FrameType::Dropped:
-        return read_sequences<Dropped>(in);
+        return read_fields(in, frame.emplace<Dropped>());
     case FrameType::Settled:
-        return read_mark<Settled>(in);
+        return read_fields(in, frame.emplace<Settled>());
     case FrameType::Messages:
-        return read_messages(in);
+        return read_fields(in, frame.emplace<Messages>());
     case FrameType::Fragment:
-        return read_fragment(in);
+        return read_fields(in, frame.emplace<Fragment>());
     case FrameType::Skip:
-        return read_sequences<Skip>(in);
-    case FrameType::Close:
-        return Close{};
+        return read_fields(in, frame.emplace<Skip>());
     case FrameType::LossReport:
-        return read_loss_report(in);
+        return read_fields(in, frame.emplace<LossReport>());
     case FrameType::Repair:
-        return read_repair(in);
+        return read_fields(in, frame.emplace<Repair>());
+    case FrameType::Ping:
+        frame = Ping{};
+        return;
+    case FrameType::Close:
+        frame = Close{};
+        return;
     default:
         in.require(type >= static_cast<std::uint8_t>(FrameType::FirstExtension));
-        return Extension{type, in.bytes(in.varint())};
+        frame = Extension{type, in.bytes(in.varint())};
     }
 }
 

@@ -119,7 +119,13 @@ using Frame = std::variant<Padding, Ping, Close, Ack, Delivered, Settled, Skip, 
                            Fragment, LossReport, Repair, Extension>;
 
 /// Decodes and checks the next frame. It is meaningless unless `in.ok()` afterwards.
-Frame read_frame(Reader& in);
+void read_frame(Reader& in, Frame& frame);
+
+inline Frame read_frame(Reader& in) {
+    Frame frame;
+    read_frame(in, frame);
+    return frame;
+}
 
 /// Writes the frame if it fits, and says whether it did.
 bool write_frame(Writer& out, const Frame& frame);

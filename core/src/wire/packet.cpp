@@ -45,7 +45,8 @@ void write_header(Writer& out, const Header& header) {
 
 [[gnu::flatten]] std::optional<Packet> read_packet(ByteSpan body) {
     Reader in(body);
-    Header header;
+    std::optional<Packet> packet(std::in_place);
+    Header& header = packet->header;
     const std::uint8_t first = in.u8();
     header.type = type_of(first);
     header.flags = flags_of(first);
@@ -64,11 +65,12 @@ void write_header(Writer& out, const Header& header) {
         in.require(depth <= header.number);
         header.floor = header.number - depth;
     }
-    if (!in.ok()) {
-        return std::nullopt;
-    }
     // Bytes after a handshake or a Reset are ignored, which leaves room to extend them.
-    return Packet{header, header.has_frames() ? in.rest() : ByteSpan{}};
+    packet->frames = header.has_frames() ? in.rest() : ByteSpan{};
+    if (!in.ok()) {
+        packet.reset();
+    }
+    return packet;
 }
 
 } // namespace taut::wire

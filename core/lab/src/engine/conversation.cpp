@@ -39,10 +39,10 @@ bool Conversation::pump_requests() {
                sender_.stack()->send(receiver_, {flow_.index, taken_, false}, workload_)) {
             ++taken_;
         }
-        if (!next_due_ || *next_due_ > now() || !may_make_more() || (bulk && taken_ < made_)) {
+        if (next_due_ > now() || !may_make_more() || (bulk && taken_ < made_)) {
             return taken_ != before;
         }
-        const Time due = bulk ? now() : *next_due_;
+        const Time due = bulk ? now() : next_due_;
         make(due);
         plan_next(due);
     }
@@ -57,9 +57,9 @@ bool Conversation::pump_replies() {
     return replies_.size() != before;
 }
 
-std::optional<Time> Conversation::next_deadline(const Host& host) const {
+Time Conversation::next_deadline(const Host& host) const {
     const bool blocked = workload_.type == WorkloadType::Bulk && taken_ < made_;
-    return &host == &sender_ && may_make_more() && !blocked ? next_due_ : std::nullopt;
+    return &host == &sender_ && may_make_more() && !blocked ? next_due_ : never;
 }
 
 bool Conversation::may_make_more() const {
@@ -85,8 +85,7 @@ void Conversation::plan_next(Time due) {
     if (workload_.type == WorkloadType::Stream) {
         next_due_ = stream_time(++slot_);
     } else if (workload_.type == WorkloadType::RequestReply) {
-        next_due_ = workload_.give_up ? std::optional(std::max(due, now()) + *workload_.give_up)
-                                      : std::nullopt;
+        next_due_ = workload_.give_up ? std::max(due, now()) + *workload_.give_up : never;
     }
 }
 
@@ -165,7 +164,7 @@ void Conversation::host_started(const Host& host) {
     }
     next_due_ = std::max(now(), workload_.start);
     if (workload_.type == WorkloadType::Stream) {
-        const double seconds = std::chrono::duration<double>(*next_due_ - workload_.start).count();
+        const double seconds = std::chrono::duration<double>(next_due_ - workload_.start).count();
         slot_ = std::max(slot_, static_cast<std::uint64_t>(seconds * workload_.per_second));
         slot_ += stream_time(slot_) < now() ? 1 : 0;
         next_due_ = stream_time(slot_);

@@ -23,7 +23,7 @@ public:
 
     /// Gives whether the host's stack took any message.
     bool pump(const Host& host);
-    std::optional<Time> next_deadline(const Host& host) const;
+    Time next_deadline(const Host& host) const;
 
     void send_live();
 
@@ -67,7 +67,7 @@ private:
     std::deque<Entry> ledger_; ///< The latest messages, up to number `made_ - 1`.
     std::uint32_t made_ = 0;
     std::uint32_t taken_ = 0; ///< The messages from here to `made_` wait for the stack.
-    std::optional<Time> next_due_;
+    Time next_due_ = never;
     std::uint64_t slot_ = 0; ///< A stream's beat, which goes on while its sender is down.
     std::deque<std::uint32_t> replies_;
     Counters past_lives_;

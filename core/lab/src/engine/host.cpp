@@ -87,13 +87,13 @@ void Host::step() {
     }
 }
 
-std::optional<Time> Host::next_deadline() const {
+Time Host::next_deadline() const {
     if (!stack_ || paused_until_) {
-        return paused_until_;
+        return paused_until_.value_or(never);
     }
-    std::optional<Time> deadline = stack_->next_deadline();
+    Time deadline = stack_->next_deadline().value_or(never);
     for (const Conversation* conversation : conversations_) {
-        deadline = earliest(deadline, conversation->next_deadline(*this));
+        deadline = std::min(deadline, conversation->next_deadline(*this));
     }
     return deadline;
 }

@@ -5,6 +5,7 @@
 #include <memory>
 #include <tuple>
 
+#include "engine/alarms.h"
 #include "engine/trace.h"
 #include "scenario/scenario.h"
 #include "taut/message.h"
@@ -77,7 +78,7 @@ public:
     void pause(Duration duration);
 
     void step();
-    std::optional<Time> next_deadline() const;
+    Time next_deadline() const;
 
     void attach(Conversation& conversation) { conversations_.push_back(&conversation); }
     const std::vector<Conversation*>& conversations() const { return conversations_; }

@@ -156,8 +156,8 @@ private:
         Time time = end;
         World* next = nullptr;
         for (const auto& world : worlds) {
-            if (const auto due = world->next_time(); due && *due < time) {
-                time = *due;
+            if (const Time due = world->next_time(); due < time) {
+                time = due;
                 next = world.get();
             }
         }

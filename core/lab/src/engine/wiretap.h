@@ -42,7 +42,11 @@ public:
 
     bool wants_note(const Host& from) const;
     void note(ByteSpan bytes, PacketNote note);
-    void forget_notes() { notes_.clear(); }
+    void forget_notes() {
+        if (!notes_.empty()) {
+            notes_.clear();
+        }
+    }
 
     void add_drop(const Action& action);
     void capture(std::shared_ptr<Capture> sink) { capture_ = std::move(sink); }

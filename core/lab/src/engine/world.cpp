@@ -32,7 +32,7 @@ Host& World::add_host(std::string name, std::uint32_t copy, Host::Boot boot) {
     const auto index = static_cast<std::uint32_t>(hosts_.size());
     Host& host = hosts_.emplace_back(*this, index, std::move(name), copy, std::move(boot));
     hosts_by_name_[host.name()].push_back(&host);
-    schedules_.emplace_back();
+    schedules_.push_back({&host});
     return host;
 }
 
@@ -41,7 +41,7 @@ Endpoint World::address_of(std::uint32_t host_index) {
 }
 
 Host& World::host_at(const Endpoint& address) {
-    return hosts_.at((address.address()[14] << 8 | address.address()[15]) - 1);
+    return *schedules_.at((address.address()[14] << 8 | address.address()[15]) - 1).host;
 }
 
 std::span<Host* const> World::hosts_named(std::string_view name) const {
@@ -63,22 +63,19 @@ void World::wake(const Host& host) {
 }
 
 void World::set_alarm(const Host& host) {
-    const std::optional<Time> deadline = host.next_deadline();
-    std::optional<Time>& alarm = schedules_[host.index()].alarm;
-    if (deadline && *deadline <= now()) {
+    const Time deadline = host.next_deadline();
+    if (deadline <= now()) {
         wake(host);
-    } else if (deadline && (!alarm || *deadline < *alarm)) {
-        alarm = deadline;
-        alarms_.emplace(*deadline, host.index());
+    } else {
+        alarms_.set(host.index(), deadline);
     }
 }
 
-std::optional<Time> World::next_time() const {
+Time World::next_time() const {
     if (!woken_.empty()) {
         return now();
     }
-    return alarms_.empty() ? net_.next_arrival()
-                           : earliest(alarms_.top().first, net_.next_arrival());
+    return std::min(alarms_.earliest(), net_.next_arrival().value_or(never));
 }
 
 void World::catch_up() {
@@ -94,20 +91,15 @@ void World::wake_readers() {
 
 void World::run_instant() {
     catch_up();
-    while (!alarms_.empty() && alarms_.top().first <= now()) {
-        const auto [time, index] = alarms_.top();
-        alarms_.pop();
-        if (schedules_[index].alarm == time) {
-            schedules_[index].alarm.reset();
-            set_alarm(hosts_[index]);
-        }
+    while (alarms_.earliest() <= now()) {
+        set_alarm(*schedules_[alarms_.take_earliest()].host);
     }
     // Each step may add to the list.
     for (std::size_t i = 0; i < woken_.size(); ++i) {
         if (i == max_steps_in_an_instant) {
             throw std::runtime_error("the simulation is stuck: time has stopped passing");
         }
-        Host& host = hosts_[woken_[i]];
+        Host& host = *schedules_[woken_[i]].host;
         schedules_[host.index()].woken = false;
         host.step();
         wiretap_.forget_notes();

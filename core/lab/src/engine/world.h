@@ -1,7 +1,6 @@
 #pragma once
 
 #include <deque>
-#include <queue>
 
 #include "engine/host.h"
 #include "engine/wiretap.h"
@@ -41,7 +40,7 @@ public:
     /// Has the host take a step in this instant.
     void wake(const Host& host);
 
-    virtual std::optional<Time> next_time() const;
+    virtual Time next_time() const;
 
     /// Does all that is due at the trace's time.
     virtual void run_instant();
@@ -55,11 +54,9 @@ protected:
     void catch_up();
 
 private:
-    using Alarm = std::pair<Time, std::uint32_t>;
-
     struct Schedule {
+        Host* host = nullptr;
         bool woken = false;
-        std::optional<Time> alarm; ///< At or before the host's deadline.
     };
 
     void set_alarm(const Host& host);
@@ -81,8 +78,7 @@ private:
     std::deque<Host> hosts_;
     std::map<std::string_view, std::vector<Host*>> hosts_by_name_;
 
-    // A deadline that moves earlier leaves its old alarm behind; `schedules_` says which counts.
-    std::priority_queue<Alarm, std::vector<Alarm>, std::greater<>> alarms_;
+    Alarms alarms_;
     std::vector<Schedule> schedules_;
     std::vector<std::uint32_t> woken_;
 };

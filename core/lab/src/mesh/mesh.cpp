@@ -28,19 +28,19 @@ void Mesh::add_node(const std::string& name) {
     lives_.emplace_back();
 }
 
-std::optional<Time> Mesh::next_start() const {
+Time Mesh::next_start() const {
     const auto count = static_cast<std::int64_t>(config_.nodes.size());
     const auto started = static_cast<std::int64_t>(founders_started_);
-    return started < count ? std::optional(config_.join_over * started / count) : std::nullopt;
+    return started < count ? config_.join_over * started / count : never;
 }
 
-std::optional<Time> Mesh::next_time() const {
-    return earliest(next_start(), World::next_time());
+Time Mesh::next_time() const {
+    return std::min(next_start(), World::next_time());
 }
 
 void Mesh::start_founders() {
     catch_up();
-    while (next_start() && *next_start() <= now()) {
+    while (next_start() <= now()) {
         Host& host = node(config_.nodes[founders_started_++]);
         if (!lives_[host.index()]) {
             start(host, host.index() == 0 ? nullptr : &hosts().front());
@@ -49,7 +49,9 @@ void Mesh::start_founders() {
 }
 
 void Mesh::run_instant() {
-    start_founders();
+    if (next_start() <= now()) {
+        start_founders();
+    }
     World::run_instant();
     if (std::exchange(heal_is_due_, false)) {
         const Action heal{.type = ActionType::Heal};
@@ -211,7 +213,7 @@ void Mesh::check_agreement() {
     if (beliefs_.wrong() > 0 || (!moved && open_changes_.empty())) {
         return;
     }
-    if (!formed_ && !next_start()) {
+    if (!formed_ && next_start() == never) {
         formed_ = now();
     }
     for (const std::size_t index : std::exchange(open_changes_, {})) {

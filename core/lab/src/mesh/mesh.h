@@ -15,7 +15,7 @@ public:
     void add_node(const std::string& name);
     void heal_at_next_suspicion() { heal_is_waiting_ = true; }
 
-    std::optional<Time> next_time() const override;
+    Time next_time() const override;
     void run_instant() override;
     void apply(const Action& action) override;
     void host_resumed(const Host& host) override;
@@ -39,7 +39,7 @@ private:
     };
 
     Host& node(std::string_view name) const { return *hosts_named(name).front(); }
-    std::optional<Time> next_start() const;
+    Time next_start() const;
     void start_founders();
     void start(Host& host, const Host* introducer);
     const Host* first_running_besides(const Host& host) const;
