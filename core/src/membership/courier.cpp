@@ -20,7 +20,8 @@ Courier::Courier(Context& context, RumourQueue& rumours, wire::Checksum checksum
     : context_(context), rumours_(rumours), checksum_(checksum),
       max_datagram_(std::min(max_datagram, max_gossip_datagram)), born_(context.now) {}
 
-Stamp Courier::send(const Endpoint& to, GossipHeader header, std::span<const Record> records) {
+[[gnu::flatten]] Stamp Courier::send(const Endpoint& to, GossipHeader header,
+                                     std::span<const Record> records) {
     last_stamp_ = std::max(last_stamp_ + 1, clock());
     header.from = context_.self().life;
     header.stamp = last_stamp_;

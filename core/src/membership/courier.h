@@ -34,6 +34,9 @@ public:
     /// Offers the waiting datagrams in order, and keeps those from the first that is refused.
     template <typename Transmit>
     void drain(Transmit transmit) {
+        if (empty()) {
+            return;
+        }
         std::size_t offset = 0;
         auto next = parcels_.begin();
         while (next != parcels_.end() &&

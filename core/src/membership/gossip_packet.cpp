@@ -59,7 +59,7 @@ void write_header(wire::Writer& out, const GossipHeader& header) {
     }
 }
 
-bool read_gossip(ByteSpan body, GossipPacket& packet) {
+[[gnu::flatten]] bool read_gossip(ByteSpan body, GossipPacket& packet) {
     wire::Reader in(body);
     packet.header = read_gossip_header(in);
     packet.records.clear();

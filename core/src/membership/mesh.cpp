@@ -188,7 +188,7 @@ void Mesh::service_peers() {
     transmit_gossip();
 }
 
-Time Mesh::earliest_deadline() const {
+[[gnu::flatten]] Time Mesh::earliest_deadline() const {
     if (swim.has_notices() || swim.has_datagrams() || (farewell_owed_ && links_.size() == 0)) {
         return Time::min();
     }

@@ -58,7 +58,7 @@ std::size_t encoded_size(const Record& record) {
     return size;
 }
 
-void write_record(wire::Writer& out, const Record& record) {
+[[gnu::noinline]] void write_record(wire::Writer& out, const Record& record) {
     const bool ipv4 = record.endpoint.is_ipv4();
     out.u8(static_cast<std::uint8_t>(static_cast<int>(record.state) | (ipv4 ? 0 : ipv6_flag)));
     out.u8(static_cast<std::uint8_t>(record.name.size()));
@@ -75,7 +75,7 @@ void write_record(wire::Writer& out, const Record& record) {
     }
 }
 
-Record read_record(wire::Reader& in) {
+[[gnu::noinline]] Record read_record(wire::Reader& in) {
     Record record;
     const std::uint8_t flags = in.u8();
     record.state = static_cast<MemberState>(flags & state_mask);

@@ -69,8 +69,8 @@ Terms Handshake::conclude(Time now, const wire::Header& answer) {
     return terms;
 }
 
-std::size_t Handshake::write_packet(Time now, std::span<std::byte> buffer,
-                                    const Connection* present) {
+[[gnu::noinline]] std::size_t Handshake::write_packet(Time now, std::span<std::byte> buffer,
+                                                      const Connection* present) {
     wire::Header header;
     if (welcome_) {
         header = *std::exchange(welcome_, nullptr);

@@ -31,7 +31,7 @@ Outbox::Scheduled* Outbox::find(wire::Lane lane) const {
     return lane.index() < lanes_.size() ? lanes_[lane.index()].get() : nullptr;
 }
 
-Outbox::Scheduled& Outbox::activate(wire::Lane lane) {
+[[gnu::noinline]] Outbox::Scheduled& Outbox::activate(wire::Lane lane) {
     if (find(lane) == nullptr) [[unlikely]] {
         lanes_.resize(std::max<std::size_t>(lanes_.size(), lane.index() + 1));
         lanes_[lane.index()] = std::make_unique<Scheduled>(lane, *this);
@@ -85,7 +85,7 @@ void Outbox::disconnect() {
     owes_settled_ = 0;
 }
 
-void Outbox::give_up() {
+[[gnu::noinline]] void Outbox::give_up() {
     for_each_lane([](SendLane& lane) {
         lane.abandon_started();
         lane.drop_waiting();
@@ -142,7 +142,7 @@ void Outbox::on_lost(const Piece& piece, std::uint64_t packet) {
     activate(piece.lane).lane.on_lost(piece, packet);
 }
 
-void Outbox::on_dropped(const wire::Dropped& frame) {
+[[gnu::noinline]] void Outbox::on_dropped(const wire::Dropped& frame) {
     if (Scheduled* const scheduled = find(frame.lane)) {
         scheduled->lane.on_dropped(frame.range);
         owes_settled_ |= frame.lane.bit();

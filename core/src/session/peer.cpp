@@ -63,7 +63,8 @@ SendResult Peer::enqueue(wire::Lane lane, ByteSpan payload, const SendOptions& o
     return result;
 }
 
-std::optional<RejectReason> Peer::receive(Time now, const wire::Packet& packet, ByteSpan datagram) {
+[[gnu::noinline, gnu::flatten]] std::optional<RejectReason>
+Peer::receive(Time now, const wire::Packet& packet, ByteSpan datagram) {
     const wire::Header& header = packet.header;
     if (phase_ > Phase::Closing || (header.has_introduction() && !handshake_.is_for_us(header))) {
         return RejectReason::Stale;
@@ -92,7 +93,7 @@ bool Peer::is_present(const wire::Introduction& introduction) const {
            introduction.life == connection_->terms().peer.life;
 }
 
-void Peer::on_handshake(Time now, const wire::Header& header) {
+[[gnu::noinline]] void Peer::on_handshake(Time now, const wire::Header& header) {
     if (header.type == wire::PacketType::Hello) {
         handshake_.on_hello(now, header, connection_.get());
     } else if (header.type == wire::PacketType::Welcome && is_present(header.introduction)) {
@@ -149,7 +150,7 @@ std::optional<RejectReason> Peer::on_frames(Time now, const wire::Packet& packet
     return std::nullopt;
 }
 
-void Peer::connect(Time now, const wire::Header& answer) {
+[[gnu::noinline]] void Peer::connect(Time now, const wire::Header& answer) {
     const bool restarted = connection_ && !peer_is_leaving() &&
                            connection_->terms().peer.life != answer.introduction.life;
     disconnect();
@@ -159,7 +160,7 @@ void Peer::connect(Time now, const wire::Header& answer) {
     announced_ = true;
 }
 
-void Peer::disconnect() {
+[[gnu::noinline]] void Peer::disconnect() {
     outbox_.disconnect();
     connection_.reset();
     handshake_.stop_dialling();
@@ -224,7 +225,7 @@ void Peer::give_up() {
     }
 }
 
-void Peer::fire_timers(Time now) {
+[[gnu::noinline]] void Peer::fire_timers(Time now) {
     if (stale_timers_) {
         set_timers();
     }
@@ -294,7 +295,7 @@ void Peer::trim(Time now) {
     host_.trim();
 }
 
-void Peer::dispatch(Time now) {
+[[gnu::noinline, gnu::flatten]] void Peer::dispatch(Time now) {
     update_phase(now);
     SendBuffer& buffer = outbox_.buffer();
     while (host_.may_call() && !changes_.empty()) {
@@ -326,7 +327,8 @@ void Peer::dispatch(Time now) {
     host_.settle(*this, settled.id, settled.outcome);
 }
 
-std::size_t Peer::write_packet(Time now, std::span<std::byte> buffer) {
+[[gnu::noinline, gnu::flatten]] std::size_t Peer::write_packet(Time now,
+                                                               std::span<std::byte> buffer) {
     outbox_.expire(now);
     update_phase(now);
     std::size_t size = 0;

@@ -17,7 +17,8 @@ ReceiveLane::Slot* ReceiveLane::open_slot(std::uint64_t sequence) {
     return slots_[index].fate == Slot::Fate::Open ? &slots_[index] : nullptr;
 }
 
-void ReceiveLane::on_message_out_of_turn(std::uint64_t sequence, ByteSpan payload) {
+[[gnu::noinline]] void ReceiveLane::on_message_out_of_turn(std::uint64_t sequence,
+                                                           ByteSpan payload) {
     Slot* const slot = open_slot(sequence);
     if (slot == nullptr || slot->message.exists()) {
         return;
@@ -32,7 +33,7 @@ void ReceiveLane::on_message_out_of_turn(std::uint64_t sequence, ByteSpan payloa
     }
 }
 
-void ReceiveLane::on_fragment(const wire::Fragment& fragment) {
+[[gnu::noinline]] void ReceiveLane::on_fragment(const wire::Fragment& fragment) {
     Slot* const slot = open_slot(fragment.sequence);
     if (slot == nullptr || slot->message.complete()) {
         return;
@@ -82,7 +83,7 @@ void ReceiveLane::advance() {
     }
 }
 
-void ReceiveLane::on_skip(wire::Range sequences) {
+[[gnu::noinline]] void ReceiveLane::on_skip(wire::Range sequences) {
     const std::uint64_t end = std::min(sequences.end, next_ + account_.limit / message_charge);
     for (std::uint64_t sequence = std::max(sequences.begin, next_); sequence < end; ++sequence) {
         if (Slot* const slot = open_slot(sequence)) {
@@ -97,7 +98,7 @@ void ReceiveLane::on_settled(std::uint64_t below) {
     dropped_.erase_below(settled_);
 }
 
-bool ReceiveLane::deliver_held() {
+[[gnu::noinline]] bool ReceiveLane::deliver_held() {
     const std::uint64_t mark_before = next_;
     advance();
     if (lane_.cls() == Class::ReliableUnordered && first_held_ != UINT64_MAX) {

@@ -45,7 +45,7 @@ Receiver::Receiver(Host& host, Delivery& delivery, Reporter& reporter)
       window_(host.settings.first_number), loss_meter_(host.settings.first_number),
       inbox_(host, delivery) {}
 
-repair::Decoder& Receiver::decoder() {
+[[gnu::noinline]] repair::Decoder& Receiver::decoder() {
     if (!decoder_) {
         decoder_ = std::make_unique<repair::Decoder>();
     }
@@ -96,7 +96,7 @@ void Receiver::on_repair(std::uint64_t number, const wire::Repair& frame) {
     }
 }
 
-void Receiver::handle_rebuilt(Time now) {
+[[gnu::noinline]] void Receiver::handle_rebuilt(Time now) {
     if (!decoder_) {
         return;
     }

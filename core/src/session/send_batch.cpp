@@ -27,7 +27,7 @@ std::span<std::byte> SendBatch::reserve() {
     return std::span(bytes_).subspan(used_, max_datagram_);
 }
 
-void SendBatch::grow() {
+[[gnu::noinline]] void SendBatch::grow() {
     std::vector<std::byte> larger(std::max(used_ + max_datagram_, std::min(2 * used_, most_bytes)));
     std::copy_n(bytes_.begin(), used_, larger.begin());
     for (Datagram& datagram : datagrams_) {
@@ -44,7 +44,7 @@ void SendBatch::commit(const Endpoint& to, std::size_t size) {
     used_ += size;
 }
 
-void SendBatch::offer() {
+[[gnu::noinline]] void SendBatch::offer() {
     // A transport may take fewer than it could, so only taking none shows that it is full.
     while (!empty()) {
         const std::size_t taken = std::min(transport_.send(datagrams_), datagrams_.size());
@@ -57,7 +57,7 @@ void SendBatch::offer() {
     used_ = 0;
 }
 
-void SendBatch::trim() {
+[[gnu::noinline]] void SendBatch::trim() {
     if (empty()) {
         bytes_ = std::vector<std::byte>();
         datagrams_ = std::vector<Datagram>();

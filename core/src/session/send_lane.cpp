@@ -17,7 +17,7 @@ SendLane::~SendLane() {
     drop_waiting();
 }
 
-void SendLane::cancel(Outgoing& message) {
+[[gnu::noinline]] void SendLane::cancel(Outgoing& message) {
     if (&message == partial_) {
         partial_ = nullptr;
     }
@@ -143,7 +143,7 @@ std::uint32_t SendLane::write_fragment(wire::Writer& out, const Outgoing& messag
     return count;
 }
 
-bool SendLane::write_partial(wire::Writer& out, Manifest& manifest) {
+[[gnu::noinline]] bool SendLane::write_partial(wire::Writer& out, Manifest& manifest) {
     partial_offset_ += write_fragment(out, *partial_, {partial_offset_, partial_->size}, manifest);
     if (partial_offset_ < partial_->size) {
         return false;
@@ -160,7 +160,7 @@ Outgoing* SendLane::still_wanted(std::uint64_t sequence) {
     return message->withdrawn ? nullptr : message;
 }
 
-bool SendLane::write_resend(wire::Writer& out, Piece& piece, Manifest& manifest) {
+[[gnu::noinline]] bool SendLane::write_resend(wire::Writer& out, Piece& piece, Manifest& manifest) {
     if (piece.kind == Piece::Kind::Messages) {
         return resend_messages(out, piece, manifest);
     }

@@ -140,7 +140,7 @@ bool Sender::has_repair(Time now) {
     return planner_ && planner_->deadline() <= now && planner_->take_turn(now);
 }
 
-bool Sender::write_repair(Time now, wire::Writer& out) {
+[[gnu::noinline]] bool Sender::write_repair(Time now, wire::Writer& out) {
     const auto frame = encoder_ ? encoder_->encode(window_) : std::nullopt;
     if (frame && pacer_.allows(now) && wire::write_frame(out, *frame) &&
         planner_->spend(out.size() + wire::checksum_size)) {
@@ -150,7 +150,7 @@ bool Sender::write_repair(Time now, wire::Writer& out) {
     return false;
 }
 
-void Sender::finish_repair(Time now, std::size_t datagram_size) {
+[[gnu::noinline]] void Sender::finish_repair(Time now, std::size_t datagram_size) {
     window_.add({.sent = now, .state = SentPacket::State::Untracked}, {});
     pacer_.on_sent(now, datagram_size, rtt_.smoothed());
     ++reporter_.stats.repair_sent;
@@ -245,7 +245,7 @@ void Sender::on_timeout(Time now) {
     forget_old_packets(now);
 }
 
-void Sender::declare_lost(LossCause cause) {
+[[gnu::noinline]] void Sender::declare_lost(LossCause cause) {
     const std::uint64_t number = window_.floor();
     const SentPacket& packet = window_.at(number);
     // Data lost twice is a stream's tail latency, and rare enough to send twice. Not while other

@@ -32,7 +32,6 @@ Session::Session(Session&& other) noexcept = default;
 Session& Session::operator=(Session&& other) noexcept = default;
 Session::~Session() = default;
 
-// Flattened, like the other paths that every message or packet takes: they are many small calls.
 [[gnu::flatten]] SendResult Session::send(Class cls, ByteSpan payload, const SendOptions& options) {
     return impl_->peer.send(cls, payload, options);
 }

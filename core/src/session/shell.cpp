@@ -55,7 +55,7 @@ Shell::~Shell() {
     assert(!driving_ && "a Session or a Node must not be destroyed inside its own handler");
 }
 
-void Shell::drive(Work work) {
+[[gnu::flatten]] void Shell::drive(Work work) {
     if (driving_) {
         return;
     }
@@ -133,7 +133,7 @@ void Shell::route(Time now, Peer* peer, const wire::Packet& packet, const Datagr
     }
 }
 
-void Shell::send_reset(const Endpoint& to, wire::Token token) {
+[[gnu::noinline]] void Shell::send_reset(const Endpoint& to, wire::Token token) {
     std::array<std::byte, 5 + wire::checksum_size> datagram{};
     wire::Writer out(datagram);
     wire::write_header(out, {.type = wire::PacketType::Reset, .token = token});
@@ -162,7 +162,7 @@ void Shell::service(Peer& peer) {
     transmit(peer);
 }
 
-void Shell::transmit(Peer& peer) {
+[[gnu::noinline, gnu::flatten]] void Shell::transmit(Peer& peer) {
     Time time = now();
     for (bool first = true;; first = false) {
         const std::span<std::byte> buffer = batch_.reserve();

@@ -15,13 +15,13 @@ void SinglePeer::set_paused(bool paused) {
     }
 }
 
-void SinglePeer::deliver(Peer& /*from*/, const Message& message) {
+[[gnu::flatten]] void SinglePeer::deliver(Peer& /*from*/, const Message& message) {
     if (message.channel != wire::reserved_channel) {
         guard([&] { on_message_(message); });
     }
 }
 
-void SinglePeer::settle(Peer& /*to*/, MessageId id, Outcome outcome) {
+[[gnu::flatten]] void SinglePeer::settle(Peer& /*to*/, MessageId id, Outcome outcome) {
     guard([&] { on_outcome(id, outcome); });
 }
 
@@ -33,7 +33,7 @@ void SinglePeer::writable(Peer& /*to*/) {
     guard([&] { on_writable(); });
 }
 
-void SinglePeer::on_datagram(Time now, const Datagram& datagram, ByteSpan body) {
+[[gnu::flatten]] void SinglePeer::on_datagram(Time now, const Datagram& datagram, ByteSpan body) {
     if (datagram.peer != peer.address()) {
         on_rejected(datagram, RejectReason::Stranger);
     } else if (const auto packet = wire::read_packet(body)) {
@@ -50,7 +50,7 @@ void SinglePeer::on_rejected(const Datagram& datagram, RejectReason reason) {
     }
 }
 
-void SinglePeer::service_peers() {
+[[gnu::flatten]] void SinglePeer::service_peers() {
     if (peer.next_deadline() == Time::min()) {
         service(peer);
     }

@@ -22,7 +22,7 @@ void UnreliableInbox::on_message(wire::Lane lane, std::uint64_t sequence, ByteSp
     hold({lane, sequence, Reassembly(account_, payload)});
 }
 
-void UnreliableInbox::on_fragment(Time now, const wire::Fragment& fragment) {
+[[gnu::noinline]] void UnreliableInbox::on_fragment(Time now, const wire::Fragment& fragment) {
     const auto found = std::find_if(incomplete_.rbegin(), incomplete_.rend(), [&](const Entry& e) {
         return e.lane == fragment.lane && e.sequence == fragment.sequence;
     });
@@ -65,7 +65,7 @@ void UnreliableInbox::hold(Entry entry) {
     held_.push_back(std::move(entry));
 }
 
-void UnreliableInbox::deliver_held() {
+[[gnu::noinline]] void UnreliableInbox::deliver_held() {
     while (!held_.empty() && delivery_.is_open(held_.front().lane)) {
         const Entry entry = held_.pop_front();
         delivery_.deliver(entry.lane, entry.sequence, entry.message.payload());

@@ -142,8 +142,11 @@ bool LinkModel::enqueue(Time now, std::size_t size, Time& busy_until) const {
 }
 
 Duration LinkModel::flight_time(std::uint64_t seed) const {
-    Random random(seed);
     Duration flight = impairments_.delay;
+    if (impairments_.reorder <= 0.0 && impairments_.jitter == Duration::zero()) {
+        return flight;
+    }
+    Random random(seed);
     if (random.chance(impairments_.reorder)) {
         flight += impairments_.reorder_delay;
     }

@@ -16,12 +16,14 @@ Port& Network::port(const Endpoint& address) {
     ++stats_.datagrams;
     stats_.bytes += size;
 
-    const std::uint64_t to = key_of(datagram.peer);
+    const Port::Route& route = route_to(source, datagram.peer);
+    const std::uint64_t to = route.key;
+    Port* const destination = route.port;
     DatagramEvent event{.id = {source.local_endpoint(), datagram.peer, now_, source.next_index(to)},
                         .bytes = datagram.bytes};
     const Verdict verdict = size > source.max_datagram()
                                 ? Verdict{.fate = Fate::TooBig, .arrival = now_}
-                                : topology_.judge(source.key(), to, event.id, size);
+                                : topology_.judge(source.key(), to, route.link_key, event.id, size);
     event.fate = is_dropped_by_hand(event.id, datagram.bytes) ? Fate::Dropped : verdict.fate;
     event.arrival = verdict.arrival;
     if (event.fate != Fate::InFlight) {
@@ -30,7 +32,6 @@ Port& Network::port(const Endpoint& address) {
         return;
     }
 
-    Port* const destination = ports_by_key_.find(to);
     Packet& packet = launch(event, destination);
     if (verdict.flipped_bit) {
         packet.flipped_bit = verdict.flipped_bit;
@@ -47,6 +48,17 @@ Port& Network::port(const Endpoint& address) {
     launch(copy, destination);
     report(event);
     report(copy);
+}
+
+const Port::Route& Network::route_to(Port& source, const Endpoint& address) const {
+    Port::Route& route = source.route;
+    if (route.port == nullptr || route.address != address) {
+        route.address = address;
+        route.key = key_of(address);
+        route.link_key = topology_.link_key(source.key(), route.key);
+        route.port = ports_by_key_.find(route.key);
+    }
+    return route;
 }
 
 bool Network::is_dropped_by_hand(const DatagramId& id, ByteSpan bytes) {
@@ -67,7 +79,7 @@ Packet& Network::launch(const DatagramEvent& event, Port* destination) {
     return packet;
 }
 
-[[gnu::flatten]] void Network::land_next() {
+[[gnu::noinline, gnu::flatten]] void Network::land_next() {
     now_ = flights_.next_arrival();
     Packet& packet = flights_.take_next();
     Port* port = packet.destination ? packet.destination : ports_by_key_.find(key_of(packet.id.to));

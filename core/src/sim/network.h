@@ -49,6 +49,7 @@ private:
         return handler ? std::make_shared<Handler>(std::move(handler)) : nullptr;
     }
 
+    const Port::Route& route_to(Port& source, const Endpoint& address) const;
     bool is_dropped_by_hand(const DatagramId& id, ByteSpan bytes);
     Packet& launch(const DatagramEvent& event, Port* destination);
     void land_next();

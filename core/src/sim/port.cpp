@@ -31,7 +31,7 @@ std::size_t Port::send(std::span<const Datagram> batch) {
     return batch.size();
 }
 
-std::size_t Port::recv(std::span<Datagram> batch) {
+[[gnu::flatten]] std::size_t Port::recv(std::span<Datagram> batch) {
     pool_.release_all(lent_);
     network_.advance_to(now()); // A link without delay delivers while the clock stands still.
     const std::size_t count = std::min(batch.size(), waiting_.size());

@@ -34,6 +34,15 @@ public:
     void clear() { pool_.release_all(waiting_); }
     void set_capacity(std::size_t datagrams) { capacity_ = datagrams; }
 
+    /// Where the last datagram went, which is usually where the next one goes.
+    struct Route {
+        Endpoint address;
+        std::uint64_t key = 0;
+        std::uint64_t link_key = 0;
+        Port* port = nullptr; ///< Null if there was none.
+    };
+
+    Route route;
     bool listed_as_ready = false;
 
 private:

@@ -29,9 +29,8 @@ void Topology::partition(const std::vector<Endpoint>& side) {
     }
 }
 
-Verdict Topology::judge(std::uint64_t from, std::uint64_t to, const DatagramId& id,
-                        std::size_t size) {
-    const std::uint64_t key = link_key(from, to);
+Verdict Topology::judge(std::uint64_t from, std::uint64_t to, std::uint64_t key,
+                        const DatagramId& id, std::size_t size) {
     const auto own = links_.empty() ? links_.end() : links_.find(key);
     const Impairments& impairments = own == links_.end() ? default_ : own->second;
     if (!sides_.empty() && side_of(from) != side_of(to)) {

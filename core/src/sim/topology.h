@@ -18,10 +18,13 @@ public:
     void partition(const std::vector<Endpoint>& side);
     void heal() { sides_.clear(); }
 
-    Verdict judge(std::uint64_t from, std::uint64_t to, const DatagramId& id, std::size_t size);
+    std::uint64_t link_key(std::uint64_t from, std::uint64_t to) const;
+
+    /// `key` is the link's.
+    Verdict judge(std::uint64_t from, std::uint64_t to, std::uint64_t key, const DatagramId& id,
+                  std::size_t size);
 
 private:
-    std::uint64_t link_key(std::uint64_t from, std::uint64_t to) const;
     std::uint64_t side_of(std::uint64_t address) const;
 
     std::uint64_t seed_;

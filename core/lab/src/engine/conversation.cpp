@@ -28,10 +28,13 @@ Conversation::Conversation(const Flow& flow, FlowMeter& meter, Host& sender, Hos
 }
 
 bool Conversation::pump(const Host& host) {
-    return &host == &sender_ ? pump_requests() : pump_replies();
+    if (&host != &sender_) {
+        return pump_replies();
+    }
+    return (taken_ < made_ || next_due_ <= now()) && pump_requests();
 }
 
-bool Conversation::pump_requests() {
+[[gnu::noinline, gnu::flatten]] bool Conversation::pump_requests() {
     const std::uint32_t before = taken_;
     const bool bulk = workload_.type == WorkloadType::Bulk;
     while (true) {

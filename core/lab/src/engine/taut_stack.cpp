@@ -162,7 +162,7 @@ private:
     PeerTrace trace_;
 };
 
-bool TautStack::send(const Host& peer, Tag tag, const Workload& workload) {
+[[gnu::flatten]] bool TautStack::send(const Host& peer, Tag tag, const Workload& workload) {
     payload_.resize(workload.bytes);
     tag.write(payload_);
     const SendOptions options{
@@ -182,12 +182,12 @@ bool TautStack::send(const Host& peer, Tag tag, const Workload& workload) {
     return true;
 }
 
-void TautStack::on_message(const Message& message) const {
+[[gnu::flatten]] void TautStack::on_message(const Message& message) const {
     const Tag tag = Tag::read(message.payload);
     host_.conversation(tag).on_delivered(tag);
 }
 
-void TautStack::on_outcome(MessageId id, Outcome outcome) {
+[[gnu::flatten]] void TautStack::on_outcome(MessageId id, Outcome outcome) {
     if (Sent* sent = find_sent(id)) {
         sent->settled = true;
         host_.conversation(sent->tag).on_outcome(sent->tag, outcome);

@@ -34,9 +34,8 @@ public:
     /// `write_fields` is given a `JsonWriter`, and is called only if the event is kept.
     template <typename WriteFields>
     void emit(EventType type, const Place& place, const WriteFields& write_fields) {
-        if (wants(type, place) && begin(type, place)) {
-            write_fields(event_);
-            finish();
+        if (may_want(type)) [[unlikely]] {
+            record(type, place, write_fields);
         }
     }
 
@@ -45,6 +44,14 @@ public:
     std::uint64_t omitted() const { return omitted_; }
 
 private:
+    template <typename WriteFields>
+    [[gnu::noinline]] void record(EventType type, Place place, const WriteFields& write_fields) {
+        if (passes(place) && begin(type, place)) {
+            write_fields(event_);
+            finish();
+        }
+    }
+
     bool passes(const Place& place) const;
     bool begin(EventType type, const Place& place);
     void finish();

@@ -46,6 +46,9 @@ Wiretap::Wiretap(World& world)
     : world_(world), tcp_(world.flow() && world.flow()->over_tcp()),
       header_bytes_(tcp_ ? ip_header : ip_header + udp_header) {
     world.net().tap([this](const DatagramEvent& event) {
+        if (event.arrival == event.id.sent) {
+            last_instant_arrival_ = event.arrival;
+        }
         if (is_departure(event)) {
             on_datagram(event);
         }
@@ -119,7 +122,7 @@ bool Wiretap::should_drop(const DatagramId& id, ByteSpan bytes) {
     return true;
 }
 
-void Wiretap::on_datagram(const DatagramEvent& event) {
+[[gnu::flatten]] void Wiretap::on_datagram(const DatagramEvent& event) {
     const Host& from = world_.host_at(event.id.from);
     const Host& to = world_.host_at(event.id.to);
     ++packets_;
@@ -149,7 +152,7 @@ void Wiretap::on_datagram(const DatagramEvent& event) {
     }
 }
 
-void Wiretap::emit(const DatagramEvent& event, const Host& from, const Host& to) {
+[[gnu::noinline]] void Wiretap::emit(const DatagramEvent& event, const Host& from, const Host& to) {
     PacketNote note{.kind = "reset"}; // The one packet that is sent outside any connection.
     if (const auto found = find_note(event.bytes); found != notes_.end()) {
         note = std::move(found->second);

@@ -51,6 +51,7 @@ public:
     void add_drop(const Action& action);
     void capture(std::shared_ptr<Capture> sink) { capture_ = std::move(sink); }
 
+    Time last_instant_arrival() const { return last_instant_arrival_; }
     std::uint64_t packets() const { return packets_; }
     std::uint64_t warm_bytes() const { return warm_bytes_; }
 
@@ -78,6 +79,7 @@ private:
     Notes notes_; ///< By the hash of the packet's bytes.
     std::vector<DropRule> rules_;
     std::shared_ptr<Capture> capture_;
+    Time last_instant_arrival_ = never; ///< Of a datagram that took no time.
     std::uint64_t packets_ = 0;
     std::uint64_t warm_bytes_ = 0;
 };

@@ -89,7 +89,7 @@ void World::wake_readers() {
     }
 }
 
-void World::run_instant() {
+[[gnu::flatten]] void World::run_instant() {
     catch_up();
     while (alarms_.earliest() <= now()) {
         set_alarm(*schedules_[alarms_.take_earliest()].host);
@@ -104,7 +104,9 @@ void World::run_instant() {
         host.step();
         wiretap_.forget_notes();
         set_alarm(host);
-        wake_readers(); // A link with no delay delivers within the instant.
+        if (wiretap_.last_instant_arrival() == now()) {
+            wake_readers(); // A link with no delay delivers within the instant.
+        }
     }
     woken_.clear();
 }

@@ -32,8 +32,10 @@ public:
     }
 
     void operator()(const event::GossipReceived& e) const {
-        PeerTrace(host_, mesh_.host_at(e.from))
-            .received(name_in(gossip_kinds, e.kind), std::nullopt, false);
+        if (mesh_.watching()) {
+            PeerTrace(host_, mesh_.host_at(e.from))
+                .received(name_in(gossip_kinds, e.kind), std::nullopt, false);
+        }
     }
 
     void operator()(const event::ProbeSent& e) const {
