@@ -11,13 +11,25 @@ if(NOT CLI11_FOUND)
   return()
 endif()
 
+add_library(taut_tool_keys STATIC keys/key_watch.cpp keys/keyed_socket.cpp)
+taut_target_defaults(taut_tool_keys)
+target_include_directories(taut_tool_keys
+  PUBLIC ../secure/include ../secure/src ${PROJECT_SOURCE_DIR}/core/src)
+target_link_libraries(taut_tool_keys PUBLIC taut_tool_common)
+if(TARGET taut::secure)
+  target_sources(taut_tool_keys PRIVATE keys/with_sodium.cpp)
+  target_link_libraries(taut_tool_keys PUBLIC taut::secure)
+else()
+  target_sources(taut_tool_keys PRIVATE keys/without_sodium.cpp)
+endif()
+
 find_package(nlohmann_json QUIET)
 if(TARGET taut::lab)
   file(GLOB sources CONFIGURE_DEPENDS taut/*.cpp)
   add_executable(taut_cli ${sources})
   taut_target_defaults(taut_cli)
   set_target_properties(taut_cli PROPERTIES OUTPUT_NAME taut)
-  target_link_libraries(taut_cli PRIVATE taut_tool_common CLI11::CLI11 nlohmann_json::nlohmann_json
+  target_link_libraries(taut_cli PRIVATE taut_tool_keys CLI11::CLI11 nlohmann_json::nlohmann_json
                         taut::lab)
 else()
   message(STATUS "taut: nlohmann/json not found, so the taut program is left out")
@@ -34,7 +46,7 @@ add_library(taut_file_transfer STATIC ${sources})
 taut_target_defaults(taut_file_transfer)
 target_compile_definitions(taut_file_transfer PUBLIC _FILE_OFFSET_BITS=64)
 target_link_libraries(taut_file_transfer
-  PUBLIC taut_tool_common Sodium::sodium Threads::Threads
+  PUBLIC taut_tool_keys Sodium::sodium Threads::Threads
   PRIVATE CLI11::CLI11)
 
 foreach(program send_file recv_file)

@@ -5,6 +5,7 @@ taut_add_tests(taut_file_transfer)
 add_dependencies(tools_tests send_file recv_file)
 if(TARGET taut_cli)
   add_dependencies(tools_tests taut_cli)
+  set_source_files_properties(keys_test.cpp PROPERTIES COMPILE_DEFINITIONS TAUT_HAVE_CLI)
 endif()
 set_source_files_properties(dissector_test.cpp PROPERTIES
   COMPILE_DEFINITIONS TAUT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

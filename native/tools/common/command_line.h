@@ -8,6 +8,13 @@
 
 namespace taut::tools {
 
+/// Not a plain option, which would take an empty name for no name, and so turn sealing off.
+inline void add_key_file_option(CLI::App& app, std::optional<std::string>& path) {
+    const auto store = [&path](const std::string& name) { path = name; };
+    app.add_option_function<std::string>("--key-file", store, "Encrypt with keys from taut keygen")
+        ->type_name("FILE");
+}
+
 /// Adds `--version` and parses. Gives an exit status if the program has no more to do: after
 /// `--help`, `--version` or a mistake.
 inline std::optional<int> parse_command_line(CLI::App& app, int argc, char** argv) {

@@ -4,6 +4,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "common/program.h"
 #include "common/resolve.h"
 #include "common/text.h"
 
@@ -25,8 +26,12 @@ constexpr Duration time_to_acknowledge = 50ms;
 /// `Failed` has a channel to itself, so that it waits behind no data.
 constexpr unsigned failure_channel = 1;
 
+constexpr const char* cluster = "taut-file";
+
+constexpr Duration between_key_warnings = 10s;
+
 Config complete(Config config, const Options& options) {
-    config.cluster = "taut-file";
+    config.cluster = cluster;
     config.peer_timeout = options.timeout;
     return config;
 }
@@ -55,12 +60,14 @@ Interrupted::Interrupted(int number)
 }
 
 Link::Link(const Options& options, Config config)
-    : options_(options), transport_(local_endpoint(options)),
+    : options_(options), socket_(local_endpoint(options), cluster, options.key_file),
+      transport_(socket_.transport()),
       peer_(resolve_peer(options.peer, transport_.local_endpoint())),
       session_(transport_, peer_, complete(std::move(config), options)) {
     if (peer_ == transport_.local_endpoint()) {
         throw std::runtime_error("--bind and --peer are the same address, " + peer_.to_string());
     }
+    socket_.on_mismatch([this](const KeyMismatch& mismatch) { handle_mismatch(mismatch); });
     session_.on_message([this](const Message& message) { handle_message(message); });
     session_.on_peer([this](PeerEvent event) { handle_peer(event); });
     session_.on_outcome([this](MessageId, Outcome) { --unsettled_; });
@@ -178,6 +185,17 @@ void Link::handle_peer(PeerEvent event) {
                                  : other_end() + " quit before the transfer was complete");
 }
 
+/// Only a warning: anybody could have sent it, and the other end may yet be started afresh.
+void Link::handle_mismatch(const KeyMismatch& mismatch) {
+    if (begun() || mismatch.source != peer_ || transport_.now() < next_key_warning_) {
+        return;
+    }
+    next_key_warning_ = transport_.now() + between_key_warnings;
+    key_trouble_ = socket_.explain(mismatch);
+    bar_.clear();
+    print_error(program_name(options_.side), "ignoring " + other_end() + ": it " + key_trouble_);
+}
+
 void Link::tick() {
     if (role_ == nullptr) {
         return;
@@ -217,16 +235,19 @@ std::string Link::other_end() const {
 }
 
 std::string Link::why_unanswered() const {
-    if (const std::error_code error = transport_.last_send_error()) {
+    if (const std::error_code error = socket_.udp().last_send_error()) {
         return " (cannot send: " + error.message() + ")";
     }
     if (begun()) {
         return "";
     }
+    if (!key_trouble_.empty()) {
+        return ": it " + key_trouble_;
+    }
     const Endpoint local = transport_.local_endpoint();
     return "; is it running, with --peer " +
            (local.is_wildcard() ? "THIS-HOST:" + std::to_string(local.port()) : local.to_string()) +
-           "?";
+           " and " + socket_.needed_of_peer() + "?";
 }
 
 } // namespace taut::tools::file

@@ -6,9 +6,9 @@
 #include "common/progress_bar.h"
 #include "file/options.h"
 #include "file/protocol.h"
+#include "keys/keyed_socket.h"
 #include "taut/event_loop.h"
 #include "taut/session.h"
-#include "taut/udp.h"
 
 namespace taut::tools::file {
 
@@ -71,6 +71,7 @@ private:
     void catch_signals();
     void handle_message(const Message& message);
     void handle_peer(PeerEvent event);
+    void handle_mismatch(const KeyMismatch& mismatch);
     void tick();
     void drain_backlog();
     void linger(Duration limit, const std::function<bool()>& done);
@@ -78,7 +79,8 @@ private:
     std::string why_unanswered() const;
 
     Options options_;
-    RealUdpTransport transport_;
+    KeyedSocket socket_;
+    UdpTransport& transport_;
     Endpoint peer_;
     Session session_;
     EventLoop loop_;
@@ -91,6 +93,8 @@ private:
     Time last_sent_at_{};
     std::optional<Time> began_at_;
     Time finished_at_{};
+    std::string key_trouble_; ///< What the other end last did wrong about keys.
+    Time next_key_warning_ = Time::min();
     bool peer_lost_ = false;
     bool peer_failed_ = false;
     bool hurried_ = false; ///< A signal came while parting.

@@ -19,6 +19,7 @@ struct Options {
     std::string bind;
     std::string peer;
     std::string path;
+    std::optional<std::string> key_file;
     Duration timeout = std::chrono::seconds(30);
     Duration wait = Duration::max(); ///< For the other end to appear.
     std::size_t window = 1024;

@@ -1,6 +1,7 @@
 // The command line of `taut`. CLI11 is slow to compile, so no other file of this program has it.
 
 #include "common/command_line.h"
+#include "keygen.h"
 #include "node_command.h"
 #include "sim.h"
 
@@ -17,13 +18,16 @@ void add_node(CLI::App& app, Action& action) {
                  "  @NAME TEXT       send to one member\n"
                  "  /members         list the members, with RTT and loss\n"
                  "  /metadata TEXT   change this node's metadata\n"
-                 "  /leave           leave, as on SIGINT or SIGTERM");
+                 "  /keys            show the keys' ids, and what was refused\n"
+                 "  /leave           leave, as on SIGINT or SIGTERM\n\n"
+                 "SIGHUP makes a node read its --key-file again.");
     node->add_option("--name", options->name, "Unique in the cluster")->required();
     node->add_option("--bind", options->bind, "HOST:PORT to listen at")->required();
     node->add_option("--join", options->join, "HOST:PORT of a member; may be repeated");
     node->add_option("--advertise", options->advertise, "HOST:PORT that the others should use");
     node->add_option("--metadata", options->metadata, "Up to 512 bytes for the others to see");
     node->add_option("--cluster", options->cluster, "Clusters with different names never mix");
+    add_key_file_option(*node, options->key_file);
     node->add_option("--preset", options->preset, "The timing of membership; lan by default")
         ->check(CLI::IsMember({"lan", "slow-link", "patient"}));
     node->add_option("--suspicion-timeout", options->suspicion_seconds,
@@ -31,6 +35,12 @@ void add_node(CLI::App& app, Action& action) {
     node->add_flag("--literal", options->literal, "Send lines that start with / or @ as they are");
     node->add_flag("--json", options->json, "Print a JSON object on each line");
     node->callback([&action, options] { action = [options] { return run_node(*options); }; });
+}
+
+void add_keygen(CLI::App& app, Action& action) {
+    CLI::App& keygen = *app.add_subcommand("keygen", "Print a new key, for --key-file");
+    keygen.footer("  (umask 077; taut keygen > mesh.key)");
+    keygen.callback([&action] { action = run_keygen; });
 }
 
 void add_sim(CLI::App& app, Action& action) {
@@ -70,6 +80,7 @@ int run(int argc, char** argv) {
     };
     add_node(app, action);
     add_sim(app, action);
+    add_keygen(app, action);
 
     const auto status = parse_command_line(app, argc, argv);
     return status ? *status : action();

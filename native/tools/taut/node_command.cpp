@@ -7,7 +7,6 @@
 #include "common/program.h"
 #include "common/resolve.h"
 #include "node_console.h"
-#include "taut/udp.h"
 
 namespace taut::tools {
 namespace {
@@ -47,9 +46,10 @@ std::vector<Endpoint> resolve_introducers(const NodeOptions& options, const Endp
     return addresses;
 }
 
-void report_to(const NodePrinter& printer, NodeConsole& console, Node& node) {
+void report_to(const NodePrinter& printer, NodeConsole& console, const NodeKeys& keys, Node& node) {
     node.on_join([&](JoinResult result) {
-        printer.join(result, std::ranges::count_if(node.members(), &Member::live));
+        printer.join(result, std::ranges::count_if(node.members(), &Member::live),
+                     keys.needed_of_peer());
         if (result == JoinResult::Joined) {
             console.start();
         }
@@ -71,14 +71,15 @@ int run_node(const NodeOptions& options) {
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGTTIN, SIG_IGN);
 
-    RealUdpTransport transport(resolve(options.bind));
-    const Endpoint local = transport.local_endpoint();
+    KeyedSocket socket(resolve(options.bind), options.cluster, options.key_file);
+    const Endpoint local = socket.udp().local_endpoint();
     const std::vector<Endpoint> introducers = resolve_introducers(options, local);
-    Node node(transport, node_config(options, local));
+    Node node(socket.transport(), node_config(options, local));
     EventLoop loop;
     const NodePrinter printer(options.json);
-    NodeConsole console(loop, node, printer, options.literal);
-    report_to(printer, console, node);
+    NodeKeys keys(socket, printer);
+    NodeConsole console(loop, node, keys, printer, options.literal);
+    report_to(printer, console, keys, node);
 
     bool aborted = false;
     const auto leave = [&] {
@@ -88,6 +89,9 @@ int run_node(const NodeOptions& options) {
     };
     loop.on_signal(SIGINT, leave);
     loop.on_signal(SIGTERM, leave);
+    if (options.key_file) {
+        loop.on_signal(SIGHUP, [&keys] { keys.reload(); });
+    }
     loop.add(node);
 
     printer.listening(node.self());

@@ -13,6 +13,7 @@ struct NodeOptions {
     std::string advertise;
     std::string metadata;
     std::string cluster;
+    std::optional<std::string> key_file;
     std::string preset = "lan";
     std::optional<double> suspicion_seconds;
     bool literal = false;

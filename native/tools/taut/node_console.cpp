@@ -17,8 +17,9 @@ std::pair<std::string, std::string> first_word_and_rest(const std::string& line)
 
 } // namespace
 
-NodeConsole::NodeConsole(EventLoop& loop, Node& node, const NodePrinter& printer, bool literal)
-    : loop_(loop), node_(node), printer_(printer), literal_(literal) {}
+NodeConsole::NodeConsole(EventLoop& loop, Node& node, const NodeKeys& keys,
+                         const NodePrinter& printer, bool literal)
+    : loop_(loop), node_(node), keys_(keys), printer_(printer), literal_(literal) {}
 
 void NodeConsole::start() {
     started_ = true;
@@ -86,12 +87,14 @@ void NodeConsole::obey(const std::string& line) {
         } catch (const std::invalid_argument& error) {
             printer_.problem(error.what());
         }
+    } else if (word == "/keys") {
+        keys_.show();
     } else if (word == "/leave") {
         stop();
         node_.leave();
     } else {
-        printer_.problem(word + " is not a command: try /members, /metadata TEXT, /leave or " +
-                         "@NAME TEXT, or double the slash to send it");
+        printer_.problem(word + " is not a command: try /members, /metadata TEXT, /keys, " +
+                         "/leave or @NAME TEXT, or double the slash to send it");
     }
 }
 

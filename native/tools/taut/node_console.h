@@ -3,6 +3,7 @@
 #include <map>
 
 #include "line_splitter.h"
+#include "node_keys.h"
 #include "node_printer.h"
 #include "taut/event_loop.h"
 
@@ -13,7 +14,8 @@ namespace taut::tools {
 class NodeConsole {
 public:
     /// With `literal`, every line is a message for all, whatever it starts with.
-    NodeConsole(EventLoop& loop, Node& node, const NodePrinter& printer, bool literal);
+    NodeConsole(EventLoop& loop, Node& node, const NodeKeys& keys, const NodePrinter& printer,
+                bool literal);
 
     void start();
     void stop();
@@ -31,6 +33,7 @@ private:
 
     EventLoop& loop_;
     Node& node_;
+    const NodeKeys& keys_;
     const NodePrinter& printer_;
     bool literal_;
     LineSplitter lines_{Config{}.max_message};

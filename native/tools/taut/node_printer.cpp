@@ -92,14 +92,15 @@ void NodePrinter::listening(const Member& self) const {
     }
 }
 
-void NodePrinter::join(JoinResult result, std::size_t live_members) const {
+void NodePrinter::join(JoinResult result, std::size_t live_members,
+                       const std::string& needed_key) const {
     if (json_) {
         print_event("join", {{"joined", result == JoinResult::Joined}, {"live", live_members}});
     } else if (result == JoinResult::Joined) {
         print_text("* in a cluster of " + std::to_string(live_members));
     } else {
-        problem("no introducer has answered (is one running, with the same --cluster?); "
-                "still trying");
+        problem("no introducer has answered (is one running, with the same --cluster and " +
+                needed_key + "?); still trying");
     }
 }
 
@@ -149,6 +150,28 @@ void NodePrinter::members(const Node& node) const {
         list.push_back(std::move(fields));
     }
     print_event("members", {{"members", std::move(list)}});
+}
+
+void NodePrinter::keys(const std::vector<std::string>& ids, const SecureStats& stats) const {
+    if (json_) {
+        print_event("keys", {{"ids", ids},
+                             {"sealed", stats.sealed},
+                             {"opened", stats.opened},
+                             {"openedByOtherKey", stats.opened_by_other_key},
+                             {"unknownKey", stats.unknown_key},
+                             {"unsealed", stats.unsealed},
+                             {"invalid", stats.invalid}});
+        return;
+    }
+    std::ostringstream line;
+    line << "* sealing with key " << ids.front();
+    for (std::size_t i = 1; i < ids.size(); ++i) {
+        line << (i == 1 ? ", also accepting " : " and ") << ids[i];
+    }
+    line << "; opened " << stats.opened << " (" << stats.opened_by_other_key
+         << " by another key); refused " << stats.unknown_key << " of an unknown key, "
+         << stats.unsealed << " unsealed, " << stats.invalid << " invalid";
+    print_text(line.str());
 }
 
 void NodePrinter::conflict(const NameConflict& conflict) const {

@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "taut/node.h"
+#include "taut/secure.h"
 
 namespace taut::tools {
 
@@ -13,11 +14,12 @@ public:
     explicit NodePrinter(bool json) : json_(json) {}
 
     void listening(const Member& self) const;
-    void join(JoinResult result, std::size_t live_members) const;
+    void join(JoinResult result, std::size_t live_members, const std::string& needed_key) const;
     void change(const Member& member) const;
     void message(const Member& from, const Message& message) const;
     void undelivered(std::string_view member, Outcome outcome) const;
     void members(const Node& node) const;
+    void keys(const std::vector<std::string>& ids, const SecureStats& stats) const;
     void conflict(const NameConflict& conflict) const;
     void left() const;
 

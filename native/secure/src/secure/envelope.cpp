@@ -12,9 +12,6 @@ namespace {
 static_assert(sizeof(Nonce) == crypto_aead_xchacha20poly1305_ietf_NPUBBYTES);
 static_assert(tag_size == crypto_aead_xchacha20poly1305_ietf_ABYTES);
 
-constexpr std::size_t id_offset = 1;
-constexpr std::size_t nonce_offset = id_offset + sizeof(KeyId);
-
 /// The id is public, so it and the cipher's key are separate derivations from the secret.
 enum class Purpose : std::uint8_t { Cipher = 1, Id = 2 };
 

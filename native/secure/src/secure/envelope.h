@@ -10,7 +10,9 @@ using Nonce = std::array<std::byte, 24>;
 /// A sealed datagram is this byte, a key's id, a nonce, the ciphertext and a tag. Read as the first
 /// byte of any other packet, it says version 1 and type 7.
 inline constexpr std::byte envelope_marker{0x27};
-inline constexpr std::size_t header_size = 1 + sizeof(KeyId) + sizeof(Nonce);
+inline constexpr std::size_t id_offset = 1;
+inline constexpr std::size_t nonce_offset = id_offset + sizeof(KeyId);
+inline constexpr std::size_t header_size = nonce_offset + sizeof(Nonce);
 inline constexpr std::size_t tag_size = 16;
 inline constexpr std::size_t overhead = header_size + tag_size;
 

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "keys/key_watch.h"
+#include "keys/sealing.h"
+#include "taut/udp.h"
+
+namespace taut::tools {
+
+/// A program's socket: sealed if it was given `--key-file`, and able to say what is wrong when a
+/// peer was given something else.
+class KeyedSocket {
+public:
+    KeyedSocket(Endpoint local, std::string_view cluster,
+                const std::optional<std::string>& key_file);
+
+    UdpTransport& transport() { return sealing_ ? sealing_->transport() : watch_; }
+    const RealUdpTransport& udp() const { return udp_; }
+
+    /// Null without a key file.
+    const Sealing* sealing() const { return sealing_.get(); }
+
+    /// Needs a key file. If it throws, the keys stay as they were.
+    void reload_keys();
+
+    /// Called from inside the transport's `recv`, for each such datagram.
+    void on_mismatch(std::function<void(const KeyMismatch&)> handler);
+
+    /// What that peer does wrong, to follow its name in a sentence.
+    std::string explain(const KeyMismatch& mismatch) const;
+
+    /// What a peer must have, to follow "with": `key 1a2b3c4d` or `no --key-file`.
+    std::string needed_of_peer() const;
+
+private:
+    RealUdpTransport udp_;
+    KeyWatch watch_;
+    std::string key_file_;
+    std::unique_ptr<Sealing> sealing_;
+};
+
+} // namespace taut::tools

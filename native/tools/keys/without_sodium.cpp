@@ -1,0 +1,22 @@
+#include <stdexcept>
+
+#include "keys/sealing.h"
+
+namespace taut::tools {
+namespace {
+
+[[noreturn]] void refuse_keys() {
+    throw std::runtime_error("keys need libsodium, and this program was built without it");
+}
+
+} // namespace
+
+std::unique_ptr<Sealing> seal_with(const std::string& /*key_file*/, UdpTransport& /*wrapped*/) {
+    refuse_keys();
+}
+
+std::string new_key_line() {
+    refuse_keys();
+}
+
+} // namespace taut::tools

@@ -1,0 +1,43 @@
+#include "node_keys.h"
+
+namespace taut::tools {
+namespace {
+
+/// Strangers cause these reports, and must not be able to fill a log with them.
+constexpr Duration between_reports = std::chrono::seconds(10);
+
+} // namespace
+
+NodeKeys::NodeKeys(KeyedSocket& socket, const NodePrinter& printer)
+    : socket_(socket), printer_(printer) {
+    socket_.on_mismatch([this](const KeyMismatch& mismatch) { report(mismatch); });
+}
+
+void NodeKeys::show() const {
+    if (const Sealing* const sealing = socket_.sealing()) {
+        printer_.keys(sealing->key_ids(), sealing->stats());
+    } else {
+        printer_.problem("this node has no --key-file");
+    }
+}
+
+void NodeKeys::reload() {
+    try {
+        socket_.reload_keys();
+        show();
+    } catch (const std::exception& error) {
+        printer_.problem(std::string("keeping the old keys: ") + error.what());
+    }
+}
+
+void NodeKeys::report(const KeyMismatch& mismatch) {
+    Time& next_report = mismatch.key_id ? next_sealed_report_ : next_unsealed_report_;
+    const Time now = socket_.udp().now();
+    if (now >= next_report) {
+        next_report = now + between_reports;
+        printer_.problem("ignoring " + mismatch.source.to_string() + ": it " +
+                         socket_.explain(mismatch));
+    }
+}
+
+} // namespace taut::tools

@@ -1,0 +1,139 @@
+// The envelope and the key file, as docs/security.md gives them. Both must open in every release.
+
+#include <gtest/gtest.h>
+
+#include "secure/envelope.h"
+#include "support.h"
+
+namespace taut::test {
+namespace {
+
+using namespace std::string_literals;
+
+const std::string secret = "000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f";
+const std::string first = "taut-key-1:72baa5c0:" + secret;
+
+Bytes from_hex(const std::string& hex) {
+    Bytes bytes;
+    for (std::size_t i = 0; i < hex.size(); i += 2) {
+        bytes.push_back(static_cast<std::byte>(std::stoi(hex.substr(i, 2), nullptr, 16)));
+    }
+    return bytes;
+}
+
+std::string lines_of(const std::vector<Key>& keys) {
+    std::string text;
+    for (const Key& key : keys) {
+        text += key.to_string() + "\n";
+    }
+    return text;
+}
+
+template <typename Error = std::invalid_argument, typename Action>
+std::string error_of(const Action& action) {
+    try {
+        action();
+    } catch (const Error& error) {
+        return error.what();
+    }
+    return "no error";
+}
+
+/// The expected bytes were worked out from the documented format, without libsodium.
+TEST(Envelope, MatchesTheDocumentedExample) {
+    const Key key = counting_key(0);
+    EXPECT_EQ(key.to_string(), first);
+    EXPECT_EQ(key.id(), "72baa5c0");
+
+    const Bytes reset = from_hex("224433221143a34f3f");
+    const Bytes expected = from_hex("2772baa5c0404142434445464748494a4b4c4d4e4f5051525354555657"
+                                    "af7c21a3f64a104871a65d8688cb6d1f25f171720b7f32e39c");
+    secure::Nonce nonce{};
+    std::copy_n(&expected[secure::nonce_offset], nonce.size(), nonce.begin());
+    const secure::Keyring keyring({&key, 1});
+    Bytes sealed(expected.size());
+    keyring.seal(reset, nonce, sealed);
+    EXPECT_EQ(sealed, expected);
+    Bytes opened(reset.size());
+    EXPECT_EQ(keyring.open(expected, opened), secure::Verdict::Opened);
+    EXPECT_EQ(opened, reset);
+}
+
+TEST(Key, IsWipedWhenDestroyed) {
+    alignas(Key) std::array<volatile std::byte, sizeof(Key)> room{};
+    const Key* const key = new (const_cast<std::byte*>(room.data())) Key(counting_key(1));
+    ASSERT_EQ(key->id(), counting_key(1).id());
+    key->~Key();
+    for (const std::byte byte : room) {
+        EXPECT_EQ(byte, std::byte{0});
+    }
+}
+
+TEST(KeyFile, GeneratedKeysDifferAndReadBack) {
+    const std::vector keys{Key::generate(), Key::generate()};
+    EXPECT_NE(keys[0].to_string(), keys[1].to_string());
+    EXPECT_EQ(lines_of(parse_keys(lines_of(keys))), lines_of(keys));
+}
+
+TEST(KeyFile, ReadsTheSameHoweverItWasSaved) {
+    const std::string second = counting_key(1).to_string();
+    std::string shouted = first;
+    for (char& letter : shouted) {
+        letter = static_cast<char>(std::toupper(letter));
+    }
+    const std::string bom = "\xef\xbb\xbf";
+    const std::vector<std::string> texts{
+        first + "\n" + second,
+        first + "\r\n" + second + "\r\n",
+        "# old Mac\r" + first + " # in use\r" + second + "\r",
+        bom + first + "\n" + bom + second + "\n",
+        "\n  " + first + " \t\n\n\t" + second + "\xc2\xa0\n\n",
+        shouted + "#no space\n" + second + "\n",
+        "# caf\xe9, in Latin-1\n" + first + "\n#" + counting_key(2).to_string() + "\n" + second,
+    };
+    const std::string clean = first + "\n" + second + "\n";
+    for (const std::string& text : texts) {
+        EXPECT_EQ(lines_of(parse_keys(text)), clean) << text;
+    }
+}
+
+TEST(KeyFile, ErrorsNameTheLineAndTheCauseButNoSecret) {
+    const std::string cut = first.substr(0, first.size() - 1);
+    const std::vector<std::pair<std::string, std::string>> cases{
+        {"", "holds no key"},
+        {"# " + first, "holds no key"},
+        {"\r\n\r\n" + secret, "line 3: expected a key"},
+        {'"' + first + '"', "line 1: expected a key"},
+        {"taut-key-2:" + secret, "line 1: the key does not start with taut-key-1:"},
+        {"taut-key-1:" + secret, "line 1: expected an id"},
+        {first + "\n" + cut + "\nf", "line 2: the key is cut short: its secret has 63 of 64"},
+        {cut + "O", "line 1: the key's secret has a character that is not a hex digit"},
+        {cut + "0", "line 1: the key does not match its id"},
+        {first + first, "line 1: something follows the key"},
+        {"\xff\xfet\0a\0u\0t\0"s, "UTF-16"},
+        {lines_of(std::vector(17, counting_key(0))), "line 17: there are more than 16 keys"},
+        {first + std::string(65'536, '\n'), "larger than the limit of 64 KiB"},
+    };
+    for (const auto& bad : cases) {
+        const std::string error = error_of([&] { parse_keys(bad.first); });
+        EXPECT_NE(error.find(bad.second), std::string::npos) << error;
+        for (std::size_t i = 0; i + 4 <= secret.size(); ++i) {
+            EXPECT_EQ(error.find(secret.substr(i, 4)), std::string::npos) << error;
+        }
+    }
+}
+
+TEST(KeyFile, AFileThatCannotBeReadIsNamed) {
+    const auto error_reading = [](const std::string& path) {
+        return error_of<std::exception>([&] { read_key_file(path); });
+    };
+    EXPECT_EQ(error_reading("/no/such"),
+              "cannot read key file /no/such: No such file or directory");
+    EXPECT_EQ(error_reading("/"), "cannot read key file /: Is a directory");
+    EXPECT_EQ(error_reading("/dev/zero"),
+              "key file /dev/zero: it is larger than the limit of 64 KiB");
+    EXPECT_EQ(error_reading(first).find(secret), std::string::npos);
+}
+
+} // namespace
+} // namespace taut::test

@@ -1,0 +1,141 @@
+// `taut keygen`, and `--key-file` on all three programs.
+
+#include <csignal>
+
+#include "examples/fed_process.h"
+#include "taut/secure.h"
+#include "transfer_fixture.h"
+
+namespace taut::tools::test {
+namespace {
+
+class KeyedPrograms : public TransferFixture {
+protected:
+    KeyedPrograms() {
+        write_file(folder / "right", right.to_string());
+        write_file(folder / "wrong", wrong.to_string());
+        write_file(folder / "in", noise(1'000'000));
+    }
+
+    static bool complains(const Process& process, const std::string& text) {
+        return eventually([&] { return process.err().find(text) != std::string::npos; });
+    }
+
+    const Key right = Key::generate();
+    const Key wrong = Key::generate();
+};
+
+TEST_F(KeyedPrograms, AReceiverNamesAWrongOrMissingKeyAndWaitsForTheRightOne) {
+    const std::string ignoring = "ignoring send_file at " + sender_at.to_string() + ": it ";
+    const std::vector<std::array<std::string, 3>> cases{
+        {"--key-file right", "--key-file wrong",
+         "seals with key " + wrong.id() + ", which is not among the keys read from right"},
+        {"--key-file right", "",
+         "sends without a key: give it a --key-file with key " + right.id()},
+        {"", "--key-file wrong",
+         "seals with key " + wrong.id() + ", and this end has no --key-file"},
+    };
+    for (const auto& [receivers, senders, complaint] : cases) {
+        std::filesystem::remove(folder / "out");
+        Process receiver = receive("--out out " + receivers);
+        {
+            const Process mistaken = send("--in in " + senders);
+            ASSERT_TRUE(complains(receiver, ignoring + complaint)) << receiver.err();
+        }
+        Process sender = send("--in in " + receivers);
+        expect_success(sender, receiver);
+        expect_copy();
+    }
+}
+
+TEST_F(KeyedPrograms, AnUnansweredSenderSaysWhichKeyItHas) {
+    Process keyed = send("--in in --wait 0.1 --key-file wrong");
+    expect_failure(keyed, " and key " + wrong.id() + "?");
+    Process plain = send("--in in --wait 0.1");
+    expect_failure(plain, " and no --key-file?");
+}
+
+TEST_F(KeyedPrograms, ABadKeyFileStopsATransferBeforeItBegins) {
+    write_file(folder / "cut", "# ours\n" + right.to_string().substr(0, 50));
+    for (const auto& [name, cause] :
+         {std::pair{"cut", "key file cut, line 2: the key is cut short"},
+          {"absent", "key file absent: No such file"},
+          {"''", "--key-file was given an empty name"}}) {
+        Process sender = send(std::string("--in in --key-file ") + name);
+        expect_failure(sender, cause);
+        Process receiver = receive(std::string("--out out --key-file ") + name);
+        expect_failure(receiver, cause);
+    }
+    EXPECT_EQ(folder.listing(), "cut in right wrong ");
+}
+
+#ifdef TAUT_HAVE_CLI
+
+class KeyedNodes : public KeyedPrograms {
+protected:
+    KeyedNodes() {
+        write_file(folder / "a", right.to_string());
+        a.emplace(node("a", "a"));
+        EXPECT_TRUE(a->says("\n"));
+        join_a = " --join " + a->lines_after("* a is listening at ").at(0);
+    }
+
+    std::string node(const std::string& name, const std::string& key_file) const {
+        return "taut node --bind 127.0.0.1:0 --name " + name +
+               (key_file.empty() ? "" : " --key-file " + (folder / key_file).string());
+    }
+
+    const Process& process_a() { return *(*a).operator->(); }
+
+    std::optional<FedProcess> a;
+    std::string join_a;
+};
+
+TEST_F(KeyedPrograms, KeygenPrintsKeysThatAKeyFileReads) {
+    Process quiet = shell("umask 077; taut keygen >keys && taut keygen >>keys");
+    EXPECT_EQ(quiet.wait(), 0);
+    EXPECT_EQ(quiet.err(), "");
+    const std::vector<Key> keys = read_key_file(folder / "keys");
+    ASSERT_EQ(keys.size(), 2U);
+    EXPECT_NE(keys[0].to_string(), keys[1].to_string());
+
+    EXPECT_EQ(shell("umask 022; taut keygen >open 2>&1").wait(), 0);
+    EXPECT_NE(read_file(folder / "open").find("chmod 600"), std::string::npos);
+    EXPECT_EQ(read_key_file(folder / "open").size(), 1U);
+
+    Process full = shell("taut keygen >/dev/full");
+    expect_failure(full, "cannot write the key");
+}
+
+TEST_F(KeyedNodes, AMemberNamesThoseWithAWrongKeyOrNone) {
+    FedProcess mistaken(node("b", "wrong") + join_a);
+    FedProcess plain(node("c", "") + join_a);
+    EXPECT_TRUE(complains(process_a(), "it seals with key " + wrong.id()));
+    EXPECT_TRUE(complains(process_a(), "it sends without a key"));
+    a->write("/keys\n");
+    ASSERT_TRUE(a->says("* sealing with key " + right.id() + "; opened 0 "));
+    for (const char* text : {"refused 0 ", " 0 unsealed", "joined"}) {
+        EXPECT_EQ(process_a().out().find(text), std::string::npos) << text;
+    }
+}
+
+TEST_F(KeyedNodes, SighupChangesKeysAndABadFileChangesNothing) {
+    FedProcess b(node("b", "wrong") + " --json" + join_a);
+    ASSERT_TRUE(complains(process_a(), wrong.id()));
+    write_file(folder / "a", wrong.to_string() + "\n" + right.to_string());
+    process_a().signal(SIGHUP);
+    ASSERT_TRUE(a->says("* sealing with key " + wrong.id() + ", also accepting " + right.id()));
+    ASSERT_TRUE(a->says("* b joined"));
+
+    write_file(folder / "a", "oops");
+    process_a().signal(SIGHUP);
+    ASSERT_TRUE(complains(process_a(), "keeping the old keys: key file"));
+    b.write("still here\n/keys\n");
+    EXPECT_TRUE(a->says("<b> still here"));
+    EXPECT_TRUE(b.says(R"("ids":[")" + wrong.id() + R"("],"sealed":)"));
+}
+
+#endif
+
+} // namespace
+} // namespace taut::tools::test
