@@ -15,8 +15,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr taut::Duration burst_interval = 100ms;
-constexpr int messages_per_burst = 6;
+constexpr taut::Duration burst_interval = 200ms;
+constexpr int messages_per_burst = 10;
 
 /// Starts every message, and names it among all those of the run.
 struct Label {

@@ -57,7 +57,7 @@ async function endure(fleet: Fleet, seconds: number): Promise<History> {
 }
 
 /** Prints the figures, and gives what is wrong with them. */
-function report({ ledger }: Fleet, { samples, kills }: History): string[] {
+function report({ ledger }: Fleet, { samples, kills }: History, seconds: number): string[] {
   const { delivered, dropped, unknown } = ledger.outcomes;
   console.log(`kills: ${kills}`);
   console.log(`delivered once, in classes 0, 1 and 2: ${ledger.deliveriesByClass.join(", ")}`);
@@ -68,7 +68,7 @@ function report({ ledger }: Fleet, { samples, kills }: History): string[] {
       `node-${slot}: ${trend.earlyKib} KiB early, ${trend.lateKib} late, ${trend.peakKib} at most;`,
       `${trend.fewestDescriptors} to ${trend.mostDescriptors} descriptors`,
     );
-    const fault = faultOf(trend);
+    const fault = faultOf(trend, seconds);
     if (fault) {
       faults.push(`node-${slot}: ${fault}`);
     }
@@ -109,7 +109,7 @@ async function main(): Promise<void> {
     throw fleet.failure;
   }
   fleet.ledger.checkOutcomes();
-  const faults = report(fleet, history);
+  const faults = report(fleet, history, seconds);
   if (faults.length > 0) {
     throw new Error(faults.join("; "));
   }

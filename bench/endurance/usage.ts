@@ -17,8 +17,13 @@ export interface Trend {
   lateDeliveries: number;
 }
 
-/** The heap keeps its high-water mark, which a rare burst still raises by some pages. */
-export const allowedGrowthKib = 128;
+/**
+ * The heap keeps its high-water mark. That takes some 90 s to level off, and a rare burst still
+ * raises it by a few pages.
+ */
+function allowedGrowthKib(seconds: number): number {
+  return seconds < 300 ? 512 : 128;
+}
 
 /** Pages of files are left out: the kernel may drop them at any time, which would hide growth. */
 export function sampleOf(pid: number, deliveries: number): Sample {
@@ -51,10 +56,10 @@ export function trendOf(samples: Sample[]): Trend {
   };
 }
 
-export function faultOf(trend: Trend): string | undefined {
+export function faultOf(trend: Trend, seconds: number): string | undefined {
   const growth = trend.lateKib - trend.earlyKib;
-  if (!(growth <= allowedGrowthKib)) {
-    return `its memory grew by ${growth} KiB, and ${allowedGrowthKib} are allowed`;
+  if (!(growth <= allowedGrowthKib(seconds))) {
+    return `its memory grew by ${growth} KiB, and ${allowedGrowthKib(seconds)} are allowed`;
   }
   if (trend.mostDescriptors !== trend.fewestDescriptors) {
     return "its count of descriptors changed";

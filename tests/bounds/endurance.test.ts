@@ -41,7 +41,7 @@ test("the ledger names each broken guarantee", () => {
 function faultWith(changes) {
   const steady = (beat) => ({ memoryKib: 1000, descriptors: 6, deliveries: beat });
   const samples = Array.from({ length: 120 }, (_, beat) => ({ ...steady(beat), ...changes(beat) }));
-  return faultOf(trendOf(samples));
+  return faultOf(trendOf(samples), 900);
 }
 
 test("growth fails a run, unless it is in the warm-up or passes", () => {
