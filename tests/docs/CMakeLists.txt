@@ -1,0 +1,46 @@
+# Every C++ block of the manual is a whole program, and is compiled. One that is followed by a
+# `text` block is also run, and must print just that. The README's is in tests/package.
+if(NOT TARGET taut::secure OR CMAKE_BUILD_TYPE STREQUAL "Debug")
+  return()
+endif()
+
+# Moves the first block of `language` out of the variable `page`, with all that precedes it.
+function(take_block language block)
+  string(FIND "${page}" "```${language}\n" start)
+  string(LENGTH "```${language}\n" fence)
+  math(EXPR start "${start} + ${fence}")
+  string(SUBSTRING "${page}" ${start} -1 rest)
+  string(FIND "${rest}" "```" length)
+  string(SUBSTRING "${rest}" 0 ${length} text)
+  string(SUBSTRING "${rest}" ${length} -1 rest)
+  set(${block} "${text}" PARENT_SCOPE)
+  set(page "${rest}" PARENT_SCOPE)
+endfunction()
+
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
+foreach(path IN LISTS pages)
+  cmake_path(GET path STEM stem)
+  file(READ ${path} page)
+  set(number 0)
+  while(page MATCHES "```cpp\n")
+    math(EXPR number "${number} + 1")
+    set(name ${stem}-${number})
+    take_block(cpp program)
+    file(GENERATE OUTPUT ${name}.cpp CONTENT "${program}")
+    add_executable(doc-${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+    taut_target_defaults(doc-${name})
+    target_compile_options(doc-${name} PRIVATE -O0)
+    target_link_libraries(doc-${name} PRIVATE taut::taut taut::secure)
+    set_target_properties(doc-${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF
+                          RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    if(page MATCHES "^```\n+```text\n")
+      take_block(text printed)
+      file(GENERATE OUTPUT ${name}.txt CONTENT "${printed}")
+      add_test(NAME docs.${name}
+               COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:doc-${name}> -DEXPECTED=${name}.txt
+                       -P ${CMAKE_CURRENT_SOURCE_DIR}/expect_output.cmake)
+      set_tests_properties(docs.${name} PROPERTIES LABELS docs TIMEOUT 60)
+    endif()
+  endwhile()
+endforeach()
