@@ -17,7 +17,8 @@ import {
 import { stretchOf } from "../../../web/src/scenes/retransmits/model";
 import { visibleCells } from "../../../web/src/scenes/retransmits/window-strip";
 import { measurementsFor } from "../../../web/src/scenes/trade/measured";
-import { p99Plot, tailPoints, whereItLoses } from "../../../web/src/scenes/trade/plots";
+import { p99Plot, whereItLoses } from "../../../web/src/scenes/trade/plots";
+import { tailPoints } from "../../../web/src/scenes/trade/tail-chart";
 
 const at = (atMs, type, keys = {}) => ({ atMs, type, node: "sender", ...keys });
 

@@ -1,6 +1,7 @@
 import {
   axisBottom,
   axisLeft,
+  extent,
   format,
   type ScaleContinuousNumeric,
   scaleLinear,
@@ -31,12 +32,15 @@ export interface Frame {
 /** The room that the labels under a bottom axis take. */
 export const axisHeight = 38;
 
-export function scaleOf(axis: Axis, from: number, to: number): Scale {
+/** Room for half of the last label of a bottom axis. */
+export const rightMargin = 22;
+
+function scaleOf(axis: Axis, from: number, to: number): Scale {
   return (axis.log ? scaleLog() : scaleLinear()).domain(axis.domain).range([from, to]);
 }
 
 /** Round values along an axis. A log axis keeps 1, 2 and 5 of each decade, or only 1 if crowded. */
-export function ticksOf(axis: Axis, room: number): readonly number[] {
+function ticksOf(axis: Axis, room: number): readonly number[] {
   if (axis.ticks) return axis.ticks;
   const scale = scaleOf(axis, 0, 1);
   if (!axis.log) return scale.ticks(room);
@@ -127,4 +131,10 @@ export function clipped(svg: Svg, frame: Frame, margin = 0): Group {
     .attr("width", frame.right - frame.left + 2 * margin)
     .attr("height", frame.bottom - frame.top + 16);
   return svg.append("g").attr("clip-path", `url(#${id})`);
+}
+
+/** A log axis with a little room around the values. */
+export function logAxis(label: string, values: readonly number[]): Axis {
+  const [low = 1, high = 10] = extent(values.filter((value) => value > 0));
+  return { label, domain: [low / 1.3, high * 1.3], log: true };
 }

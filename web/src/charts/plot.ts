@@ -8,6 +8,7 @@ import {
   drawLeftAxis,
   drawPlayhead,
   type Frame,
+  rightMargin,
   type Scale,
 } from "./axes";
 import type { Drawing, Group, Svg } from "./figure";
@@ -43,9 +44,7 @@ export interface Plot {
   readonly msPerUnit?: number;
 }
 
-export const rightMargin = 16;
-
-export function plotRows({ x, y, series }: Plot): Row[] {
+function plotRows({ x, y, series }: Plot): Row[] {
   return series.flatMap(({ label, points }) =>
     points.map((point) => ({ series: label, [x.label]: point.x, [y.label]: point.y })),
   );

@@ -1,9 +1,9 @@
 // Figures that the lessons read from a run, and the pieces that their scenarios share.
 
-import type { Flow, TraceEvent, TraceEventType, Workload } from "taut-sim";
+import type { Flow, Workload } from "taut-sim";
 import type { Lane, MessageLife } from "../scenes/retransmits/lane";
 import type { TransferRun } from "../scenes/retransmits/model";
-import { ofType } from "../sim/events";
+import type { Packet } from "../sim/events";
 
 /** Small, evenly paced messages. The first ones wait for the handshake. */
 export function stream(
@@ -35,17 +35,7 @@ export function life({ messages }: Lane, message: number): MessageLife {
   );
 }
 
-export function atSender<Type extends TraceEventType>(
-  { events }: Lane,
-  type: Type,
-): TraceEvent<Type>[] {
-  return ofType(
-    events.filter((event) => "node" in event && event.node === "sender"),
-    type,
-  );
-}
-
-export function resendOf({ packets }: Lane, message: number): TraceEvent<"packet"> | undefined {
+export function resendOf({ packets }: Lane, message: number): Packet | undefined {
   return packets.find(({ messages }) =>
     messages.some((each) => each.message === message && each.resent),
   );

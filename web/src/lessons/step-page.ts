@@ -1,9 +1,9 @@
-import { prefersStillness } from "../shell/theme";
 import { startSimulator } from "../sim/simulator";
 import { encodeLink } from "../state/permalink";
 import { Playback } from "../state/playback";
 import { box, element, note } from "../ui/dom";
 import { EventLog } from "../ui/event-log";
+import { prefersStillness } from "../ui/motion";
 import { player } from "../ui/player";
 import { lessons } from "./catalogue";
 import type { Lesson, Step } from "./lesson";

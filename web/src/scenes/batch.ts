@@ -1,8 +1,8 @@
 import type { Report, Scenario } from "taut-sim";
 import { showNotice } from "../shell/notice";
 import type { Simulator } from "../sim/simulator";
-import { reasonOf } from "../state/json-input";
 import { box, element, note, setText } from "../ui/dom";
+import { reasonOf } from "../ui/errors";
 
 export interface Job {
   readonly scenario: Scenario;

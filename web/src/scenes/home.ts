@@ -14,3 +14,7 @@ export function sceneFor(scenario: Scenario, present: string): string {
   if (present === "trade" || (present === "chase" && suitsChase(scenario))) return present;
   return "retransmits";
 }
+
+export function refuseMesh({ mesh }: Scenario): void {
+  if (mesh) throw new Error("a scenario with a mesh belongs in the gossip scene");
+}

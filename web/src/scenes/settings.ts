@@ -12,12 +12,11 @@ import {
   withTcp,
 } from "../sim/scenario";
 import { box } from "../ui/dom";
-import { choice, type Field, slider } from "../ui/fields";
+import { choice, type Field, type FieldMaker, slider, toggle } from "../ui/fields";
 import { ms, percent } from "../ui/format";
 
 type Edit = (change: (scenario: Scenario) => Scenario) => void;
 export type Setting = (edit: Edit) => Field<Scenario>;
-type FieldMaker<Value> = (onChange: (value: Value) => void) => Field<Value>;
 
 /** `read` gives null where a setting does not apply, which hides it. */
 export function setting<Value>(
@@ -82,19 +81,6 @@ export const messageClass = setting<MessageClass>(
   (scenario) => tautFlow(scenario)?.workload.class ?? null,
   withClass,
 );
-
-/** A choice between two named options, the second of which is `true`. */
-export function toggle(label: string, off: string, on: string): FieldMaker<boolean> {
-  return (change) =>
-    choice(
-      label,
-      [
-        [false, off],
-        [true, on],
-      ],
-      change,
-    );
-}
 
 export const repair = setting<boolean>(
   toggle("Repair", "Off", "On"),

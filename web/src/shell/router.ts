@@ -1,9 +1,9 @@
 import { chase } from "../scenes/chase";
 import type { Scene } from "../scenes/scene";
-import { reasonOf } from "../state/json-input";
 import { type Address, parseAddress } from "../state/permalink";
 import type { Run } from "../state/replay";
 import { required } from "../ui/dom";
+import { reasonOf } from "../ui/errors";
 import { clearNotice, showNotice } from "./notice";
 import { ScenePage } from "./scene-page";
 

@@ -1,16 +1,16 @@
 import type { Scenario } from "taut-sim";
 import type { Scene, Stage } from "../scenes/scene";
 import { startSimulator } from "../sim/simulator";
-import { reasonOf } from "../state/json-input";
 import { decodeLink, encodeLink, type Setup, type View } from "../state/permalink";
 import { Playback } from "../state/playback";
 import { Replay, type Run } from "../state/replay";
 import { box, element, heading } from "../ui/dom";
+import { reasonOf } from "../ui/errors";
 import { EventLog } from "../ui/event-log";
+import { prefersStillness } from "../ui/motion";
 import { player } from "../ui/player";
 import { clearNotice, showNotice } from "./notice";
 import { ShareBar } from "./share-bar";
-import { prefersStillness } from "./theme";
 
 /** What every scene has around its stage: the player, the text view, links and files. */
 export class ScenePage<Loaded extends Run> {

@@ -1,17 +1,16 @@
 import type { Scenario } from "taut-sim";
 import { sceneFor } from "../scenes/home";
 import type { Simulator } from "../sim/simulator";
-import { reasonOf } from "../state/json-input";
+import { maxInputBytes, tooLarge } from "../state/json-input";
 import { encodeLink } from "../state/permalink";
 import type { Run } from "../state/replay";
 import { box, button, element, setText } from "../ui/dom";
 import { download } from "../ui/download";
+import { reasonOf } from "../ui/errors";
 import { showNotice } from "./notice";
 
-const maxFileBytes = 1024 * 1024;
-
 async function readScenario(file: File, simulator: Simulator): Promise<Scenario> {
-  if (file.size > maxFileBytes) throw new Error("it is larger than 1 MiB");
+  if (file.size > maxInputBytes) throw new Error(tooLarge);
   // The bytes go in untouched, so that a file reads exactly as it does in `taut sim`.
   return simulator.call("validate", new Uint8Array(await file.arrayBuffer()));
 }

@@ -18,7 +18,3 @@ export function startThemeSwitch(): void {
   systemIsDark.addEventListener("change", label);
   label();
 }
-
-export function prefersStillness(): boolean {
-  return matchMedia("(prefers-reduced-motion: reduce)").matches;
-}

@@ -3,8 +3,7 @@
 import type { Fate, PacketKind, TimerName, TimerTerm, TraceEvent } from "taut-sim";
 import type { LogLine } from "../ui/event-log";
 import { list, ms } from "../ui/format";
-
-type Packet = TraceEvent<"packet">;
+import type { Packet } from "./events";
 
 const kinds: Record<PacketKind, string> = {
   hello: "hello",

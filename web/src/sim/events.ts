@@ -1,5 +1,7 @@
 import type { TracedReport, TraceEvent, TraceEventType } from "taut-sim";
 
+export type Packet = TraceEvent<"packet">;
+
 export function ofType<Type extends TraceEventType>(
   events: readonly TraceEvent[],
   type: Type,

@@ -9,7 +9,6 @@ import type {
   TautSettings,
   TcpTransport,
 } from "taut-sim";
-import type { Look } from "../charts/marks";
 
 export function isTcp(flow: Flow): flow is Flow & { transport: TcpTransport } {
   return flow.transport?.type === "tcp";
@@ -25,6 +24,11 @@ export function tautSettings(flow: Flow | undefined): TautSettings {
 
 export function isTuned(flow: Flow | undefined): boolean {
   return flow !== undefined && isTcp(flow) && flow.transport.tuned === true;
+}
+
+/** The same scenario with other luck. */
+export function withLaterSeed(scenario: Scenario, steps = 1): Scenario {
+  return { ...scenario, seed: ((scenario.seed ?? 0) + steps) % 2 ** 53 };
 }
 
 export function withLink(scenario: Scenario, link: Link): Scenario {
@@ -67,33 +71,4 @@ export function withoutActions(
   unwanted: (action: Action) => boolean,
 ): Scenario {
   return { ...scenario, actions: (scenario.actions ?? []).filter((action) => !unwanted(action)) };
-}
-
-/** How a flow is named and drawn everywhere on the page. */
-export interface Identity {
-  readonly name: string;
-  readonly label: string;
-  readonly look: Look & Required<Pick<Look, "shape">>;
-}
-
-export const looks = {
-  taut: { tone: "taut", shape: "circle", line: "plain" },
-  repair: { tone: "repair", shape: "diamond", line: "dotted" },
-  tcp: { tone: "tcp", shape: "square", line: "dashed" },
-  tuned: { tone: "tuned", shape: "triangle", line: "dash-dot" },
-} as const;
-
-function kindOf(flow: Flow): Omit<Identity, "name"> {
-  if (isTuned(flow)) return { label: "Tuned TCP model", look: looks.tuned };
-  if (isTcp(flow)) return { label: "TCP model", look: looks.tcp };
-  if (tautSettings(flow).redundancy) return { label: "taut with repair", look: looks.repair };
-  return { label: "taut", look: looks.taut };
-}
-
-/** A flow's own name joins its label only where two flows are of one kind. */
-export function identify(flow: Flow, scenario: Scenario): Identity {
-  const { label, look } = kindOf(flow);
-  const name = flow.name ?? "";
-  const alike = (scenario.flows ?? []).filter((other) => kindOf(other).label === label);
-  return { name, label: alike.length > 1 ? `${label}: ${name}` : label, look };
 }

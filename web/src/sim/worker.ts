@@ -1,4 +1,4 @@
-import { reasonOf } from "../state/json-input";
+import { reasonOf } from "../ui/errors";
 import { type Calls, calls } from "./calls";
 
 export type Request = { id: number; name: keyof Calls; args: unknown[] };

@@ -1,14 +1,14 @@
-/** The most text that a link may hold. */
-const maxInputBytes = 1024 * 1024;
+import { reasonOf } from "../ui/errors";
+
+/** The most text that a link or a file may hold. */
+export const maxInputBytes = 1024 * 1024;
+export const tooLarge = "it is larger than 1 MiB";
+export const damaged = "it is cut short or altered";
 
 type JsonObject = Record<string, unknown>;
 
 function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-export function reasonOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }
 
 /** Reads one JSON object, and stops as soon as the stream has given more than the limit. */
@@ -22,9 +22,7 @@ export async function readJsonObject(stream: ReadableStream<Uint8Array>): Promis
     },
   });
   const text = await new Response(stream.pipeThrough(limit)).text().catch(() => {
-    throw new Error(
-      size > maxInputBytes ? "it is larger than 1 MiB" : "it is cut short or altered",
-    );
+    throw new Error(size > maxInputBytes ? tooLarge : damaged);
   });
   let value: unknown;
   try {

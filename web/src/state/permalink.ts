@@ -1,5 +1,5 @@
 import type { Scenario } from "taut-sim";
-import { readJsonObject } from "./json-input";
+import { damaged, readJsonObject } from "./json-input";
 
 // A link is #/<scene>?v=1&s=<scenario>, where the scenario is JSON, zlib-compressed, in base64url.
 // Numbers that say where to look may follow. People keep links, so a later format takes a new `v`
@@ -47,7 +47,7 @@ export async function encodeLink(scene: string, { scenario, view }: Setup): Prom
 export async function decodeLink(query: URLSearchParams): Promise<Setup | undefined> {
   const [format, text] = [query.get("v"), query.get("s")];
   if (format === null && text === null) return undefined;
-  if (format === null || text === null) throw new Error("it is cut short or altered");
+  if (format === null || text === null) throw new Error(damaged);
   if (format !== version)
     throw new Error(`it has format ${format}, and this page reads ${version}`);
 
@@ -71,6 +71,6 @@ function fromBase64Url(text: string): Uint8Array<ArrayBuffer> {
     const binary = atob(text.replaceAll("-", "+").replaceAll("_", "/"));
     return Uint8Array.from(binary, (character) => character.charCodeAt(0));
   } catch (error) {
-    throw new Error("it is cut short or altered", { cause: error });
+    throw new Error(damaged, { cause: error });
   }
 }

@@ -55,3 +55,18 @@ export function choice<Value>(
     },
   };
 }
+
+export type FieldMaker<Value> = (onChange: (value: Value) => void) => Field<Value>;
+
+/** A choice between two named options, the second of which is `true`. */
+export function toggle(label: string, off: string, on: string): FieldMaker<boolean> {
+  return (change) =>
+    choice(
+      label,
+      [
+        [false, off],
+        [true, on],
+      ],
+      change,
+    );
+}

@@ -1,8 +1,9 @@
 import { mean } from "d3";
+import { atSender } from "../../scenes/retransmits/lane";
 import { count, ms } from "../../ui/format";
 import { diagrams } from "../apparatus";
 import { bucket, type Lesson, step } from "../lesson";
-import { atSender, lane, present, resendOf, stream } from "../readings";
+import { lane, present, resendOf, stream } from "../readings";
 
 const noisyLink = step(diagrams(0.5, "rtt"), {
   situation:

@@ -1,5 +1,6 @@
 import { pointer } from "d3";
 import { Figure } from "../../charts/figure";
+import { withLaterSeed } from "../../sim/scenario";
 import { box } from "../../ui/dom";
 import type { Scene, SceneContext, Stage } from "../scene";
 import { delay, floor, loss, messageClass, repair, settingsPanel, tcpKind } from "../settings";
@@ -78,6 +79,6 @@ export const chase: Scene<ChaseRun> = {
     ],
   },
   load: loadChase,
-  nextRound: (scenario) => ({ ...scenario, seed: ((scenario.seed ?? 0) + 1) % 2 ** 53 }),
+  nextRound: withLaterSeed,
   build,
 };

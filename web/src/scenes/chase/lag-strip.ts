@@ -1,10 +1,9 @@
 import { line, max } from "d3";
-import { axisHeight, drawBottomAxis, drawLeftAxis } from "../../charts/axes";
+import { axisHeight, drawBottomAxis, drawLeftAxis, rightMargin } from "../../charts/axes";
 import type { Drawing } from "../../charts/figure";
 import { drawLegend } from "../../charts/legend";
 import { type Look, lineClass } from "../../charts/marks";
 import { percentile } from "../../charts/percentile";
-import { rightMargin } from "../../charts/plot";
 import { type Follower, type Lag, lagBetween } from "./model";
 
 const spanMs = 10_000;

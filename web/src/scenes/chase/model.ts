@@ -3,7 +3,7 @@ import type { TraceEvent } from "taut-sim";
 import { percentile } from "../../charts/percentile";
 import { logLines } from "../../sim/describe";
 import { complete, moments, ofFlow, ofType } from "../../sim/events";
-import { type Identity, identify } from "../../sim/scenario";
+import { type Identity, identify } from "../../sim/identity";
 import type { Loader, Run } from "../../state/replay";
 import { suitsChase } from "../home";
 

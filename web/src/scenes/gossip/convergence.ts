@@ -6,7 +6,7 @@ import { changeName, type GossipRun } from "./model";
 const mostSteps = 1000;
 
 /** The share of beliefs that differ from the truth, in per cent, against the time in seconds. */
-export function wrongBeliefs({ agreement, timeline: { start, end } }: GossipRun): Point[] {
+function wrongBeliefs({ agreement, timeline: { start, end } }: GossipRun): Point[] {
   const lastOfEachStep = new Map<number, Point>();
   for (const { atMs, wrong, total } of agreement) {
     const step = Math.floor((mostSteps * (atMs - start)) / (end - start));

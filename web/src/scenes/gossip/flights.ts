@@ -1,9 +1,8 @@
 // A mesh's packets as things that cross the picture.
 
 import { bisector, max } from "d3";
-import type { TraceEvent } from "taut-sim";
+import type { Packet } from "../../sim/events";
 
-export type Packet = TraceEvent<"packet">;
 export type Traffic = "probe" | "indirect" | "rumour" | "message";
 
 /** A packet's journey from one node's place to another's, for as long as it is drawn. */

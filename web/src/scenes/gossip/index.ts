@@ -1,8 +1,8 @@
 import type { MeshChange, Scenario } from "taut-sim";
 import { Figure } from "../../charts/figure";
-import { prefersStillness } from "../../shell/theme";
 import { box } from "../../ui/dom";
 import { slider } from "../../ui/fields";
+import { prefersStillness } from "../../ui/motion";
 import { Batch, type Job } from "../batch";
 import type { Scene, SceneContext, Stage } from "../scene";
 import { delay, loss, setting, settingsPanel } from "../settings";

@@ -1,10 +1,9 @@
 import type { MeshChange, Scenario, TraceEvent, Views } from "taut-sim";
 import { logLines } from "../../sim/describe";
-import { complete, moments, ofType } from "../../sim/events";
+import { complete, moments, ofType, type Packet } from "../../sim/events";
 import type { Loader, Run } from "../../state/replay";
 import { list } from "../../ui/format";
 import type { MeshEvent } from "./beliefs";
-import type { Packet } from "./flights";
 
 export interface GossipRun extends Run {
   /** Every node of the run, those that join later included. */

@@ -1,11 +1,11 @@
 import { max, range } from "d3";
 import type { MeshChange, Scenario } from "taut-sim";
-import { axisHeight, drawBottomAxis } from "../../charts/axes";
+import { axisHeight, drawBottomAxis, rightMargin } from "../../charts/axes";
 import type { Drawing } from "../../charts/figure";
 import { drawLegend, type Key } from "../../charts/legend";
 import { shapeClass, shapePath, translate } from "../../charts/marks";
 import { percentile } from "../../charts/percentile";
-import { rightMargin } from "../../charts/plot";
+import { withLaterSeed } from "../../sim/scenario";
 import { seconds } from "../../ui/format";
 import { changeName, countNodes } from "./model";
 
@@ -31,10 +31,7 @@ const otherRun: Key = { label: "another seed", look: { tone: "taut", shape: "cir
 /** The same scenario with other luck. Larger meshes get fewer runs, to finish in seconds. */
 export function otherSeeds(scenario: Scenario): Scenario[] {
   const runs = Math.max(8, Math.min(50, Math.round(1000 / countNodes(scenario))));
-  return range(1, runs + 1).map((step) => ({
-    ...scenario,
-    seed: ((scenario.seed ?? 0) + step) % 2 ** 53,
-  }));
+  return range(1, runs + 1).map((steps) => withLaterSeed(scenario, steps));
 }
 
 export function spreads(

@@ -1,8 +1,9 @@
 import { fates, packetName, whyResent } from "../../sim/describe";
+import type { Packet } from "../../sim/events";
 import { box, button, element, note } from "../../ui/dom";
+import { toggle } from "../../ui/fields";
 import { ms } from "../../ui/format";
-import { toggle } from "../settings";
-import { type Lane, latencyChanges, type Packet } from "./lane";
+import { type Lane, latencyChanges, packetsIn } from "./lane";
 import { droppedPacket, type TransferRun } from "./model";
 
 export interface InspectorActions {
@@ -87,12 +88,9 @@ export class Inspector {
   }
 
   show(run: TransferRun, selected: string | undefined, swapped: boolean): void {
-    const { start, end } = run.timeline;
     const lanes = (swapped && run.whatIf ? run.whatIf.lanes : run.lanes).map((lane) => ({
       ...lane,
-      packets: lane.packets.filter(
-        ({ atMs, arrivesMs }) => (arrivesMs ?? atMs) >= start && atMs <= end,
-      ),
+      packets: packetsIn(lane, run.timeline),
     }));
     const packet = lanes.flatMap(({ packets }) => packets).find(({ id }) => id === selected);
 

@@ -1,11 +1,14 @@
 // One flow's events, rearranged into the things that a sequence diagram shows.
 
 import { groups } from "d3";
-import type { TimerName, TimerTerm, TraceEvent } from "taut-sim";
-import { ofType } from "../../sim/events";
-import type { Identity } from "../../sim/scenario";
+import type { TimerName, TimerTerm, TraceEvent, TraceEventType } from "taut-sim";
+import { ofType, type Packet } from "../../sim/events";
+import type { Identity } from "../../sim/identity";
 
-export type Packet = TraceEvent<"packet">;
+export interface Stretch {
+  readonly start: number;
+  readonly end: number;
+}
 
 /** A timer from when it was set until it fired, was moved or was stopped. */
 export interface TimerSpan {
@@ -73,7 +76,7 @@ function unborn(message: number): MessageLife {
 }
 
 /** The sender's messages. A message's latency includes its reply, where it has one. */
-export function messageLives(events: readonly TraceEvent[]): MessageLife[] {
+function messageLives(events: readonly TraceEvent[]): MessageLife[] {
   const lives = new Map<number, MessageLife>();
   const life = (message: number): MessageLife => {
     const found = lives.get(message) ?? unborn(message);
@@ -123,6 +126,21 @@ export function toLane(identity: Identity, events: readonly TraceEvent[]): Lane 
   };
 }
 
+export function atSender<Type extends TraceEventType>(
+  { events }: Lane,
+  type: Type,
+): TraceEvent<Type>[] {
+  return ofType(
+    events.filter((event) => "node" in event && event.node === "sender"),
+    type,
+  );
+}
+
+/** The packets that are on the link at some moment of a stretch. */
+export function packetsIn({ packets }: Lane, { start, end }: Stretch): Packet[] {
+  return packets.filter(({ atMs, arrivesMs }) => atMs <= end && (arrivesMs ?? atMs) >= start);
+}
+
 export type SenderState = "unsent" | "queued" | "inFlight" | "acked";
 export type ReceiverState = "absent" | "held" | "delivered";
 
@@ -151,12 +169,12 @@ export function windowAt(
 }
 
 /** Messages that reached the application at one instant, as when a hole is filled. */
-export interface Batch {
+export interface DeliveryBatch {
   readonly atMs: number;
   readonly messages: readonly MessageLife[];
 }
 
-export function deliveryBatches({ messages }: Lane): Batch[] {
+export function deliveryBatches({ messages }: Lane): DeliveryBatch[] {
   const delivered = messages.filter(({ deliveredMs }) => Number.isFinite(deliveredMs));
   return groups(delivered, ({ deliveredMs }) => deliveredMs)
     .map(([atMs, batch]) => ({ atMs, messages: batch }))
@@ -164,7 +182,7 @@ export function deliveryBatches({ messages }: Lane): Batch[] {
 }
 
 /** A range where the numbers are consecutive, and otherwise a list. */
-export function batchLabel({ messages }: Batch): string {
+export function batchLabel({ messages }: DeliveryBatch): string {
   const numbers = messages.map(({ message }) => message);
   const [first = 0, last = 0] = [numbers[0], numbers.at(-1)];
   const isRange = numbers.length > 1 && last - first === numbers.length - 1;

@@ -1,16 +1,13 @@
 import type { Action, Scenario, TracedReport } from "taut-sim";
 import { logLines } from "../../sim/describe";
 import { complete, moments, ofFlow } from "../../sim/events";
-import { identify, withoutActions } from "../../sim/scenario";
+import { identify } from "../../sim/identity";
+import { withoutActions } from "../../sim/scenario";
 import type { Simulator } from "../../sim/simulator";
 import type { View } from "../../state/permalink";
 import type { Loader, Run } from "../../state/replay";
-import { type Lane, toLane } from "./lane";
-
-export interface Stretch {
-  readonly start: number;
-  readonly end: number;
-}
+import { refuseMesh } from "../home";
+import { type Lane, type Stretch, toLane } from "./lane";
 
 export interface TransferRun extends Run {
   readonly lanes: readonly Lane[];
@@ -53,7 +50,7 @@ function isCrowded({ report, lanes }: { report: TracedReport; lanes: Lane[] }): 
 }
 
 export const loadTransfer: Loader<TransferRun> = async (simulator, { scenario, view }) => {
-  if (scenario.mesh) throw new Error("a scenario with a mesh belongs in the gossip scene");
+  refuseMesh(scenario);
   let stretch = stretchOf(view, scenario.durationMs ?? 0);
   let traced = await traceLanes(simulator, scenario, stretch, view.copy);
   while (isCrowded(traced) && stretch.end - stretch.start > 8) {

@@ -1,14 +1,11 @@
 import { max } from "d3";
 import type { Plot, Point, Series } from "../../charts/plot";
-import { ofType } from "../../sim/events";
-import type { Lane } from "./lane";
-import type { Stretch } from "./model";
+import { atSender, type Lane, type Stretch } from "./lane";
 import { leftMargin } from "./sequence";
 
 /** The sender's RTT samples and what it makes of them, on the sequence diagram's time axis. */
 export function rttPlot(lane: Lane, { start, end }: Stretch): Plot {
-  const own = lane.events.filter((event) => "node" in event && event.node === "sender");
-  const samples = ofType(own, "rtt").filter(({ atMs }) => atMs <= end);
+  const samples = atSender(lane, "rtt").filter(({ atMs }) => atMs <= end);
   const { tone, shape } = lane.look;
   const held = (key: "srttMs" | "rtoMs" | "floorMs"): Point[] => {
     const points = samples.map((sample) => ({ x: sample.atMs, y: sample[key] }));
@@ -26,7 +23,7 @@ export function rttPlot(lane: Lane, { start, end }: Stretch): Plot {
     {
       label: "no sample (Karn's rule)",
       look: { tone: "loss", shape: "cross" },
-      points: ofType(own, "rttSkipped").map(({ atMs }) => ({ x: atMs, y: 0 })),
+      points: atSender(lane, "rttSkipped").map(({ atMs }) => ({ x: atMs, y: 0 })),
     },
   ];
   const highest =

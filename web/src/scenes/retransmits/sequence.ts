@@ -1,5 +1,12 @@
 import { greatest } from "d3";
-import { axisHeight, clipped, drawBottomAxis, drawPlayhead, type Scale } from "../../charts/axes";
+import {
+  axisHeight,
+  clipped,
+  drawBottomAxis,
+  drawPlayhead,
+  rightMargin,
+  type Scale,
+} from "../../charts/axes";
 import type { Drawing, Group, Svg } from "../../charts/figure";
 import { together } from "../../charts/layers";
 import { drawLegend, type Key } from "../../charts/legend";
@@ -11,12 +18,17 @@ import {
   shapePath,
   translate,
 } from "../../charts/marks";
-import { rightMargin } from "../../charts/plot";
 import { packetName, terms, whyResent } from "../../sim/describe";
-import { ofType } from "../../sim/events";
+import { ofType, type Packet } from "../../sim/events";
 import { ms } from "../../ui/format";
-import { type Batch, batchLabel, deliveryBatches, type Lane, type Packet } from "./lane";
-import type { Stretch } from "./model";
+import {
+  batchLabel,
+  type DeliveryBatch,
+  deliveryBatches,
+  type Lane,
+  packetsIn,
+  type Stretch,
+} from "./lane";
 import { drawWindowStrip, stripHeight } from "./window-strip";
 
 export const leftMargin = 62;
@@ -151,7 +163,7 @@ function drawWaiting({ layer, x, key }: Canvas, lane: Lane): void {
   }
 }
 
-function slowestOf({ messages }: Batch): number {
+function slowestOf({ messages }: DeliveryBatch): number {
   return Math.max(...messages.map(({ latencyMs }) => latencyMs));
 }
 
@@ -199,9 +211,7 @@ function summary({ messages }: Lane, { start, end }: Stretch): string {
 
 export function sequenceDrawing(lane: Lane, options: SequenceOptions): Drawing {
   const { start, end } = options.stretch;
-  const packets = lane.packets.filter(
-    ({ atMs, arrivesMs }) => atMs <= end && (arrivesMs ?? atMs) >= start,
-  );
+  const packets = packetsIn(lane, options.stretch);
   return {
     title: lane.label,
     note: summary(lane, options.stretch),

@@ -1,9 +1,10 @@
 import type { FlowReport, Scenario } from "taut-sim";
 import { logLines } from "../../sim/describe";
 import { complete, moments, ofType } from "../../sim/events";
-import { type Identity, identify, isTcp, isTuned, tautFlow } from "../../sim/scenario";
+import { type Identity, identify } from "../../sim/identity";
 import type { Setup } from "../../state/permalink";
 import type { Loader, Run } from "../../state/replay";
+import { refuseMesh } from "../home";
 
 export interface Contender extends Identity {
   readonly report: FlowReport;
@@ -16,7 +17,7 @@ export interface TradeRun extends Run {
 }
 
 export const loadTrade: Loader<TradeRun> = async (simulator, { scenario, view }) => {
-  if (scenario.mesh) throw new Error("a scenario with a mesh belongs in the gossip scene");
+  refuseMesh(scenario);
   const fromMs = scenario.warmupMs ?? 0;
   const traced = await simulator.call("trace", scenario, { types: ["delivered"], fromMs });
   const { events, ...report } = complete(traced);
@@ -60,13 +61,4 @@ export function p99Setup(scenario: Scenario, { name, p99Message }: FlowReport): 
     scenario: { ...scenario, flows, actions },
     view: { from, span, message, copy, t: from + span },
   };
-}
-
-/** The flows that the chart of short links compares: taut, and its closest rival. */
-export function rivalsOnly(scenario: Scenario): Scenario {
-  const flows = scenario.flows ?? [];
-  const kept = [tautFlow(scenario), flows.find(isTuned) ?? flows.find(isTcp)].flatMap(
-    (flow) => flow ?? [],
-  );
-  return { ...scenario, flows: kept, actions: [] };
 }

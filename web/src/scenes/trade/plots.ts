@@ -1,14 +1,13 @@
-// The trade's charts as plain data.
+// The charts of the sweeps, as plain data.
 
-import { extent, format, max, range } from "d3";
+import { max } from "d3";
 import type { FlowReport, Scenario } from "taut-sim";
-import type { Axis } from "../../charts/axes";
+import { type Axis, logAxis } from "../../charts/axes";
 import type { Look } from "../../charts/marks";
 import type { Plot, Point, Series } from "../../charts/plot";
-import { identify, looks } from "../../sim/scenario";
+import { identify, looks } from "../../sim/identity";
 import { ms, percent } from "../../ui/format";
 import type { MeasuredTransport, Measurement } from "./measured";
-import type { Contender } from "./model";
 import { type Outcome, spikyLink } from "./sweeps";
 
 export type OpenP99 = (scenario: Scenario, flow: FlowReport) => void;
@@ -22,7 +21,6 @@ const floorAxis: Axis = {
   log: true,
   ticks: [1, 2, 5, 10, 25, 50, 100],
 };
-const rarest = 0.001;
 
 const measuredKeys: Record<MeasuredTransport, { label: string; look: Look }> = {
   taut: { label: "taut, measured", look: looks.taut },
@@ -36,59 +34,8 @@ function heights(series: readonly Series[]): number[] {
   return series.flatMap(({ points }) => points.map(({ y }) => y));
 }
 
-function logAxis(label: string, values: readonly number[]): Axis {
-  const [low = 1, high = 10] = extent(values.filter((value) => value > 0));
-  return { label, domain: [low / 1.3, high * 1.3], log: true };
-}
-
 function axisFromZero(label: string, series: readonly Series[]): Axis {
   return { label, domain: [0, 1.1 * (max(heights(series)) || 1)] };
-}
-
-/** For each latency, the share of the messages delivered by `time` that took at least as long. */
-export function tailPoints({ samples }: Contender, time: number): Point[] {
-  const sorted = samples.filter(({ atMs }) => atMs <= time);
-  return range(121).flatMap((step) => {
-    const share = rarest ** (step / 120);
-    const slower = Math.floor(share * sorted.length + 1e-9);
-    const sample = sorted[Math.max(0, sorted.length - 1 - slower)];
-    return sample && slower > 0 && sample.latencyMs > 0 ? [{ x: sample.latencyMs, y: share }] : [];
-  });
-}
-
-export function tailPlot(
-  contenders: readonly Contender[],
-  time: number,
-  open?: (flow: FlowReport) => void,
-): Plot {
-  const whole = contenders.flatMap((each) => tailPoints(each, Number.POSITIVE_INFINITY));
-  const series = contenders.map((each): Series => {
-    const points = tailPoints(each, time);
-    const marked = points.filter(({ y }) => Math.abs(y - 0.01) < 1e-9);
-    return {
-      label: each.label,
-      look: each.look,
-      points,
-      marked,
-      onClick: open && (() => open(each.report)),
-    };
-  });
-  return {
-    title: "The slow tail",
-    note: "Further left is better, and the marks are the p99. Play the run to watch it fill in.",
-    x: logAxis(
-      "Latency (ms)",
-      whole.map(({ x }) => x),
-    ),
-    y: {
-      label: "Messages at least this slow",
-      domain: [rarest, 1],
-      log: true,
-      ticks: [0.001, 0.01, 0.1, 1],
-      format: format("~%"),
-    },
-    series,
-  };
 }
 
 function sweptSeries(

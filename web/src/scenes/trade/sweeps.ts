@@ -1,7 +1,6 @@
 import { range } from "d3";
 import type { Action, Report, Scenario } from "taut-sim";
-import { withLink, withTaut } from "../../sim/scenario";
-import { rivalsOnly } from "./model";
+import { isTcp, isTuned, tautFlow, withLink, withTaut } from "../../sim/scenario";
 
 /** One point of a sweep: a scenario, and the value that sets it apart from the others. */
 export interface Trial {
@@ -18,6 +17,15 @@ export function lossTrials(scenario: Scenario): Trial[] {
     value: loss,
     scenario: withLink(scenario, { loss }),
   }));
+}
+
+/** The flows that the chart of short links compares: taut, and its closest rival. */
+function rivalsOnly(scenario: Scenario): Scenario {
+  const flows = scenario.flows ?? [];
+  const kept = [tautFlow(scenario), flows.find(isTuned) ?? flows.find(isTcp)].flatMap(
+    (flow) => flow ?? [],
+  );
+  return { ...scenario, flows: kept, actions: [] };
 }
 
 export function delayTrials(scenario: Scenario): Trial[] {
