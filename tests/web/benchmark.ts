@@ -2,6 +2,7 @@
 
 import { type Browser, chromium, type Page } from "@playwright/test";
 import { quantile } from "d3";
+import { type MemoryReading, memoryGauge } from "./memory-gauge";
 import { launchOptions, serveSite } from "./site";
 
 interface TraceRecord {
@@ -13,8 +14,6 @@ interface TraceRecord {
   dur?: number;
   tdur?: number;
 }
-
-const mebibyte = 2 ** 20;
 
 /** All the main thread's work from one animation frame to the next: script, style, layout, paint. */
 function frameTimes(trace: readonly TraceRecord[], clock: "dur" | "tdur"): number[] {
@@ -65,24 +64,49 @@ async function measureFrames(browser: Browser, page: Page, site: string): Promis
   }
 }
 
+function printMemory(label: string, reading: MemoryReading): void {
+  const kib = (bytes: number): string => Math.round(bytes / 1024).toLocaleString("en");
+  console.log(
+    `${label}: page ${kib(reading.pageHeap)} KiB, ${reading.nodes} nodes, ` +
+      `${reading.listeners} listeners; Worker ${kib(reading.workerHeap)} KiB; ` +
+      `wasm ${kib(reading.wasmUsed)} KiB used of ${kib(reading.wasmReserved)}`,
+  );
+}
+
 /** Each round stands for a minute of an open tab; only its last second is really played. */
-async function measureMemory(page: Page, site: string): Promise<void> {
-  await page.goto(site);
-  const session = await page.context().newCDPSession(page);
+async function playRound(page: Page): Promise<void> {
   const hash = page.locator("[data-trace-hash]");
+  await page.getByRole("slider", { name: "Time" }).fill("59000");
+  const before = await hash.innerText();
+  await page.getByLabel("Speed").selectOption("4");
+  await page.getByRole("button", { name: "Play" }).click();
+  await hash.filter({ hasNotText: before }).waitFor();
+}
+
+/** The trade is left out, since its sweep takes long and uses the Worker as the gossip's does. */
+async function tour(page: Page, site: string): Promise<void> {
+  const ready = {
+    gossip: ".batch[data-done=true]",
+    retransmits: ".packet",
+    "lessons/suspicion": ".node",
+    chase: ".follower",
+  };
+  for (const [route, selector] of Object.entries(ready)) {
+    await page.goto(`${site}#/${route}`);
+    await page.waitForFunction(`document.querySelector("${selector}") !== null`);
+  }
+}
+
+async function measureMemory(page: Page, site: string): Promise<void> {
+  const read = await memoryGauge(page);
+  await page.goto(site);
   for (let round = 1; round <= 80; round++) {
-    await page.getByRole("slider", { name: "Time" }).fill("59000");
-    const before = await hash.innerText();
-    await page.getByLabel("Speed").selectOption("4");
-    await page.getByRole("button", { name: "Play" }).click();
-    await hash.filter({ hasNotText: before }).waitFor();
-    if (round % 20 !== 0) continue;
-    await session.send("HeapProfiler.collectGarbage");
-    const { usedSize } = await session.send("Runtime.getHeapUsage");
-    const { nodes, jsEventListeners } = await session.send("Memory.getDOMCounters");
-    console.log(
-      `round ${round}: heap ${(usedSize / mebibyte).toFixed(1)} MiB, ${nodes} nodes, ${jsEventListeners} listeners`,
-    );
+    await playRound(page);
+    if (round % 20 === 0) printMemory(`round ${round}`, await read());
+  }
+  for (let tours = 1; tours <= 12; tours++) {
+    await tour(page, site);
+    if (tours % 4 === 0) printMemory(`tour ${tours}`, await read());
   }
 }
 

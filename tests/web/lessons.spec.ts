@@ -18,7 +18,7 @@ test("every step of every lesson can be predicted, run and explained", async ({ 
       await page.getByRole("radio").first().check();
       await press(page, "Run it");
       await expect(outcome).toContainText(/(As you predicted|The run says otherwise).*\d/);
-      await expect(outcome).not.toContainText(/undefined|NaN|never ms/);
+      await expect(outcome).not.toContainText(/undefined|NaN|never\sms/);
       const onward = page.getByRole("link", { name: /Next step|Next lesson|All lessons/ });
       isLast = (await onward.innerText()) !== "Next step";
       await onward.click();
@@ -51,6 +51,13 @@ test.describe("with motion", () => {
     await expect(chart(page, "sequence-taut")).toContainText(summary);
     await expect(page.getByLabel("1 unordered")).toBeChecked();
   });
+});
+
+test("a scene's words lead to their lessons", async ({ page }) => {
+  await visit(page, "retransmits");
+  await page.getByText("What the words mean").click();
+  await page.getByRole("link", { name: "Lesson: Floor" }).click();
+  await expect(page.getByRole("heading", { name: "The floor" })).toBeVisible();
 });
 
 test("a link to a lesson that does not exist says so", async ({ page }) => {

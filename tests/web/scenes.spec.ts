@@ -60,7 +60,7 @@ test.describe("chase", () => {
     const [taut, tcp] = [await score(page, "taut"), await score(page, "TCP model")];
     expect(taut.p99 * 2).toBeLessThan(tcp.p99);
 
-    await rerun(page, () => page.getByLabel("Tuned").check());
+    await rerun(page, () => page.getByRole("radio", { name: "Tuned" }).check());
     expect((await score(page, "Tuned TCP model")).p99).toBeLessThan(tcp.p99);
     await rerun(page, () => page.getByLabel("1 unordered").check());
     await rerun(page, () => page.getByLabel("On", { exact: true }).check());
@@ -72,6 +72,8 @@ test.describe("chase", () => {
     await rerun(page, () => page.getByLabel("Loss").press("Home"));
     await rerun(page, () => page.getByLabel("Delay").press("ArrowRight"));
     expect(await score(page, "taut with repair")).toMatchObject({ p50: 25, p99: 25 });
+    await rerun(page, () => press(page, "Another seed"));
+    await expect(page.getByText("seed 2")).toBeVisible();
   });
 });
 
@@ -239,6 +241,24 @@ test.describe("gossip", () => {
     await act(30_000, "Split in two");
     await expect(page.locator(".node.apart")).toHaveCount(3);
     await expect(page.locator(".timings tbody tr")).toHaveCount(8);
+  });
+
+  test("an exported mesh has its packets under its nodes, as on the page", async ({ page }) => {
+    await visit(page, "gossip");
+    const { text } = await downloaded(page, chart(page, "mesh"), "SVG");
+    const trails = await page.locator(".trail[d^=M]").first().getAttribute("d");
+    expect(text.indexOf(trails)).toBeGreaterThan(0);
+    expect(text.indexOf(trails)).toBeLessThan(text.indexOf('class="node'));
+  });
+
+  test("an arrow key scrubs from where playing has got to", async ({ page }) => {
+    await visit(page, "gossip");
+    const time = page.getByRole("slider", { name: "Time" });
+    await time.press("Home");
+    await time.press("k");
+    await expect(page.locator(".node.apart")).toBeVisible();
+    await time.press("ArrowRight");
+    expect(await playhead(page)).toBeGreaterThan(4000);
   });
 
   test("draws 200 nodes", async ({ page }) => {

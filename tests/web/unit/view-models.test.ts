@@ -191,7 +191,7 @@ simnet,request-reply,512,0,15,0.05,0,taut,1,9,0,30,1,1,1`;
 
   test("the links on which taut loses are read from the sweep", () => {
     const series = (...ys) => ({ points: ys.map((y, index) => ({ x: index + 1, y })) });
-    expect(whereItLoses([series(27, 29, 31), series(20, 28, 40)])).toContain("at 1, 2 ms");
+    expect(whereItLoses([series(27, 29, 31), series(20, 28, 40)])).toContain("at 1 and 2 ms");
     expect(whereItLoses([series(5), series(20)])).toContain("never");
   });
 });

@@ -73,7 +73,7 @@ export function drawBottomAxis(svg: Svg, axis: Axis, frame: Frame): Scale {
 export function drawLeftAxis(svg: Svg, axis: Axis, frame: Frame): Scale {
   const scale = scaleOf(axis, frame.bottom, frame.top);
   const ticks = axisLeft<number>(scale)
-    .tickValues(ticksOf(axis, Math.max(2, (frame.bottom - frame.top) / 36)))
+    .tickValues(ticksOf(axis, Math.max(4, (frame.bottom - frame.top) / 36)))
     .tickFormat(labelOf(axis))
     .tickSize(frame.left - frame.right)
     .tickPadding(6);

@@ -2,6 +2,7 @@ import { create, type Selection } from "d3";
 import { type Row, toCsv } from "../ui/csv";
 import { box, button, element, note, setText } from "../ui/dom";
 import { download } from "../ui/download";
+import { unbroken } from "../ui/format";
 import { standaloneSvg } from "./svg-export";
 
 export type Svg = Selection<SVGSVGElement, undefined, null, undefined>;
@@ -52,7 +53,7 @@ export class Figure {
     this.drawing = drawing;
     this.node.hidden = false;
     setText(this.title, drawing.title);
-    setText(this.note, drawing.note ?? "");
+    setText(this.note, unbroken(drawing.note ?? ""));
     this.svg.attr("aria-label", drawing.title);
     this.width = 0;
     this.fit();

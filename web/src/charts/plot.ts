@@ -1,4 +1,4 @@
-import { curveLinear, curveStepAfter, line } from "d3";
+import { curveLinear, curveStepAfter, line, sort } from "d3";
 import type { Row } from "../ui/csv";
 import {
   type Axis,
@@ -40,6 +40,8 @@ export interface Plot {
   readonly flags?: readonly { readonly x: number; readonly label: string }[];
   readonly height?: number;
   readonly left?: number;
+  /** For a single series that the title already names. */
+  readonly hidesLegend?: boolean;
   /** Where x is the run's time: how many milliseconds make one unit of it. */
   readonly msPerUnit?: number;
 }
@@ -93,9 +95,12 @@ function drawPlot(svg: Svg, width: number, plot: Plot): { x: Scale; frame: Frame
   const x = drawBottomAxis(svg, plot.x, frame);
   const y = drawLeftAxis(svg, plot.y, frame);
   const layer = clipped(svg, frame, plot.msPerUnit ? 0 : 8);
-  for (const series of plot.series) drawSeries(layer, series, x, y);
+  // Outlines are large and opaque, so they go under the rest.
+  for (const series of sort(plot.series, ({ look }) => !look.hollow))
+    drawSeries(layer, series, x, y);
   drawFlags(layer, plot, x, frame);
-  svg.attr("height", drawLegend(svg, plot.series, width, bottom + axisHeight + 2));
+  const below = bottom + axisHeight + 2;
+  svg.attr("height", plot.hidesLegend ? below : drawLegend(svg, plot.series, width, below));
   return { x, frame };
 }
 

@@ -1,4 +1,5 @@
 import { box, button, element, note } from "../ui/dom";
+import { unbroken } from "../ui/format";
 import type { Conclusion, Step } from "./lesson";
 
 /** The prose beside a step's figure: it takes a prediction, waits for the run, then explains. */
@@ -24,7 +25,7 @@ export class Quiz {
     this.options = element(
       "fieldset",
       { class: "options" },
-      element("legend", {}, step.question),
+      element("legend", {}, unbroken(step.question)),
       ...radios,
     );
     this.runButton = button(
@@ -35,7 +36,7 @@ export class Quiz {
     this.runButton.disabled = true;
     this.node = box(
       "stack",
-      element("p", {}, step.situation),
+      element("p", {}, unbroken(step.situation)),
       this.options,
       this.runButton,
       this.outcome,
@@ -67,7 +68,7 @@ export class Quiz {
           ? "The run says:"
           : "The run says otherwise:";
     const heading = element("strong", {}, `${this.step.options[answer]}.`);
-    this.outcome.replaceChildren(box("", note(verdict), heading), element("p", {}, text));
+    this.outcome.replaceChildren(box("", note(verdict), heading), element("p", {}, unbroken(text)));
     return true;
   }
 }

@@ -3,6 +3,7 @@ import type { Simulator } from "../sim/simulator";
 import type { View } from "../state/permalink";
 import type { Playback } from "../state/playback";
 import type { Loader, Run } from "../state/replay";
+import type { Word } from "./glossary";
 
 /** The drawings of a run. */
 export interface Stage<Loaded extends Run> {
@@ -25,6 +26,7 @@ export interface Scene<Loaded extends Run> {
   readonly name: string;
   readonly title: string;
   readonly lead: string;
+  readonly words: readonly Word[];
   readonly speed: number;
   /** Whether it plays by itself on arrival. */
   readonly plays: boolean;

@@ -1,5 +1,7 @@
 import type { Scenario } from "taut-sim";
+import { glossary } from "../scenes/glossary";
 import type { Scene, Stage } from "../scenes/scene";
+import { withLaterSeed } from "../sim/scenario";
 import { startSimulator } from "../sim/simulator";
 import { decodeLink, encodeLink, type Setup, type View } from "../state/permalink";
 import { Playback } from "../state/playback";
@@ -33,11 +35,15 @@ export class ScenePage<Loaded extends Run> {
     this.playback = playback;
     this.replay = new Replay(simulator, scene.load);
     this.stage = scene.build({ playback, simulator, signal, edit: this.edit.bind(this) });
-    this.share = new ShareBar(scene.id, simulator, () => this.saveLink({ t: playback.time }));
+    this.share = new ShareBar(scene.id, simulator, {
+      saveLink: () => this.saveLink({ t: playback.time }),
+      reseed: () => this.edit(withLaterSeed),
+    });
     this.body = box(
       "stack",
       this.stage.node,
       player(playback, signal),
+      glossary(scene.words),
       this.log.node,
       this.share.node,
     );

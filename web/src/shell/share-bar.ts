@@ -31,37 +31,45 @@ function fileOpener(scene: string, simulator: Simulator): HTMLElement[] {
   return [button("Open scenario", () => input.click()), input];
 }
 
+interface ShareActions {
+  /** Puts the present run and moment in the address bar. */
+  saveLink(): Promise<void>;
+  reseed(): void;
+}
+
 /** Links to a run, saves it, and opens another. */
 export class ShareBar {
   readonly node: HTMLElement;
   private readonly hash = element("code", { "data-trace-hash": "" });
+  private readonly seed = element("span");
   private readonly status = element("span", { class: "note", role: "status" });
   private run: Run | undefined;
 
-  /** `saveLink` puts the present run and moment in the address bar. */
   constructor(
     private readonly scene: string,
     simulator: Simulator,
-    private readonly saveLink: () => Promise<void>,
+    private readonly actions: ShareActions,
   ) {
     this.node = box(
       "row",
       button("Copy link", () => this.copyLink()),
       button("Download scenario", () => this.download()),
       ...fileOpener(scene, simulator),
+      button("Another seed", actions.reseed),
       this.status,
-      element("span", { class: "note hash" }, "traceHash ", this.hash),
+      element("span", { class: "note hash" }, this.seed, " · traceHash ", this.hash),
     );
   }
 
   show(run: Run): void {
     this.run = run;
+    setText(this.seed, `seed ${run.report.seed}`);
     setText(this.hash, run.report.traceHash);
     setText(this.status, "");
   }
 
   private async copyLink(): Promise<void> {
-    await this.saveLink();
+    await this.actions.saveLink();
     try {
       await navigator.clipboard.writeText(location.href);
       setText(this.status, "Link copied.");

@@ -4,6 +4,7 @@ import {
   type RunOptions,
   type Scenario,
   type ScenarioSource,
+  type Taut,
   type TracedReport,
   type TraceOptions,
   type Views,
@@ -23,6 +24,11 @@ export const calls = {
 
   async trace(scenario: Scenario, trace: TraceOptions): Promise<TracedReport> {
     return (await loading).run(scenario, { trace });
+  },
+
+  /** For the benchmark that checks that an open tab does not grow. */
+  async memory(): Promise<ReturnType<Taut["memory"]>> {
+    return (await loading).memory();
   },
 
   /** A mesh's views at `fromMs` and its events from then on, which leaves out a large join. */

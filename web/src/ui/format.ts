@@ -35,3 +35,8 @@ export function count(value: number, noun: string): string {
 export function list(items: readonly (string | number)[]): string {
   return new Intl.ListFormat("en-GB").format(items.map(String));
 }
+
+/** Keeps a line from breaking between a number and its unit. */
+export function unbroken(prose: string): string {
+  return prose.replace(/(\d) (ms|s|B)\b/g, "$1\u00a0$2");
+}

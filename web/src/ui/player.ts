@@ -10,6 +10,12 @@ const icons = {
   "Step forward": "M4 3l7 5-7 5zM11 3h2v10h-2z",
   "Back to the start": "M8 3L1 8l7 5zM15 3L8 8l7 5z",
 };
+const shortcuts: Partial<Record<keyof typeof icons, string>> = {
+  Play: "k",
+  Pause: "k",
+  "Step back": ",",
+  "Step forward": ".",
+};
 const speeds = [0.01, 0.02, 0.05, 0.1, 0.25, 0.5, 1, 2, 4, 10];
 
 /** A tab that was hidden or stalled resumes where it was, and does not leap ahead. */
@@ -19,7 +25,9 @@ function setIcon(control: HTMLElement, name: keyof typeof icons): void {
   const svg = create("svg").attr("viewBox", "0 0 16 16").attr("aria-hidden", "true");
   svg.append("path").attr("d", icons[name]);
   control.replaceChildren(...svg.nodes());
-  control.title = name;
+  const key = shortcuts[name];
+  control.title = key ? `${name} (press “${key}”)` : name;
+  control.ariaKeyShortcuts = key ?? null;
   control.setAttribute("aria-label", name);
 }
 

@@ -67,6 +67,7 @@ export const chase: Scene<ChaseRun> = {
     "Your cursor is a stream of small messages. Two receivers follow it over the same lossy link: " +
     "one by taut, a reliable-UDP library, and one by a model of Linux TCP, which by default " +
     "waits at least 200 ms for a timeout.",
+  words: ["p50, p99", "Loss, delay", "Floor", "Class", "Repair", "Tuned TCP"],
   speed: 1,
   plays: true,
   opening: {

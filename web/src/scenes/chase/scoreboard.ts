@@ -1,4 +1,4 @@
-import { box, element, setText, table } from "../../ui/dom";
+import { box, element, note, setText, table } from "../../ui/dom";
 import { bytes, ms } from "../../ui/format";
 import { type ChaseRun, type Score, scoreAt } from "./model";
 
@@ -24,6 +24,7 @@ export class Scoreboard {
     "card scoreboard",
     this.sentence,
     table(["So far", "p50", "p99", "On the wire"], this.body),
+    note("One message in 100 takes longer than the p99."),
   );
   private run: ChaseRun | undefined;
   private shownAt = Number.NaN;

@@ -34,7 +34,8 @@ export function convergencePlot(run: GossipRun): Plot {
       },
     ],
     flags: run.changes.map((change) => ({ x: change.atMs / 1000, label: changeName(change) })),
-    height: 140,
+    height: 160,
+    hidesLegend: true,
     msPerUnit: 1000,
   };
 }

@@ -78,6 +78,7 @@ export const gossip: Scene<GossipRun> = {
   lead:
     "With SWIM, each node probes one other at a time, asks for help when it gets no answer, and " +
     "spreads what it learns as rumours. Pick a node, break it, and watch the rest find out.",
+  words: ["Probe", "Suspect", "Rumour", "Cut off, heal"],
   speed: 0.5,
   plays: true,
   opening: cutOffAndHealed(5),

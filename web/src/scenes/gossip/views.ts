@@ -27,7 +27,7 @@ export class MeshViews implements Stage<GossipRun> {
     this.matrix = new Figure("beliefs", signal);
     this.convergence = new Figure("convergence", signal);
     this.node = box(
-      "stack",
+      "stack mesh-views",
       box("pair", this.network.node, this.matrix.node),
       box("pair", this.convergence.node, ...extra),
     );

@@ -30,13 +30,14 @@ export class Diagrams implements Stage<TransferRun> {
       delayMs: run.scenario.link?.delayMs ?? 0,
       focusMessage: run.view.message,
     };
+    const rttHeight = this.kinds.includes("sequence") ? 110 : 280;
     const drawings = this.kinds.flatMap((kind) =>
       lanes.map((lane, index) => {
         const isAffected = lane.packets.some(({ id }) => id === run.whatIf?.packet);
         const ghost = isAffected ? ghosts?.[index] : undefined;
         const drawing =
           kind === "rtt"
-            ? plotDrawing(rttPlot(lane, run.timeline))
+            ? plotDrawing(rttPlot(lane, run.timeline, rttHeight))
             : sequenceDrawing(lane, { ...options, ghost });
         return { figure: this.figure(`${kind}-${lane.name}`), drawing };
       }),

@@ -18,6 +18,10 @@ function build({ playback, signal, edit }: SceneContext): Stage<TransferRun> {
     selected = id;
     redraw();
   };
+  const inspect = (id: string): void => {
+    select(id);
+    inspector.reveal();
+  };
   const inspector = new Inspector({
     select,
     drop(packet) {
@@ -46,7 +50,7 @@ function build({ playback, signal, edit }: SceneContext): Stage<TransferRun> {
 
   function redraw(): void {
     if (!run) return;
-    diagrams.show(run, { selected, swapped, onSelect: ({ id }) => select(id) });
+    diagrams.show(run, { selected, swapped, onSelect: ({ id }) => inspect(id) });
     diagrams.seek(playback.time);
     inspector.show(run, selected, swapped);
   }
@@ -72,6 +76,7 @@ export const retransmits: Scene<TransferRun> = {
   lead:
     "The same messages cross the same link by taut and by a model of Linux TCP. A loss in " +
     "mid-stream is revealed by the packets after it. A loss at the end has to wait for a timer.",
+  words: ["Loss, delay", "RTT, SRTT, RTO", "Floor", "Window", "Class", "Repair", "Tuned TCP"],
   speed: 0.1,
   plays: true,
   opening: {

@@ -28,7 +28,7 @@ function frames({ hex = "", parts = [] }: Packet): HTMLElement {
     return element(
       "li",
       {},
-      element("strong", {}, name),
+      element("strong", {}, sentence(name)),
       ` ${size} B`,
       note(summary),
       element("p", { class: "bytes" }, spaced),
@@ -100,6 +100,12 @@ export class Inspector {
     this.whatIf.hidden = !run.whatIf;
     this.comparison.set(swapped);
     this.effect.replaceChildren(effectOfDrop(run));
+  }
+
+  /** On a narrow screen the details are far below the packet that was tapped. */
+  reveal(): void {
+    const isBelow = getComputedStyle(this.node).position === "static";
+    if (isBelow) this.picker.scrollIntoView({ block: "start" });
   }
 
   private fillPicker(lanes: readonly Lane[], packet: Packet | undefined): void {

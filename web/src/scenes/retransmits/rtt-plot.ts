@@ -4,7 +4,7 @@ import { atSender, type Lane, type Stretch } from "./lane";
 import { leftMargin } from "./sequence";
 
 /** The sender's RTT samples and what it makes of them, on the sequence diagram's time axis. */
-export function rttPlot(lane: Lane, { start, end }: Stretch): Plot {
+export function rttPlot(lane: Lane, { start, end }: Stretch, height: number): Plot {
   const samples = atSender(lane, "rtt").filter(({ atMs }) => atMs <= end);
   const { tone, shape } = lane.look;
   const held = (key: "srttMs" | "rtoMs" | "floorMs"): Point[] => {
@@ -36,7 +36,7 @@ export function rttPlot(lane: Lane, { start, end }: Stretch): Plot {
     x: { label: "Time (ms)", domain: [start, end] },
     y: { label: "Duration (ms)", domain: [0, highest * 1.1] },
     series: series.filter(({ points }) => points.length > 0),
-    height: 110,
+    height,
     left: leftMargin,
     msPerUnit: 1,
   };

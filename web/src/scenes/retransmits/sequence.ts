@@ -105,7 +105,7 @@ function labeller({ layer, x }: Canvas): (text: string, at: number, y: number) =
   const [left = 0, right = 0] = x.range();
   return (text, at, y) => {
     const group = layer.append("g");
-    const half = text.length * 3.2 + 2;
+    const half = text.length * 3.5 + 2;
     const centre = Math.min(Math.max(at, left + half), right - half);
     const [from, to] = [centre - half, centre + half];
     const clashes = taken.some((other) => other.y === y && from < other.to && to > other.from);

@@ -109,6 +109,7 @@ export const trade: Scene<TradeRun> = {
   lead:
     "On a clean link every transport is equally quick. Under loss they differ in their slowest " +
     "messages, and in the bytes they spend on them. Click a p99 to see what happened to that message.",
+  words: ["p50, p99", "Loss, delay", "Fades", "Floor", "Repair", "Tuned TCP"],
   speed: 10,
   plays: false,
   opening: {

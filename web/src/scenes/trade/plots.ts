@@ -6,7 +6,7 @@ import { type Axis, logAxis } from "../../charts/axes";
 import type { Look } from "../../charts/marks";
 import type { Plot, Point, Series } from "../../charts/plot";
 import { identify, looks } from "../../sim/identity";
-import { ms, percent } from "../../ui/format";
+import { list, ms, percent } from "../../ui/format";
 import type { MeasuredTransport, Measurement } from "./measured";
 import { type Outcome, spikyLink } from "./sweeps";
 
@@ -91,7 +91,7 @@ export function p99Plot(
   measured: readonly Measurement[],
   open: OpenP99,
 ): Plot {
-  const series = [...measuredSeries(measured, "p99"), ...sweptSeries(outcomes, p99, 100, open)];
+  const series = [...sweptSeries(outcomes, p99, 100, open), ...measuredSeries(measured, "p99")];
   return {
     title: "What taut buys: p99 against loss",
     note: measuredNote(measured),
@@ -103,7 +103,7 @@ export function p99Plot(
 
 export function wirePlot(outcomes: readonly Outcome[], measured: readonly Measurement[]): Plot {
   const simulated = sweptSeries(outcomes, (flow) => flow.wire.ratio, 100);
-  const series = [...measuredSeries(measured, "wire"), ...simulated];
+  const series = [...simulated, ...measuredSeries(measured, "wire")];
   return {
     title: "What it pays: bytes on the wire",
     note: "IP bytes in both directions. Lower is better: this is the price of repair.",
@@ -121,7 +121,7 @@ export function whereItLoses([ours, rival]: readonly Series[]): string {
   );
   if (lost.length === 0)
     return "With these settings its p99 is never the higher one. Raise the floor to see it lose.";
-  const delays = lost.map(({ x }) => x).join(", ");
+  const delays = list(lost.map(({ x }) => x));
   return `Its p99 is the higher one at ${delays} ms each way. On a short link the floor is many round trips.`;
 }
 
@@ -145,6 +145,7 @@ export function floorLatencyPlot(outcomes: readonly Outcome[], open: OpenP99): P
     x: floorAxis,
     y: axisFromZero("p99 latency (ms)", series),
     series,
+    hidesLegend: true,
   };
 }
 
@@ -159,5 +160,6 @@ export function floorWastePlot(outcomes: readonly Outcome[]): Plot {
     x: floorAxis,
     y: axisFromZero("Needless resends per 1,000 requests", series),
     series,
+    hidesLegend: true,
   };
 }
