@@ -217,6 +217,19 @@ TEST(Timeout, BothSidesCanSendAfterwardsWhetherOrNotThePeerRestarted) {
     }
 }
 
+TEST(Timeout, AResetDoesNotPutItOff) {
+    Pair pair({.delay = 15ms}, {.peer_timeout = 5s});
+    pair.warm_up();
+    pair.b.stop();
+    pair.a.send(Class::ReliableOrdered);
+    pair.run(4s);
+    pair.b.restart();
+    ASSERT_TRUE(pair.run_until([&] { return pair.b->stats().packets_rejected > 0; }));
+    pair.b.stop(); // It lived just long enough to send a Reset.
+    EXPECT_TRUE(pair.settle(1s));
+    EXPECT_EQ(pair.a.events.back(), PeerEvent::TimedOut);
+}
+
 TEST(Timeout, ALostUnreliableMessageDoesNotStartOne) {
     Pair pair;
     pair.warm_up();
@@ -331,6 +344,25 @@ TEST(Close, DoesNotWaitLongForAVanishedPeer) {
     pair.b.stop();
     pair.a->close();
     EXPECT_TRUE(pair.run_until([&] { return is_closed(pair.a); }, 2s));
+}
+
+TEST(Close, WaitsForAPeerThatItHasJustWelcomed) {
+    Pair pair;
+    pair.a.send(Class::ReliableOrdered);
+    pair.run(20ms); // The Welcome is on its way back.
+    pair.b->close();
+    ASSERT_TRUE(pair.run_until([&] { return is_closed(pair.b); }, 200ms));
+    EXPECT_EQ(pair.a.count(Outcome::Delivered), 1U);
+}
+
+TEST(Close, DoesNotWaitLongForAWelcomedPeerThatKeepsAsking) {
+    Pair pair;
+    pair.net.set_link(pair.b.address, pair.a.address, {.loss = 1});
+    pair.a.send(Class::ReliableOrdered);
+    pair.run(20ms);
+    pair.b->close();
+    EXPECT_TRUE(pair.run_until([&] { return is_closed(pair.b); }, 1s));
+    EXPECT_EQ(pair.b.events, Events{});
 }
 
 TEST(Close, ThePeerServesTheNextLife) {

@@ -96,6 +96,11 @@ bool Peer::is_present(const wire::Introduction& introduction) const {
 [[gnu::noinline]] void Peer::on_handshake(Time now, const wire::Header& header) {
     if (header.type == wire::PacketType::Hello) {
         handshake_.on_hello(now, header, connection_.get());
+        const bool confirms =
+            connection_ && (header.token == own_token() || is_present(header.introduction));
+        if (!confirms && phase_ == Phase::Open) {
+            opening_due_by_ = now + goodbye_patience;
+        }
     } else if (header.type == wire::PacketType::Welcome && is_present(header.introduction)) {
         handshake_.conclude(now, header);
         doubted_ = false;
@@ -154,6 +159,7 @@ std::optional<RejectReason> Peer::on_frames(Time now, const wire::Packet& packet
     const bool restarted = connection_ && !peer_is_leaving() &&
                            connection_->terms().peer.life != answer.introduction.life;
     disconnect();
+    opening_due_by_.reset();
     connection_ = std::make_unique<Connection>(host_, handshake_.conclude(now, answer), outbox_,
                                                delivery_, reporter_);
     changes_.push_back(restarted ? PeerEvent::Restarted : PeerEvent::Connected);
@@ -187,10 +193,14 @@ void Peer::update_phase(Time now) {
     } else if (!outbox_.drained()) {
         handshake_.dial(now);
     } else if (phase_ == Phase::Aborting ||
-               (phase_ == Phase::Closing && !(connection_ && handshake_.dialling_since()))) {
+               (phase_ == Phase::Closing && !handshake_delays_close(now))) {
         disconnect();
         phase_ = Phase::Closed;
     }
+}
+
+bool Peer::handshake_delays_close(Time now) const {
+    return (connection_ && handshake_.dialling_since()) || now < opening_due_by_.value_or(now);
 }
 
 Time Peer::give_up_at() const {
@@ -198,14 +208,21 @@ Time Peer::give_up_at() const {
     std::optional<Time> since = handshake_.dialling_since();
     if (connection_) {
         const Sender& sender = connection_->sender();
-        since = since ? since : sender.unanswered_since();
+        // A Reset starts a handshake, but answers nothing: the wait goes on from where it was.
+        if (const std::optional<Time> unanswered = sender.unanswered_since()) {
+            since = std::min(since.value_or(never), *unanswered);
+        }
         // A peer that has acked the goodbye without its own still has messages to finish.
         const bool unheard_goodbye = phase_ == Phase::Closing && !sender.goodbye_acked();
         if (outbox_.drained() && (unheard_goodbye || peer_is_leaving())) {
             patience = std::min(patience, goodbye_patience + 4 * sender.rtt().rto());
         }
     }
-    return since ? *since + patience : never;
+    if (since) {
+        return *since + patience;
+    }
+    const bool awaits_opening = phase_ == Phase::Closing && (!connection_ || doubted_);
+    return awaits_opening ? opening_due_by_.value_or(never) : never;
 }
 
 void Peer::give_up() {
@@ -216,6 +233,7 @@ void Peer::give_up() {
     }
     outbox_.give_up();
     handshake_.stop_dialling();
+    opening_due_by_.reset();
     if (peer_is_leaving()) {
         disconnect();
     } else if (connection_) {

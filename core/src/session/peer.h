@@ -73,6 +73,7 @@ private:
     void connect(Time now, const wire::Header& answer);
     void disconnect();
     void update_phase(Time now);
+    bool handshake_delays_close(Time now) const;
     Time give_up_at() const;
     void give_up();
     void trim(Time now);
@@ -93,6 +94,9 @@ private:
     /// After a Reset or a timeout the connection is kept but not trusted: new messages wait for a
     /// handshake to confirm it or replace it.
     bool doubted_ = false;
+
+    /// A Welcome lets the peer transmit, so until this time a close waits for what it sends.
+    std::optional<Time> opening_due_by_;
 
     Phase phase_ = Phase::Open;
     bool announced_ = false; ///< The application was last told that the peer is connected.
