@@ -1,0 +1,168 @@
+#include "drills.h"
+
+#include "recovery.h"
+
+namespace taut::mesh {
+namespace {
+
+constexpr std::size_t drill_size = 16;
+
+bool finished(const Record* record) {
+    return !record || (record->reliable() ? record->outcome.has_value() : record->delivered);
+}
+
+/// A handshake and a message, with room for the slowest rate cap and a peer that must reconnect.
+Duration time_for_service(const World& world) {
+    return 1s + 6 * world.plan.round_trip();
+}
+
+void demand_service(Cluster& cluster, std::span<Process* const> processes) {
+    World& world = cluster.world;
+    // The first round may find that a peer which forgot its sender has dropped the connection.
+    for (const Class cls : {Class::ReliableOrdered, Class::ReliableOrdered,
+                            Class::ReliableUnordered, Class::Unreliable}) {
+        std::vector<const Record*> sent;
+        for (std::size_t i = 0; i < processes.size(); ++i) {
+            for (std::size_t step = 1; step < std::min<std::size_t>(processes.size(), 4); ++step) {
+                const Life& to = processes[(i + step) % processes.size()]->life();
+                sent.push_back(
+                    cluster.traffic.send(processes[i]->life(), to.config.name, cls, drill_size));
+            }
+        }
+        cluster.run_for(time_for_service(world),
+                        [&] { return std::ranges::all_of(sent, finished); });
+        for (const Record* record : sent) {
+            if (world.require(record != nullptr, "5 service", "a message was refused")) {
+                const bool first = record->flow->connected_at >= record->sent_at &&
+                                   record->outcome == Outcome::Unknown;
+                world.require(first || (record->delivered && finished(record)), "5 service",
+                              *record);
+            }
+        }
+    }
+    world.count("drill: service");
+}
+
+/// Loses one message. Others must then arrive in one trip, which is before it can be resent.
+void drill_hole(Cluster& cluster, Life& from, Life& to) {
+    World& world = cluster.world;
+    const Config& config = from.config.session;
+    if (config.window_pkts < 8 || config.max_rate || config.send_buffer == 1U ||
+        to.config.session.receive_buffer == 1U) {
+        return; // The hole would rightly take all that there is.
+    }
+    const Endpoint source = World::address(from.place);
+    const Endpoint target = World::address(to.place);
+    const std::string& name = to.config.name;
+    world.trouble(from.place, to.place, world.now());
+    world.net.set_link(source, target, {.loss = 1});
+    cluster.traffic.send(from, name, Class::ReliableOrdered, drill_size);
+    from.node->flush();
+    world.net.reset_link(source, target);
+    const std::array others{
+        cluster.traffic.send(from, name, Class::ReliableOrdered, drill_size, {.channel = 1}),
+        cluster.traffic.send(from, name, Class::ReliableUnordered, drill_size),
+        cluster.traffic.send(from, name, Class::Unreliable, drill_size)};
+    cluster.run_for(world.plan.round_trip() / 2);
+    for (const Record* record : others) {
+        world.require(record && record->delivered, "1 held up", "a hole delayed another lane");
+    }
+    world.count("drill: hole");
+}
+
+/// The new life joins nobody, so the sender has only its own next packet to go by.
+void drill_restart(Cluster& cluster, Life& from, Process& victim) {
+    World& world = cluster.world;
+    const Life& old = victim.life();
+    const std::string& name = old.config.name;
+    const Duration rto = from.node->stats(name)->rto;
+    cluster.end(victim);
+    const Life& fresh = cluster.start(name, old.place, false)->life();
+    cluster.traffic.send(from, name, Class::ReliableOrdered, drill_size);
+    const Duration bound =
+        rto + 2 * world.plan.swim.probe_timeout + 200ms + 8 * world.plan.round_trip();
+    const bool noticed = cluster.run_for(bound, [&] {
+        const std::optional<Member> member = from.node->member(name);
+        return member && member->life == fresh.id;
+    });
+    world.require(noticed, "3 restart unnoticed", from, " missed that of ", old, " for ", bound);
+    await_agreement(cluster);
+    demand_service(cluster, cluster.processes());
+    world.count("drill: restart");
+}
+
+void drill_leave(Cluster& cluster, Life& other, Process& leaver) {
+    World& world = cluster.world;
+    Life& life = leaver.life();
+    const Record* const out =
+        cluster.traffic.send(life, other.config.name, Class::ReliableOrdered, drill_size);
+    const Record* const in =
+        cluster.traffic.send(other, life.config.name, Class::ReliableOrdered, drill_size);
+    leaver.leave();
+    cluster.run_for(time_for_service(world), [&] { return finished(in) && finished(out); });
+    for (const Record* record : {out, in}) {
+        world.require(record && record->outcome == Outcome::Delivered, "leave", life,
+                      " did not let a message finish");
+    }
+    // It may have a connection to a member that is gone, and a farewell to push.
+    cluster.run_for(world.plan.agreement_bound(), [&] { return !life.exists(); });
+    world.require(!life.exists(), "leave", life, " has not finished");
+    await_agreement(cluster);
+    world.count("drill: leave");
+}
+
+/// The round trip jumps and packets overtake each other, but none is lost. Resends must die down.
+void drill_reordering(Cluster& cluster, Life& from, Life& to) {
+    constexpr int half = 150;
+    constexpr std::size_t most_unsettled = 40; // A tiny buffer would take minutes over more.
+    World& world = cluster.world;
+    const Duration delay = world.dice.pick({10ms, 40ms, 120ms});
+    const Impairments link{.delay = delay, .jitter = delay * world.dice.pick({0, 1, 5}) / 10};
+    world.log("delay ", link.delay, " and jitter ", link.jitter, " between ", from, " and ", to);
+    world.net.set_link(World::address(from.place), World::address(to.place), link);
+    world.net.set_link(World::address(to.place), World::address(from.place), link);
+    world.trouble(from.place, to.place, world.now() + 1h);
+    Stats halfway;
+    for (int i = 0; i < 2 * half; ++i) {
+        halfway = i == half ? *from.node->stats(to.config.name) : halfway;
+        if (cluster.ledger.flow(from, to).unsettled < most_unsettled) {
+            cluster.traffic.send(from, to.config.name, Class::ReliableUnordered, drill_size);
+        }
+        cluster.run_for(15ms);
+    }
+    const Stats end = *from.node->stats(to.config.name);
+    const std::uint64_t lost = end.packets_lost - halfway.packets_lost;
+    world.require(lost <= half / 5, "6 adaptation", from, " took ", lost, " of ",
+                  end.packets_sent - halfway.packets_sent, " packets to ", to, " for lost");
+    world.count("drill: reordering");
+}
+
+} // namespace
+
+void run_drills(Cluster& cluster) {
+    std::vector<Process*> processes = cluster.processes();
+    World& world = cluster.world;
+    if (world.failure || processes.size() < 2) {
+        return;
+    }
+    world.log("drills");
+    world.dice.shuffle(processes);
+    demand_service(cluster, processes);
+    if (world.failure) {
+        return;
+    }
+    Life& first = processes[0]->life();
+    Process& second = *processes[1];
+    switch (world.dice.below(4)) {
+    case 0:
+        return drill_hole(cluster, first, second.life());
+    case 1:
+        return drill_restart(cluster, first, second);
+    case 2:
+        return drill_leave(cluster, first, second);
+    default:
+        return drill_reordering(cluster, first, second.life());
+    }
+}
+
+} // namespace taut::mesh

@@ -1,0 +1,114 @@
+#include "recovery.h"
+
+#include "audit.h"
+
+namespace taut::mesh {
+namespace {
+
+constexpr Duration poll_interval = 250ms;
+constexpr Duration longest_peer_timeout = 30s;
+
+/// Runs until `complaint` gives an empty string, and fails with its words if `deadline` passes.
+void await(Cluster& cluster, const char* check, Time deadline,
+           const std::function<std::string()>& complaint) {
+    World& world = cluster.world;
+    while (!world.failure) {
+        const std::string words = complaint();
+        if (words.empty() || !world.require(world.now() <= deadline, check, words)) {
+            return;
+        }
+        cluster.run_for(poll_interval);
+    }
+}
+
+std::string unfinished_work(Cluster& cluster) {
+    for (const auto& [ends, flow] : cluster.ledger.flows()) {
+        if (!flow.from->exists()) {
+            continue;
+        }
+        const std::string& name = flow.to->config.name;
+        if (flow.unsettled > 0 ||
+            flow.from->node->stats(name).value_or(Stats{}).send_buffered > 0) {
+            return flow.from->config.name + " has not finished sending to " + name;
+        }
+    }
+    for (const Process* process : cluster.processes()) {
+        if (!process->life().running()) {
+            return process->life().config.name + " has not finished leaving";
+        }
+    }
+    return {};
+}
+
+std::string leftovers(Cluster& cluster) {
+    for (const auto& [ends, flow] : cluster.ledger.flows()) {
+        if (!flow.from->exists()) {
+            continue;
+        }
+        const std::string& name = flow.to->config.name;
+        const Stats stats = flow.from->node->stats(name).value_or(Stats{});
+        // What waits behind a hole stays while its sender is gone, or has given up and is silent.
+        const Flow& inbound = *flow.reverse;
+        const bool abandoned = !flow.to->exists() || inbound.timed_out_at > inbound.connected_at ||
+                               inbound.severed(cluster.world.now());
+        if (stats.send_buffered + stats.packets_in_flight > 0 ||
+            (stats.receive_buffered > 0 && !abandoned)) {
+            return flow.from->config.name + " still holds something for " + name;
+        }
+        if (flow.awaits_writable) {
+            return flow.from->config.name + " still awaits on_writable for " + name;
+        }
+    }
+    for (const Process* process : cluster.processes()) {
+        const Node& node = *process->life().node;
+        if (node.stats().connections >= node.members().size()) {
+            return node.self().name + " has more connections than members";
+        }
+    }
+    return {};
+}
+
+} // namespace
+
+void await_agreement(Cluster& cluster) {
+    World& world = cluster.world;
+    const Duration hold = 6 * world.plan.swim.probe_interval;
+    Time since = world.troubled_until();
+    for (const Life& life : world.lives) {
+        since = std::max({since, life.started_at, life.exists() ? long_ago : life.ended_at});
+    }
+    since = std::max(since, world.plan.heal_at);
+    await(cluster, "agreement", std::max(since + world.plan.agreement_bound(), world.now()) + hold,
+          [&] {
+              for (Process* process : cluster.processes()) {
+                  if (world.now() - process->beliefs().changed_at() < hold) {
+                      return process->life().config.name + " keeps changing its mind";
+                  }
+              }
+              return disagreement(world);
+          });
+}
+
+void await_recovery(Cluster& cluster) {
+    World& world = cluster.world;
+    cluster.run_until(std::max(world.plan.heal_at, world.troubled_until()));
+    world.log("healed");
+    Duration carrying{};
+    for (const auto& [ends, flow] : cluster.ledger.flows()) {
+        carrying = std::max(carrying, time_to_carry(world, flow));
+    }
+    // A message for a member that is gone waits out `peer_timeout`; any other may first have to
+    // wait for its receiver to hear of its sender.
+    const Time deadline =
+        world.now() + longest_peer_timeout + world.plan.agreement_bound() + carrying;
+    await(cluster, "2 no outcome", deadline, [&] { return unfinished_work(cluster); });
+    await_agreement(cluster);
+}
+
+void await_rest(Cluster& cluster) {
+    // The fragments of a lost class 0 message are kept for `peer_timeout`, checked as often.
+    const Time deadline = cluster.world.now() + 2 * longest_peer_timeout + 5s;
+    await(cluster, "4 leftovers", deadline, [&] { return leftovers(cluster); });
+}
+
+} // namespace taut::mesh

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace taut::mesh {
+
+/// Everything that a sweep must meet. A simulation that stops meeting one has stopped testing it.
+inline constexpr auto tally_names = std::to_array<std::string_view>({
+    "fault: datagram lost",
+    "fault: datagram lost in a fade",
+    "fault: datagram duplicated",
+    "fault: datagram corrupted",
+    "fault: datagram over a second late",
+    "fault: datagram lost on a one-way link",
+    "fault: datagram lost to a partition",
+    "fault: datagram lost to a full queue",
+    "fault: short send count",
+    "fault: send error",
+    "fault: process paused",
+    "fault: crash",
+    "fault: restart on the same address",
+    "fault: restart on another address",
+    "fault: namesake started",
+    "fault: clock passed 2^32 microseconds",
+    "feature: class 0",
+    "feature: class 1",
+    "feature: class 2",
+    "feature: channel other than 0",
+    "feature: priority",
+    "feature: fragmented message",
+    "feature: empty message",
+    "feature: ttl",
+    "feature: key",
+    "feature: rate cap",
+    "feature: packet rebuilt by repair",
+    "feature: broadcast",
+    "feature: pause and resume",
+    "feature: metadata changed",
+    "feature: leave",
+    "feature: abort",
+    "feature: send in a handler",
+    "feature: driving call in a handler",
+    "feature: handler replaced in itself",
+    "feature: handler threw",
+    "feature: step",
+    "feature: poll and tick",
+    "feature: flush",
+    "outcome: Delivered",
+    "outcome: Dropped by ttl",
+    "outcome: Dropped by key",
+    "outcome: Dropped by the peer's limit",
+    "outcome: Dropped with its connection",
+    "outcome: Unknown by restart",
+    "outcome: Unknown by timeout",
+    "outcome: Unknown by abort",
+    "outcome: Unknown by the peer's leaving",
+    "outcome: Unknown as the peer forgot",
+    "outcome: WouldBlock",
+    "outcome: on_writable",
+    "outcome: TooLarge",
+    "outcome: BadOptions",
+    "outcome: Closed",
+    "outcome: UnknownMember",
+    "outcome: MemberDown",
+    "outcome: peer connected",
+    "outcome: peer timed out",
+    "outcome: peer closed",
+    "outcome: member joined",
+    "outcome: member updated",
+    "outcome: member suspected",
+    "outcome: member recovered",
+    "outcome: member restarted",
+    "outcome: member died",
+    "outcome: member left",
+    "outcome: member forgotten",
+    "outcome: join answered",
+    "outcome: join unanswered",
+    "outcome: name yielded",
+    "drill: service",
+    "drill: hole",
+    "drill: restart",
+    "drill: leave",
+    "drill: reordering",
+});
+
+/// One of `tally_names`. It is looked up by the compiler, which refuses any other name.
+struct Met {
+    // NOLINTNEXTLINE(google-explicit-constructor): callers write the name alone.
+    consteval Met(const char* name) {
+        while (tally_names.at(index) != name) {
+            ++index;
+        }
+    }
+
+    std::size_t index = 0;
+};
+
+using Tally = std::array<std::uint64_t, tally_names.size()>;
+
+} // namespace taut::mesh

@@ -1,0 +1,95 @@
+#include "wiretap.h"
+
+namespace taut::mesh {
+namespace {
+
+/// No member's `max_datagram` makes it fragment a message this short.
+constexpr std::size_t surely_whole = 700;
+
+/// The header names the connection and the packet, and the checksum covers the rest.
+std::size_t fingerprint(ByteSpan datagram) {
+    const std::string_view text(reinterpret_cast<const char*>(datagram.data()), datagram.size());
+    const std::hash<std::string_view> hash;
+    return sim::derive(hash(text.substr(0, 16)), hash(text.substr(text.size() - 4)));
+}
+
+} // namespace
+
+void Wiretap::on_event(Life& life, const Event& event) {
+    if (const auto* sent = std::get_if<event::PacketSent>(&event.detail)) {
+        on_sent(life, *sent);
+    } else if (const auto* received = std::get_if<event::PacketReceived>(&event.detail)) {
+        if (received->kind != PacketKind::Data || received->duplicate) {
+            return;
+        }
+        if (auto packet = whole_messages_by_datagram_.extract(fingerprint(received->bytes))) {
+            std::ranges::copy(packet.mapped(), std::back_inserter(arrived_by_life_[life.number]));
+        }
+    } else if (std::holds_alternative<event::PacketRebuilt>(event.detail)) {
+        world_.count("feature: packet rebuilt by repair");
+    }
+}
+
+void Wiretap::on_sent(const Life& life, const event::PacketSent& packet) {
+    std::vector<Record*> whole;
+    for (const event::Carried& carried : packet.messages) {
+        Record* const record = ledger_.find(life, carried.id);
+        if (!record) {
+            continue; // Membership's own.
+        }
+        world_.require(world_.now() < record->expires_at && !record->replaced && !record->outcome,
+                       "2 sent after its end", *record);
+        if (record->size <= surely_whole) {
+            world_.require(record->reliable() || !record->transmitted, "class 0 resent", *record);
+            if (record->owed || !record->reliable()) {
+                whole.push_back(record);
+            }
+        }
+        record->transmitted = true;
+    }
+    if (!whole.empty()) {
+        whole_messages_by_datagram_[fingerprint(packet.bytes)] = std::move(whole);
+    }
+}
+
+void Wiretap::check_arrivals(const Life& life) {
+    std::vector<Record*>& arrived = arrived_by_life_[life.number];
+    if (life.deaf_until == never || !life.running()) {
+        // While they wait, class 0 messages may give way to newer ones.
+        std::erase_if(arrived, [](const Record* record) { return !record->reliable(); });
+        return;
+    }
+    std::erase_if(arrived, [this](const Record* record) {
+        const Flow& flow = *record->flow;
+        const bool given_up = !flow.from->running() || flow.timed_out_at >= record->sent_at ||
+                              flow.severed(world_.now()) || flow.reverse->severed(world_.now());
+        const bool gave_way = !record->reliable() &&
+                              std::max(flow.to->deaf_until, flow.to->threw_at) >= record->sent_at;
+        if (record->delivered || given_up || gave_way) {
+            return true;
+        }
+        world_.require(may_wait(*record), "1 held up", *record, " has arrived");
+        return false;
+    });
+}
+
+bool Wiretap::may_wait(const Record& record) const {
+    if (record.cls != Class::ReliableOrdered) {
+        return false;
+    }
+    for (const Record* earlier : record.flow->channels[record.channel].ordered) {
+        if (earlier == &record) {
+            break;
+        }
+        if (earlier->transmitted && earlier->outcome != Outcome::Dropped) {
+            return true;
+        }
+        // Given up while half sent, it leaves a gap that the receiver has yet to hear of.
+        if (earlier->transmitted && record.flow->timed_out_at >= earlier->sent_at) {
+            return true;
+        }
+    }
+    return false;
+}
+
+} // namespace taut::mesh

@@ -1,0 +1,110 @@
+#include "world.h"
+
+#include <iomanip>
+
+#include "taut/inspect.h"
+
+namespace taut::mesh {
+namespace {
+
+constexpr std::uint32_t first_host = 0x0a000000;
+constexpr std::uint16_t first_port = 7000;
+
+} // namespace
+
+void print(std::ostream& out, const Life& life) {
+    out << life.config.name.substr(0, life.config.name.find('-')) << '#' << life.number;
+}
+
+void print(std::ostream& out, const Endpoint& address) {
+    out << address.to_string();
+}
+
+void print(std::ostream& out, Duration duration) {
+    out << std::fixed << std::setprecision(6) << std::chrono::duration<double>(duration).count()
+        << 's';
+}
+
+World::World(std::uint64_t seed, Tally& tally, Verbosity verbosity)
+    : dice(sim::derive(seed, 0)), plan(dice), net(seed, plan.link), tally_(tally),
+      verbosity_(verbosity), trouble_until_(places() * places(), long_ago) {
+    net.tap([this](const DatagramEvent& event) { on_datagram(event); });
+    log(plan.size, " nodes, delay ", plan.link.delay, ", jitter ", plan.link.jitter,
+        ", probe_interval ", plan.swim.probe_interval, ", suspicion_timeout ",
+        plan.swim.suspicion_timeout, ", forget_after ", plan.swim.forget_after, ", faults until ",
+        plan.heal_at);
+}
+
+void World::after(Duration wait, std::function<void()> action) {
+    agenda_.emplace(now() + wait, std::move(action));
+}
+
+void World::run_next_action() {
+    agenda_.extract(agenda_.begin()).mapped()();
+}
+
+Endpoint World::address(std::size_t place) {
+    return {static_cast<std::uint32_t>(first_host + place),
+            static_cast<std::uint16_t>(first_port + place)};
+}
+
+std::size_t World::place_of(const Endpoint& address) {
+    return address.port() - first_port;
+}
+
+Life* World::find(std::uint64_t id) {
+    const auto found = std::ranges::find(lives, id, &Life::id);
+    return found == lives.end() ? nullptr : &*found;
+}
+
+void World::trouble(std::size_t place, std::size_t other, Time until) {
+    for (const std::size_t link : {place * places() + other, other * places() + place}) {
+        trouble_until_[link] = std::max(trouble_until_[link], until);
+    }
+    any_trouble_until_ = std::max(any_trouble_until_, until);
+}
+
+void World::trouble(std::size_t place, Time until) {
+    for (std::size_t other = 0; other < places(); ++other) {
+        trouble(place, other, until);
+    }
+}
+
+Time World::troubled_until(const Life& life, const Life& other) const {
+    return trouble_until_[life.place * places() + other.place];
+}
+
+void World::on_datagram(const DatagramEvent& event) {
+    if (event.fate == Fate::Arrived) {
+        count("fault: datagram duplicated", event.duplicate ? 1 : 0);
+        count("fault: datagram corrupted", event.corrupted ? 1 : 0);
+        count("fault: datagram over a second late", event.arrival - event.id.sent > 1s ? 1 : 0);
+        return;
+    }
+    if (event.fate == Fate::Lost) {
+        count("fault: datagram lost");
+    } else if (event.fate == Fate::Faded) {
+        count("fault: datagram lost in a fade");
+    } else if (event.fate == Fate::Dropped) {
+        count("fault: datagram lost on a one-way link");
+    } else if (event.fate == Fate::Partitioned) {
+        count("fault: datagram lost to a partition");
+    } else if (event.fate == Fate::QueueFull || event.fate == Fate::Overflowed) {
+        count("fault: datagram lost to a full queue");
+    }
+    if (verbosity_ == Verbosity::Datagrams) {
+        log_datagram(event);
+    }
+}
+
+void World::log_datagram(const DatagramEvent& event) const {
+    std::string parts;
+    for (const PacketPart& part : inspect(event.bytes)) {
+        parts += " [" + part.name + ": " + part.summary + "]";
+    }
+    const bool sent = event.fate == Fate::InFlight && !event.corrupted;
+    log("    @", place_of(event.id.from), " > @", place_of(event.id.to),
+        sent ? " due " : " lost, was due ", event.arrival, parts);
+}
+
+} // namespace taut::mesh

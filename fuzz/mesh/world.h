@@ -1,0 +1,128 @@
+#pragma once
+
+#include <deque>
+#include <iostream>
+#include <map>
+#include <sstream>
+
+#include "socket.h"
+#include "tally.h"
+
+namespace taut::mesh {
+
+inline constexpr Time never = Time::max();
+inline constexpr Time long_ago = -24h;
+
+/// The truth about one `Node` object, against which the others' beliefs are checked.
+struct Life {
+    bool exists() const { return node.has_value(); }
+    bool running() const { return exists() && left_at == never && aborted_at == never; }
+
+    std::size_t number = 0; ///< Its place in `World::lives`.
+    std::size_t place = 0;  ///< Which of the world's addresses it has.
+    NodeConfig config;
+    std::uint64_t id = 0;              ///< `Member::life`.
+    std::vector<std::string> metadata; ///< Every value so far.
+
+    Time started_at{};
+    Time left_at = never;    ///< When it called `leave`.
+    Time aborted_at = never; ///< When it called `abort`, or yielded its name.
+    Time ended_at = never;
+    Time frozen_until{};
+    Time deaf_until{}; ///< `never` while deliveries are paused, then when they resumed.
+    Time threw_at = long_ago;
+    std::vector<Endpoint> introducers;
+    bool awaits_join = false;
+
+    std::unique_ptr<Socket> socket;
+    std::optional<Node> node;
+};
+
+void print(std::ostream& out, const Life& life);
+void print(std::ostream& out, const Endpoint& address);
+void print(std::ostream& out, Duration duration);
+
+template <typename T>
+void print(std::ostream& out, const T& value) {
+    out << value;
+}
+
+struct Failure {
+    std::string check; ///< Starts with the number of its guarantee, where it has one.
+    std::string detail;
+};
+
+enum class Verbosity : std::uint8_t { Quiet, Story, Datagrams };
+
+/// What every part of one run shares: chance, time, the truth and the verdict.
+class World {
+public:
+    World(std::uint64_t seed, Tally& tally, Verbosity verbosity);
+
+    Time now() const { return net.now(); }
+    void count(Met met, std::uint64_t times = 1) { tally_[met.index] += times; }
+
+    void after(Duration wait, std::function<void()> action);
+    Time next_action() const { return agenda_.empty() ? never : agenda_.begin()->first; }
+    void run_next_action();
+
+    /// There are spare addresses, for members that move and for namesakes.
+    std::size_t places() const { return plan.size + 3; }
+    static Endpoint address(std::size_t place);
+    static std::size_t place_of(const Endpoint& address);
+
+    Life* find(std::uint64_t id);
+
+    /// Whether the application of this life can act now.
+    bool awake(const Life& life) const { return life.exists() && life.frozen_until <= now(); }
+
+    /// Every fault says which links it may upset. Only on the others is timeliness demanded.
+    void trouble(std::size_t place, std::size_t other, Time until);
+    void trouble(std::size_t place, Time until);
+    Time troubled_until(const Life& life, const Life& other) const;
+    Time troubled_until() const { return any_trouble_until_; }
+
+    template <typename... Parts>
+    void log(const Parts&... parts) const {
+        if (verbosity_ != Verbosity::Quiet) {
+            std::cout << describe(parts...) << '\n';
+        }
+    }
+
+    /// Keeps the first failure, which ends the run. It does not throw, since handlers call it.
+    template <typename... Parts>
+    bool require(bool holds, const char* check, const Parts&... parts) {
+        if (!holds && !failure) [[unlikely]] {
+            failure = Failure{check, describe(parts...)};
+            log("FAILED ", check);
+        }
+        return holds;
+    }
+
+    Dice dice;
+    const Plan plan;
+    SimNet net;
+    std::deque<Life> lives;
+    std::optional<Failure> failure;
+
+private:
+    template <typename... Parts>
+    [[gnu::cold, gnu::noinline]] std::string describe(const Parts&... parts) const {
+        std::ostringstream out;
+        print(out, now());
+        out << "  ";
+        (print(out, parts), ...);
+        return out.str();
+    }
+
+    void on_datagram(const DatagramEvent& event);
+    void log_datagram(const DatagramEvent& event) const;
+
+    Tally& tally_;
+    Verbosity verbosity_;
+    std::multimap<Time, std::function<void()>> agenda_;
+    std::vector<Time> trouble_until_;
+    Time any_trouble_until_ = long_ago;
+};
+
+} // namespace taut::mesh
