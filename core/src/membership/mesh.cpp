@@ -30,7 +30,7 @@ Mesh::Mesh(UdpTransport& transport, NodeConfig config)
 
 void Mesh::set_message_handler(std::function<void(const Member&, const Message&)> handler) {
     on_message_.set(std::move(handler));
-    set_paused(paused_);
+    set_has_message_handler(on_message_.is_set());
 }
 
 void Mesh::set_membership_observer(MembershipObserver observer) {
@@ -42,15 +42,11 @@ void Mesh::set_membership_observer(MembershipObserver observer) {
     }
 }
 
-void Mesh::set_paused(bool paused) {
-    paused_ = paused;
-    const bool wanted = !paused && on_message_.is_set();
-    if (std::exchange(wants_messages_, wanted) != wanted) {
-        links_.for_each([this](Link& link) {
-            link.wake();
-            links_.touch(link);
-        });
-    }
+void Mesh::wake_peers() {
+    links_.for_each([this](Link& link) {
+        link.wake();
+        links_.touch(link);
+    });
 }
 
 SendResult Mesh::send(const Entry* member, Class cls, ByteSpan payload,
@@ -192,7 +188,7 @@ void Mesh::service_peers() {
     if (swim.has_notices() || swim.has_datagrams() || (farewell_owed_ && links_.size() == 0)) {
         return Time::min();
     }
-    return std::min(swim.deadline().value_or(never), links_.deadline());
+    return std::min(swim.deadline(), links_.deadline());
 }
 
 const Member& Mesh::member_of(const Link& link) const {
@@ -267,11 +263,8 @@ void Mesh::report_answers(Link& link) {
     }
 }
 
-void Mesh::transmit_gossip() {
-    swim.drain_datagrams([this](const Datagram& datagram) {
-        return send_datagram(datagram.peer,
-                             datagram.bytes.first(datagram.bytes.size() - wire::checksum_size));
-    });
+[[gnu::flatten]] void Mesh::transmit_gossip() {
+    swim.drain_datagrams([this](const Datagram& datagram) { return send_datagram(datagram); });
 }
 
 void Mesh::take_notices() {

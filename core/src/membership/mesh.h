@@ -21,7 +21,6 @@ public:
 
     void set_message_handler(std::function<void(const Member&, const Message&)> handler);
     void set_membership_observer(MembershipObserver observer);
-    void set_paused(bool paused);
 
     /// `member` is an entry of the table, or null.
     SendResult send(const Entry* member, Class cls, ByteSpan payload, const SendOptions& options);
@@ -43,6 +42,7 @@ private:
     void on_rejected(const Datagram& datagram, RejectReason reason) final;
     void fire_timers(Time now) final;
     void service_peers() final;
+    void wake_peers() final;
     Time earliest_deadline() const final;
 
     bool running() const { return !stopping_ && !swim.yielded(); }
@@ -68,7 +68,6 @@ private:
     detail::Handler<const MembershipEvent&> membership_observer_;
     std::uint64_t packets_foreign_ = 0;
     std::uint64_t packets_rejected_ = 0;
-    bool paused_ = false;
     bool stopping_ = false;
     bool farewell_owed_ = false;
     bool observer_installed_ = false;

@@ -94,13 +94,13 @@ void Swim::tick(Time now) {
     push_news();
 }
 
-std::optional<Time> Swim::deadline() const {
+Time Swim::deadline() const {
     Time earliest = std::min({prober_.deadline(), relay_.deadline(), push_deadline()});
     if (!leaving()) {
         earliest = std::min({earliest, round_.deadline(), suspicions_.deadline(),
                              verdicts_.deadline(), dialer_.deadline()});
     }
-    return earliest == never || finished() ? std::nullopt : std::optional(earliest);
+    return finished() ? never : earliest;
 }
 
 Notice Swim::take_notice() {

@@ -53,7 +53,7 @@ public:
     void greet(Life life, Time now);
 
     void tick(Time now);
-    std::optional<Time> deadline() const;
+    Time deadline() const;
 
     template <typename Transmit>
     void drain_datagrams(Transmit transmit) {

@@ -47,7 +47,7 @@ void Connection::receive(Time now, const wire::Packet& packet, const Contents& c
     for (const wire::Frame& frame : contents.frames) {
         on_frame(now, header, frame);
     }
-    receiver_.handle_rebuilt(now);
+    receiver_.handle_rebuilt(now); // Last, because it decodes into the storage of `contents`.
 }
 
 void Connection::on_frame(Time now, const wire::Header& header, const wire::Frame& frame) {

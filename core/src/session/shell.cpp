@@ -137,20 +137,19 @@ void Shell::route(Time now, Peer* peer, const wire::Packet& packet, const Datagr
     std::array<std::byte, 5 + wire::checksum_size> datagram{};
     wire::Writer out(datagram);
     wire::write_header(out, {.type = wire::PacketType::Reset, .token = token});
-    send_datagram(to, out.written());
+    checksum.seal(datagram);
+    send_datagram({to, datagram});
     if (observed()) {
-        checksum.seal(datagram);
         report({now(), to, event::PacketSent{.kind = PacketKind::Reset, .bytes = datagram}});
     }
 }
 
-bool Shell::send_datagram(const Endpoint& to, ByteSpan body) {
-    assert(body.size() + wire::checksum_size <= settings.max_datagram);
+bool Shell::send_datagram(const Datagram& datagram) {
+    assert(datagram.bytes.size() <= settings.max_datagram);
     const std::span<std::byte> buffer = batch_.reserve();
     if (!buffer.empty()) {
-        std::copy(body.begin(), body.end(), buffer.begin());
-        checksum.seal(buffer.first(body.size() + wire::checksum_size));
-        batch_.commit(to, body.size() + wire::checksum_size);
+        std::ranges::copy(datagram.bytes, buffer.begin());
+        batch_.commit(datagram.peer, datagram.bytes.size());
     }
     return !buffer.empty();
 }
@@ -197,6 +196,19 @@ std::optional<Time> Shell::next_deadline() const {
 void Shell::observe(Observer observer) {
     observer_.set(std::move(observer));
     observed_ = observer_.is_set();
+}
+
+void Shell::set_paused(bool paused) {
+    paused_ = paused;
+    const bool wanted = !paused && has_message_handler_;
+    if (std::exchange(wants_messages_, wanted) != wanted) {
+        wake_peers();
+    }
+}
+
+void Shell::set_has_message_handler(bool has_one) {
+    has_message_handler_ = has_one;
+    set_paused(paused_);
 }
 
 wire::Token Shell::draw_token() {

@@ -35,6 +35,7 @@ public:
     std::optional<Time> next_deadline() const;
 
     void observe(Observer observer);
+    void set_paused(bool paused);
     UdpTransport& transport() const { return transport_; }
 
     Time now() const final { return transport_.now(); }
@@ -54,6 +55,12 @@ protected:
     /// The earliest `Peer::next_deadline`, and the like.
     virtual Time earliest_deadline() const = 0;
 
+    /// Calls `Peer::wake` on every peer.
+    virtual void wake_peers() = 0;
+
+    /// Without a message handler, messages wait as they do in a pause.
+    void set_has_message_handler(bool has_one);
+
     /// Gives a packet to its peer or, with none, refuses it. A stale one draws a Reset.
     void route(Time now, Peer* peer, const wire::Packet& packet, const Datagram& datagram);
 
@@ -61,9 +68,9 @@ protected:
     /// full, the peer's deadline stays due.
     void service(Peer& peer);
 
-    /// Sends a datagram that belongs to no connection, adding the checksum. False, and not sent, if
-    /// the transport is full.
-    bool send_datagram(const Endpoint& to, ByteSpan body);
+    /// Sends a datagram that belongs to no connection. False, and not sent, if the transport is
+    /// full.
+    bool send_datagram(const Datagram& datagram);
 
     /// Runs the user's code. Its exception waits for the end of the driving call, and until then
     /// no other handler runs.
@@ -90,6 +97,8 @@ private:
     std::vector<Datagram> received_; ///< Grows with demand, since an idle session must be small.
     Handler<const Event&> observer_;
     std::exception_ptr thrown_;
+    bool paused_ = false;
+    bool has_message_handler_ = false;
     bool driving_ = false;
     bool interrupted_ = false; ///< A handler has thrown since datagrams were last read.
     bool more_to_read_ = false;

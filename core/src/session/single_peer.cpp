@@ -4,15 +4,7 @@ namespace taut::detail {
 
 void SinglePeer::set_message_handler(std::function<void(const Message&)> handler) {
     on_message_.set(std::move(handler));
-    set_paused(paused_);
-}
-
-void SinglePeer::set_paused(bool paused) {
-    paused_ = paused;
-    const bool wanted = !paused && on_message_.is_set();
-    if (std::exchange(wants_messages_, wanted) != wanted) {
-        peer.wake();
-    }
+    set_has_message_handler(on_message_.is_set());
 }
 
 [[gnu::flatten]] void SinglePeer::deliver(Peer& /*from*/, const Message& message) {

@@ -16,7 +16,6 @@ public:
     Handler<> on_writable;
 
     void set_message_handler(std::function<void(const Message&)> handler);
-    void set_paused(bool paused);
 
 private:
     void deliver(Peer& from, const Message& message) final;
@@ -28,10 +27,10 @@ private:
     void on_rejected(const Datagram& datagram, RejectReason reason) final;
     void fire_timers(Time now) final { peer.fire_timers(now); }
     void service_peers() final;
+    void wake_peers() final { peer.wake(); }
     Time earliest_deadline() const final { return peer.next_deadline(); }
 
     Handler<const Message&> on_message_;
-    bool paused_ = false;
 };
 
 } // namespace taut::detail

@@ -92,7 +92,7 @@ void World::wake_readers() {
 [[gnu::flatten]] void World::run_instant() {
     catch_up();
     while (alarms_.earliest() <= now()) {
-        set_alarm(*schedules_[alarms_.take_earliest()].host);
+        wake(*schedules_[alarms_.take_earliest()].host);
     }
     // Each step may add to the list.
     for (std::size_t i = 0; i < woken_.size(); ++i) {
