@@ -1,49 +1,55 @@
 // Simulated packets per second of the package, beside `taut sim` on the same scenarios.
 
-import { spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { join } from "node:path";
+import { median } from "d3";
 import { loadTaut, type Report, type Scenario } from "taut-sim";
 import { root } from "./shell.js";
 
 const link = { delayMs: 15, loss: 0.05 };
-const rounds = 3;
+const rounds = 15;
 
 const scenarios: Record<string, Scenario> = {
   "request-reply": {
-    durationMs: 600_000,
+    durationMs: 300_000,
     link,
     flows: [{ copies: 16, workload: { type: "requestReply", bytes: 512 } }],
   },
-  stream: { durationMs: 400_000, link, flows: [{ workload: { type: "stream", perSecond: 1000 } }] },
+  stream: { durationMs: 200_000, link, flows: [{ workload: { type: "stream", perSecond: 1000 } }] },
   "64 nodes": { durationMs: 1_200_000, mesh: { nodes: 64 } },
 };
 
 function runNatively(scenario: Scenario): Report {
   const program = join(root, "build/release/bin/taut");
   const input = JSON.stringify(scenario);
-  return JSON.parse(spawnSync(program, ["sim", "-", "--json"], { input, encoding: "utf8" }).stdout);
+  return JSON.parse(execFileSync(program, ["sim", "-", "--json"], { input, encoding: "utf8" }));
 }
 
-function packetsPerSecond(run: () => Report): number {
+function millionsPerSecond(run: () => Report): number {
   const started = performance.now();
   const { packets } = run();
-  return (packets * 1000) / (performance.now() - started);
+  return packets / 1000 / (performance.now() - started);
+}
+
+function summary(rates: number[]): string {
+  return `${Math.max(...rates).toFixed(2)} (${median(rates)?.toFixed(2)})`;
 }
 
 const taut = await loadTaut();
-for (const [name, scenario] of Object.entries(scenarios)) {
-  let native = 0;
-  let wasm = 0;
-  for (let round = 0; round < rounds; round++) {
-    native = Math.max(
-      native,
-      packetsPerSecond(() => runNatively(scenario)),
-    );
-    wasm = Math.max(
-      wasm,
-      packetsPerSecond(() => taut.run(scenario)),
-    );
+const rows = Object.entries(scenarios).map(([name, scenario]) => ({
+  name,
+  scenario,
+  native: new Array<number>(),
+  wasm: new Array<number>(),
+}));
+// In turn, so that a slow spell of a shared machine falls on every row alike.
+for (let round = 0; round < rounds; round++) {
+  for (const { scenario, native, wasm } of rows) {
+    native.push(millionsPerSecond(() => runNatively(scenario)));
+    wasm.push(millionsPerSecond(() => taut.run(scenario)));
   }
-  const rates = `native ${(native / 1e6).toFixed(2)} M/s, wasm ${(wasm / 1e6).toFixed(2)} M/s`;
-  console.log(`${name}: ${rates}, ratio ${(wasm / native).toFixed(2)}`);
+}
+console.log(`millions of packets a second, best (median) of ${rounds}`);
+for (const { name, native, wasm } of rows) {
+  console.log(`${name}: native ${summary(native)}, wasm ${summary(wasm)}`);
 }
