@@ -55,7 +55,7 @@ report_findings() {
   done >&2
 }
 
-# Starts from the seeds alone. Compared values include addresses, which would make runs differ.
+# Starts from the seeds alone, so that the same code always meets the same inputs.
 short_run() {
   local target log status=0
   build_preset fuzz "${targets[@]/#/fuzz_}"
@@ -63,7 +63,7 @@ short_run() {
     log=$build/$target.log
     rm -rf "$build/runs/$target/short"
     if fuzz "$target" "$build/runs/$target/short" \
-      -seed=1 -runs="${short_runs[$target]}" -use_cmp=0 -reload=0 2>"$log"; then
+      -seed=1 -runs="${short_runs[$target]}" -reload=0 2>"$log"; then
       printf '%-9s %s\n' "$target" "$(grep -o '^#[0-9]*.DONE.* ft: [0-9]*' "$log")"
     else
       grep -v '^#[0-9]' "$log" >&2

@@ -50,7 +50,7 @@ public:
         case 14:
             return std::min(live + (std::uint64_t{byte()} << step), most);
         case 15:
-            return step < 8 ? most - step : std::min(wide(step - 7), most);
+            return step < 8 ? most - std::min(most, step) : std::min(wide(step - 7), most);
         default:
             return std::min(live, most);
         }
