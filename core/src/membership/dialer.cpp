@@ -44,9 +44,16 @@ void Dialer::on_admitted(const Endpoint& address, Life life) {
 }
 
 void Dialer::on_own_address(const Endpoint& address) {
-    std::erase_if(introducers_, [&](const Introducer& other) { return other.address == address; });
-    std::erase_if(lost_, [&](const Lost& lost) { return lost.address == address; });
-    if (introducers_.empty() && phase_ == Phase::Dialling) {
+    const auto introducer = std::ranges::find(introducers_, address, &Introducer::address);
+    if (introducer != introducers_.end()) {
+        introducer->echoed = true;
+    }
+    // Anybody can send a ping back, so only an address that is certainly ours goes undialled.
+    if (address == context_.self().endpoint) {
+        std::erase_if(introducers_, [&](const auto& other) { return other.address == address; });
+        std::erase_if(lost_, [&](const Lost& lost) { return lost.address == address; });
+    }
+    if (phase_ == Phase::Dialling && std::ranges::all_of(introducers_, &Introducer::echoed)) {
         on_view_complete(); // The first member of a cluster is its own introducer.
     }
 }

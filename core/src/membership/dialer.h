@@ -36,7 +36,8 @@ private:
 
     struct Introducer {
         Endpoint address;
-        Life life = 0; ///< Who last answered there, perhaps known by another address.
+        Life life = 0;       ///< Who last answered there, perhaps known by another address.
+        bool echoed = false; ///< It seems to be this node's own.
     };
 
     struct Lost {

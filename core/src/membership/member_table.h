@@ -15,6 +15,7 @@ struct Path {
     std::optional<Duration> rtt;
     std::optional<Time> last_answer; ///< To a ping or to a message.
     double unanswered = 0.0;         ///< The recent share of direct pings.
+    bool proven = false; ///< The member has answered at its address, and not died since.
 };
 
 struct Entry {

@@ -33,6 +33,7 @@ public:
             cluster_rtt_ = (3 * cluster_rtt_.value_or(sample) + sample) / 4;
         }
         path.last_answer = context_.now;
+        path.proven = true;
     }
 
 private:

@@ -126,6 +126,11 @@ RumourEffect Verdicts::hear_left(Entry& entry, const Record& record, Source sour
 }
 
 void Verdicts::relocate(Entry& entry, const Endpoint& address) {
+    // A handshake can be relayed from anywhere, so it does not displace an address that works.
+    if (entry.path.proven) {
+        return;
+    }
+    entry.path.proven = entry.member.live();
     if (std::exchange(entry.member.endpoint, address) != address && entry.member.live()) {
         announce(entry, MemberChange::Updated, {VerdictReason::Introduced, false});
     }
@@ -181,6 +186,7 @@ void Verdicts::suspect(Entry& entry, Incarnation incarnation, std::uint32_t accu
 void Verdicts::bury(Entry& entry, MemberState state, Incarnation incarnation, Source source) {
     context_.table.update(entry, state, incarnation, context_.now);
     suspicions_.end(entry.member.life);
+    entry.path.proven = false;
     dialer_.on_down(entry.member);
     announce(entry, state == MemberState::Dead ? MemberChange::Died : MemberChange::Left, source);
 }

@@ -17,8 +17,10 @@ Handshake::Handshake(Host& host, Reporter& reporter, wire::Life expected_life)
 }
 
 bool Handshake::is_for_us(const wire::Header& header) const {
-    return (header.to_life == 0 || header.to_life == host_.life) &&
-           (expected_life_ == 0 || header.introduction.life == expected_life_);
+    // An echo of this side's own packets would pass every other check, and connect it to itself.
+    const wire::Life from = header.introduction.life;
+    return (header.to_life == 0 || header.to_life == host_.life) && from != host_.life &&
+           (expected_life_ == 0 || from == expected_life_);
 }
 
 void Handshake::dial(Time now) {
