@@ -9,7 +9,7 @@ const browser = await chromium.launch(launchOptions);
 try {
   // With reduced motion the chase opens paused, at the end of its p99 stall.
   const page = await browser.newPage({
-    viewport: { width: 1280, height: 816 },
+    viewport: { width: 1280, height: 840 },
     deviceScaleFactor: 1.5,
     reducedMotion: "reduce",
   });

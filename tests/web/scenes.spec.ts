@@ -69,8 +69,8 @@ test.describe("chase", () => {
     expect(repaired.wire).toBeGreaterThan(taut.wire);
 
     await rerun(page, () => page.getByLabel("taut's floor").press("End"));
-    await rerun(page, () => page.getByLabel("Loss").press("Home"));
-    await rerun(page, () => page.getByLabel("Delay").press("ArrowRight"));
+    await rerun(page, () => page.getByRole("slider", { name: "Loss" }).press("Home"));
+    await rerun(page, () => page.getByRole("slider", { name: "Delay" }).press("ArrowRight"));
     expect(await score(page, "taut with repair")).toMatchObject({ p50: 25, p99: 25 });
     await rerun(page, () => press(page, "Another seed"));
     await expect(page.getByText("seed 2")).toBeVisible();

@@ -19,7 +19,7 @@ const longestTetherMs = 3000;
 const labelRoom = 110;
 
 export function arenaHeight(width: number): number {
-  return Math.round(Math.max(230, Math.min(width * 0.48, 368)));
+  return Math.round(Math.max(230, Math.min(width * 0.5, 368)));
 }
 
 function drawFollower(

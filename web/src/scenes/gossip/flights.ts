@@ -48,7 +48,7 @@ export class Flights {
   /** The newest of the flights that are under way. */
   at(time: number): Flight[] {
     return this.all
-      .slice(byTime.right(this.all, time - this.longestMs), byTime.right(this.all, time))
+      .slice(byTime.left(this.all, time - this.longestMs), byTime.right(this.all, time))
       .filter(({ atMs, forMs }) => time - atMs <= forMs)
       .slice(-mostInFlight);
   }
