@@ -115,7 +115,8 @@ TEST(TautNodeFlags, MistakesAreNamed) {
         {any_port + "--name a --suspicion-timeout 0", "suspicion"}};
     for (const auto& [command, named] : cases) {
         Process process("/", "exec " + command);
-        EXPECT_GT(process.wait(), 0) << command;
+        EXPECT_EQ(process.wait(), 2) << command;
+        EXPECT_FALSE(process.err().starts_with("taut: taut")) << process.err();
         EXPECT_NE(process.err().find(named), std::string::npos) << process.err();
     }
 }

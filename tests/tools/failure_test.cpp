@@ -104,7 +104,7 @@ TEST_F(TransferFailure, ABusyPort) {
 
 TEST_F(TransferFailure, AnEndThatIsItsOwnPeer) {
     Process sender = shell(command("send_file", sender_at, sender_at, "--in in"));
-    expect_failure(sender, "the same address");
+    expect_failure(sender, "the same address", 2);
 }
 
 TEST_F(TransferFailure, NobodyComes) {

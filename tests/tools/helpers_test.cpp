@@ -77,7 +77,7 @@ TEST(Resolve, NamesTheMistake) {
         try {
             resolve_peer(text, Endpoint{0x7f000001, 1});
             ADD_FAILURE() << "accepted " << text;
-        } catch (const std::runtime_error& error) {
+        } catch (const std::invalid_argument& error) {
             EXPECT_NE(std::string(error.what()).find(cause), std::string::npos) << error.what();
         }
     }

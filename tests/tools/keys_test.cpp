@@ -55,16 +55,25 @@ TEST_F(KeyedPrograms, AnUnansweredSenderSaysWhichKeyItHas) {
     expect_failure(plain, " and no --key-file?");
 }
 
+TEST_F(KeyedPrograms, AWarningToAClosedStreamDoesNotLandInTheFile) {
+    Process receiver = receive("--out out --key-file right 2>&-");
+    Process stranger = send("--in in --wait 1 --key-file wrong");
+    EXPECT_EQ(stranger.wait(), 1);
+    Process sender = send("--in in --key-file right");
+    expect_success(sender, receiver);
+    expect_copy();
+}
+
 TEST_F(KeyedPrograms, ABadKeyFileStopsATransferBeforeItBegins) {
     write_file(folder / "cut", "# ours\n" + right.to_string().substr(0, 50));
-    for (const auto& [name, cause] :
-         {std::pair{"cut", "key file cut, line 2: the key is cut short"},
-          {"absent", "key file absent: No such file"},
-          {"''", "--key-file was given an empty name"}}) {
+    for (const auto& [name, cause, status] :
+         {std::tuple{"cut", "key file cut, line 2: the key is cut short", 2},
+          {"absent", "key file absent: No such file", 1},
+          {"''", "--key-file was given an empty name", 2}}) {
         Process sender = send(std::string("--in in --key-file ") + name);
-        expect_failure(sender, cause);
+        expect_failure(sender, cause, status);
         Process receiver = receive(std::string("--out out --key-file ") + name);
-        expect_failure(receiver, cause);
+        expect_failure(receiver, cause, status);
     }
     EXPECT_EQ(folder.listing(), "cut in right wrong ");
 }

@@ -14,7 +14,7 @@ namespace taut::tools {
 namespace {
 
 [[noreturn]] void refuse(std::string_view text, std::string_view reason) {
-    throw std::runtime_error(std::string("'").append(text).append("' ").append(reason));
+    throw std::invalid_argument(std::string("'").append(text).append("' ").append(reason));
 }
 
 struct HostAndPort {

@@ -10,7 +10,8 @@ using detail::checked;
 
 Input::Input(const std::string& path)
     : name_(path == "-" ? "standard input" : "'" + path + "'"), failure_("cannot read " + name_),
-      descriptor_(checked(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_NOCTTY),
+      descriptor_(checked(path == "-" ? dup_for(O_RDONLY, STDIN_FILENO)
+                                      : open(path.c_str(), O_RDONLY | O_NOCTTY),
                           failure_)) {
     const struct stat opened = status();
     if (S_ISDIR(opened.st_mode)) {

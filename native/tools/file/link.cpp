@@ -39,7 +39,7 @@ Config complete(Config config, const Options& options) {
 Endpoint local_endpoint(const Options& options) {
     const auto candidates = resolve_all(options.bind);
     if (candidates.front().port() == 0) {
-        throw std::runtime_error("--bind needs a port other than 0, for the other end's --peer");
+        throw std::invalid_argument("--bind needs a port other than 0, for the other end's --peer");
     }
     // A name may have an address of each family, and the peer only one.
     const auto peers = resolve_all(options.peer);
@@ -65,7 +65,7 @@ Link::Link(const Options& options, Config config)
       peer_(resolve_peer(options.peer, transport_.local_endpoint())),
       session_(transport_, peer_, complete(std::move(config), options)) {
     if (peer_ == transport_.local_endpoint()) {
-        throw std::runtime_error("--bind and --peer are the same address, " + peer_.to_string());
+        throw std::invalid_argument("--bind and --peer are the same address, " + peer_.to_string());
     }
     socket_.on_mismatch([this](const KeyMismatch& mismatch) { handle_mismatch(mismatch); });
     session_.on_message([this](const Message& message) { handle_message(message); });

@@ -20,7 +20,7 @@ bool is_standard_output(const std::string& path) {
 }
 
 Writer::Writer(int fd, std::string failure)
-    : failure_(std::move(failure)), descriptor_(checked(dup(fd), failure_)) {}
+    : failure_(std::move(failure)), descriptor_(checked(dup_for(O_WRONLY, fd), failure_)) {}
 
 void Writer::write(ByteSpan bytes) {
     hash_.add(bytes);
