@@ -241,5 +241,26 @@ TEST(Live, RecentKeepsOnlyTheLatestLatencies) {
     EXPECT_EQ(latency["max"], 4);
 }
 
+TEST(Flows, GoodputCountsAFinalStallButNotTheTimeAfterFinishing) {
+    for (const std::string_view transport : {over_taut, over_tcp}) {
+        Json scenario = one_flow(transport, R"({"type": "bulk", "bytes": 1000, "messages": 2000})");
+        scenario["link"]["rateMbps"] = 10;
+        EXPECT_GT(report_of(scenario)["flows"][0]["goodputMbps"], 7) << transport;
+
+        scenario["actions"] =
+            parse(R"([{"atMs": 1000, "type": "partition", "nodes": ["sender"]}])");
+        EXPECT_LT(report_of(scenario)["flows"][0]["goodputMbps"], 2) << transport;
+    }
+}
+
+TEST(Flows, ALinksRateCountsEveryHeader) {
+    for (const std::string_view transport : {over_taut, over_tcp}) {
+        Json scenario = one_flow(transport, R"({"type": "stream", "messages": 1})");
+        scenario["link"]["rateMbps"] = 0.8; // 100 bytes in a millisecond.
+        const Json first = matching(traced(scenario), R"({"type": "packet"})").at(0);
+        EXPECT_DOUBLE_EQ(first["arrivesMs"], 15 + first["bytes"].get<double>() / 100) << transport;
+    }
+}
+
 } // namespace
 } // namespace taut::lab::test

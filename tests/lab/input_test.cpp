@@ -139,5 +139,24 @@ TEST(Sweep, ABadPlanIsRefusedBeforeTheFirstRun) {
               "sweep: more than the limit of 10,000 runs");
 }
 
+TEST(Input, FlowsNamedByDigitsKeepTheirSettings) {
+    const std::string scenario = R"({"durationMs": 100, "flows": [
+        {"name": "1", "workload": {"type": "stream", "bytes": 500}},
+        {"name": "2", "workload": {"type": "stream"}}]})";
+    EXPECT_EQ(parse(validate(scenario))["flows"][0]["workload"]["bytes"], 500);
+    EXPECT_EQ(parse(sweep(scenario, R"({"seeds": 2})")).size(), 2U);
+}
+
+TEST(Input, TheEngineRunsAtEveryLimitThatItSharesWithTheCore) {
+    const auto scenario = [](int datagram, int queue) {
+        return Json{{"durationMs", 100},
+                    {"link", {{"rateMbps", 1}, {"queueBytes", queue}}},
+                    {"mesh", {{"nodes", 2}, {"session", {{"maxDatagram", datagram}}}}}};
+    };
+    EXPECT_EQ(report_of(scenario(900, 1 << 28))["mesh"]["agreed"], true);
+    EXPECT_THROW(validate(scenario(899, 0).dump()), InputError);
+    EXPECT_THROW(validate(scenario(900, (1 << 28) + 1).dump()), InputError);
+}
+
 } // namespace
 } // namespace taut::lab::test

@@ -110,6 +110,36 @@ TEST(Mesh, FlowsShareItsNodes) {
     EXPECT_EQ(flows[1]["outcomes"]["delivered"], 60);
 }
 
+TEST(Mesh, AFlowsCountersOutliveItsPeer) {
+    Json scenario = five_nodes("[]");
+    scenario["durationMs"] = 9000;
+    scenario["link"]["loss"] = 0.1;
+    scenario["flows"] = parse(R"([{"from": "a", "to": "b", "workload": {"type": "stream"}}])");
+    const Json before = report_of(scenario)["flows"][0]["retransmits"];
+    EXPECT_GT(before, 50);
+
+    scenario["durationMs"] = 10000;
+    scenario["actions"] = parse(R"([{"atMs": 9000, "type": "restart", "node": "b"}])");
+    EXPECT_GE(report_of(scenario)["flows"][0]["retransmits"], before);
+}
+
+TEST(Mesh, AHealAtSuspicionReachesEveryFlow) {
+    Json scenario = five_nodes(R"([
+        {"atMs": 2000, "type": "partition", "nodes": ["e"]},
+        {"atMs": 2000, "type": "partition", "nodes": ["receiver"]},
+        {"atMs": 2000, "type": "heal", "when": "suspected"}])");
+    scenario["flows"] = parse(R"([{"workload": {"type": "stream", "messages": 300}}])");
+    EXPECT_EQ(report_of(scenario)["flows"][0]["messages"]["delivered"], 300);
+}
+
+TEST(Mesh, AFounderThatCrashesBeforeItsTurnStaysDown) {
+    const Json report = traced(parse(R"({"durationMs": 6000,
+        "mesh": {"nodes": 4, "joinOverMs": 4000},
+        "actions": [{"atMs": 100, "type": "crash", "node": "n4"}]})"));
+    EXPECT_FALSE(matching(report, R"({"type": "packet", "node": "n3"})").empty());
+    EXPECT_TRUE(matching(report, R"({"type": "packet", "node": "n4"})").empty());
+}
+
 TEST(Mesh, SpreadDrawsAnActionsTimeFromTheSeed) {
     Json scenario = five_nodes(R"([{"atMs": 100, "spreadMs": 50, "type": "crash", "node": "c"}])");
     scenario["durationMs"] = 200;

@@ -173,7 +173,7 @@ TEST_F(Sealing, AFloodCannotHoldUpAStep) {
         session.step();
     }
     EXPECT_TRUE(loop.queue.empty());
-    EXPECT_EQ(session.stats().packets_rejected, 20'000U);
+    EXPECT_EQ(session.stats().packets_foreign, 20'000U);
 }
 
 TEST_F(Sealing, TheFirstKeySealsAndAnyOpens) {

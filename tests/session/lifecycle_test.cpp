@@ -71,7 +71,8 @@ TEST(Handshake, OtherClustersAndOtherAddressesAreIgnored) {
     pair.a.send(Class::ReliableOrdered);
     ASSERT_TRUE(pair.settle());
     EXPECT_EQ(pair.a.count(Outcome::Dropped), 1U);
-    EXPECT_EQ(pair.b->stats().packets_rejected, pair.a->stats().packets_sent + 1);
+    EXPECT_EQ(pair.b->stats().packets_foreign, pair.a->stats().packets_sent);
+    EXPECT_EQ(pair.b->stats().packets_rejected, 1U);
     EXPECT_EQ(pair.b->stats().packets_sent, 0U);
 }
 

@@ -113,6 +113,7 @@ val to_js(const Stats& stats) {
         {"retransmits", stats.retransmits},
         {"timeouts", stats.timeouts},
         {"packetsDuplicate", stats.packets_duplicate},
+        {"packetsForeign", stats.packets_foreign},
         {"packetsRejected", stats.packets_rejected},
         {"repairSent", stats.repair_sent},
         {"repairBytesSent", stats.repair_bytes_sent},

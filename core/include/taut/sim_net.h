@@ -27,6 +27,9 @@ struct Impairments {
     std::optional<std::uint64_t> rate = std::nullopt; ///< Bits per second, at least 1.
     std::size_t queue = std::size_t{64} * 1024;       ///< Bytes that may wait for `rate`.
     std::optional<std::size_t> mtu = std::nullopt;    ///< Longer datagrams vanish.
+
+    /// Bytes added to each datagram for `rate` and `queue`, up to 65,535: 28 for IPv4 and UDP.
+    std::size_t overhead = 0;
 };
 
 /// Names a datagram. Its fate depends only on this and the seed (and on the queue, under a `rate`).

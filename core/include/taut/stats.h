@@ -4,7 +4,8 @@
 
 namespace taut {
 
-/// One peer's figures. Counters run for the life of the object; bytes are UDP payload.
+/// One peer's figures. Counters run for the life of the object; bytes are UDP payload. A `Node`
+/// counts foreign and rejected packets in its `NodeStats`, and not here.
 struct Stats {
     Duration srtt{}; ///< Smoothed round-trip time; zero until the first handshake.
     Duration rttvar{};
@@ -31,7 +32,8 @@ struct Stats {
     std::uint64_t retransmits = 0;       ///< Packets that carried data sent before.
     std::uint64_t timeouts = 0;          ///< Expiries of the retransmission timer.
     std::uint64_t packets_duplicate = 0; ///< Received more than once.
-    std::uint64_t packets_rejected = 0;  ///< Damaged, foreign, or of an earlier connection.
+    std::uint64_t packets_foreign = 0;   ///< Damaged, malformed, or of another cluster.
+    std::uint64_t packets_rejected = 0;  ///< From another address, or of an earlier connection.
 
     std::uint64_t repair_sent = 0; ///< Repair packets.
     std::uint64_t repair_bytes_sent = 0;

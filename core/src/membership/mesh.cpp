@@ -160,8 +160,7 @@ void Mesh::on_datagram(Time now, const Datagram& datagram, ByteSpan body) {
 }
 
 void Mesh::on_rejected(const Datagram& datagram, RejectReason reason) {
-    const bool foreign = reason == RejectReason::Checksum || reason == RejectReason::Malformed;
-    ++(foreign ? packets_foreign_ : packets_rejected_);
+    ++(detail::is_foreign(reason) ? packets_foreign_ : packets_rejected_);
     if (observed()) {
         report({now(), datagram.peer, event::PacketRejected{reason, datagram.bytes}});
     }

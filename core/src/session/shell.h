@@ -8,6 +8,10 @@
 
 namespace taut::detail {
 
+constexpr bool is_foreign(RejectReason reason) {
+    return reason == RejectReason::Checksum || reason == RejectReason::Malformed;
+}
+
 /// Holds a transport's one place for a reader.
 class TransportLease {
 public:

@@ -36,7 +36,8 @@ void SinglePeer::writable(Peer& /*to*/) {
 }
 
 void SinglePeer::on_rejected(const Datagram& datagram, RejectReason reason) {
-    ++peer.reporter().stats.packets_rejected;
+    Stats& stats = peer.reporter().stats;
+    ++(is_foreign(reason) ? stats.packets_foreign : stats.packets_rejected);
     if (observed()) {
         report({now(), datagram.peer, event::PacketRejected{reason, datagram.bytes}});
     }

@@ -25,10 +25,11 @@ public:
 
     void set(Timer timer, Deadline deadline) {
         const auto slot = static_cast<std::size_t>(timer);
-        terms_[slot] = deadline.term;
-        if (std::exchange(due_[slot], deadline.at) != deadline.at && reporter_.observed())
-            [[unlikely]] {
-            report_set(timer, deadline);
+        if (std::exchange(due_[slot], deadline.at) != deadline.at) {
+            terms_[slot] = deadline.term;
+            if (reporter_.observed()) [[unlikely]] {
+                report_set(timer, deadline);
+            }
         }
     }
 

@@ -60,6 +60,7 @@ void validate(const Impairments& impairments) {
     require_time(impairments.reorder_delay, "reorder_delay");
     require(impairments.rate != 0U, "rate", "at least 1 bit per second, or unset");
     require(impairments.queue <= max_queue, "queue", "at most 256 MiB");
+    require(impairments.overhead <= 65'535, "overhead", "at most 65,535 bytes");
     require(impairments.mtu != 0U, "mtu", "at least 1 byte, or unset");
 }
 
@@ -81,7 +82,7 @@ Verdict LinkModel::judge(Ticket ticket, Time now, std::size_t size, Time& busy_u
         return verdict;
     }
     if (impairments_.rate) {
-        if (!enqueue(now, size, busy_until)) {
+        if (!enqueue(now, size + impairments_.overhead, busy_until)) {
             verdict.fate = Fate::QueueFull;
             return verdict;
         }

@@ -129,7 +129,7 @@ constexpr std::array flow_columns = {
     Column{"p50_ms", "/latencyMs/p50"},    Column{"p99_ms", "/latencyMs/p99"},
     Column{"p999_ms", "/latencyMs/p999"},  Column{"max_ms", "/latencyMs/max"},
     Column{"wire", "/wire/ratio"},         Column{"goodput_mbps", "/goodputMbps"},
-    Column{"retransmits", "/retransmits"}, Column{"spurious", "/spurious"},
+    Column{"retransmits", "/retransmits"}, Column{"spurious_losses", "/spuriousLosses"},
     Column{"timeouts", "/timeouts"},
 };
 

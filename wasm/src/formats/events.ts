@@ -6,7 +6,7 @@ export type Outcome = "delivered" | "dropped" | "unknown";
 export type PeerChange = "connected" | "restarted" | "timedOut" | "closed";
 export type MemberState = "alive" | "suspect" | "dead" | "left";
 export type Belief = MemberState | "unknown";
-export type Fate = "arrives" | "corrupted" | "lost" | "overflow" | "partitioned" | "dropped";
+export type Fate = "arrives" | "corrupted" | "lost" | "queueFull" | "partitioned" | "dropped";
 
 export type PacketKind =
   | "hello"

@@ -29,14 +29,14 @@ export interface FlowReport {
   wire: { packets: number; bytes: number; payloadBytes: number; ratio: number | null };
   goodputMbps: number;
   retransmits: number;
-  spurious: number;
+  spuriousLosses: number;
   timeouts: number;
-  repairPackets: number;
+  repairSent: number;
 }
 
 /** The three times count from `atMs`, and are null if agreement or its undoing came first. */
 export interface MeshChange {
-  type: Action["type"] | "resume";
+  type: Exclude<Action["type"], "send" | "link" | "drop"> | "resume";
   nodes: string[];
   atMs: number;
   firstSuspicionMs: number | null;

@@ -125,9 +125,10 @@ export type Action = ActionBase &
     | { type: "partition"; nodes: readonly string[] }
     | { type: "heal"; when?: "now" | "suspected" }
     | { type: "pause"; node: string; forMs: number }
-    | { type: "crash" | "restart" | "leave"; node: string }
-    | { type: "join"; node: string; via?: string }
-    | { type: "drop"; packet: string }
+    | { type: "crash" | "restart"; node: string }
+    | { type: "join"; node: string; via?: string; flow?: never }
+    | { type: "leave"; node: string; flow?: never }
+    | { type: "drop"; packet: string; flow?: never }
     | { type: "drop"; message: number; count?: number; from?: string }
     | { type: "drop"; from: string; count?: number }
   );

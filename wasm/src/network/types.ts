@@ -115,6 +115,7 @@ export interface PeerStats {
   retransmits: number;
   timeouts: number;
   packetsDuplicate: number;
+  packetsForeign: number;
   packetsRejected: number;
   repairSent: number;
   repairBytesSent: number;

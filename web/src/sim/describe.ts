@@ -26,7 +26,7 @@ export const fates: Record<Fate, string> = {
   arrives: "arrives",
   corrupted: "arrives damaged",
   lost: "is lost by the link",
-  overflow: "is lost to a full queue",
+  queueFull: "is lost to a full queue",
   partitioned: "is lost to a partition",
   dropped: "is dropped on purpose",
 };

@@ -7,8 +7,8 @@
 namespace taut::lab {
 namespace {
 
-/// A lost class 0 message has no outcome, so only its age can clear it from the ledger.
-constexpr Duration unreliable_memory = std::chrono::minutes(10);
+/// Only age clears a lost message from the ledger: in class 0, or where memory must stay flat.
+constexpr Duration longest_memory = std::chrono::minutes(10);
 
 /// Keeps time moving when a link has no delay.
 constexpr Duration least_turnaround = std::chrono::microseconds(1);
@@ -209,9 +209,9 @@ Conversation::Entry* Conversation::find_open(std::uint32_t number) {
 }
 
 void Conversation::trim() {
+    const bool forgets = !is_reliable() || meter_.keeps_only_recent();
     while (!ledger_.empty() &&
-           (!ledger_.front().open ||
-            (!is_reliable() && now() - ledger_.front().due > unreliable_memory))) {
+           (!ledger_.front().open || (forgets && now() - ledger_.front().due > longest_memory))) {
         ledger_.pop_front();
     }
 }

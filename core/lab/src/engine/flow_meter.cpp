@@ -62,7 +62,7 @@ void FlowMeter::count_completed(const Sample& sample) {
     }
 }
 
-void FlowMeter::write(JsonWriter& out, const std::vector<Sample>& under_way,
+void FlowMeter::write(JsonWriter& out, Time now, const std::vector<Sample>& under_way,
                       const Counters& counters) const {
     out.begin_object()
         .field("name", flow_.name)
@@ -81,11 +81,14 @@ void FlowMeter::write(JsonWriter& out, const std::vector<Sample>& under_way,
         .field("unknown", outcomes_[2])
         .end_object();
     write_latency(out, under_way);
-    write_wire(out);
+    const auto& planned = flow_.workload.messages;
+    const bool finished =
+        planned && sent_ == std::uint64_t{*planned} * flow_.copies && under_way.empty();
+    write_wire(out, finished ? last_payload_ : now);
     out.field("retransmits", counters.retransmits)
-        .field("spurious", counters.spurious)
+        .field("spuriousLosses", counters.spurious)
         .field("timeouts", counters.timeouts)
-        .field("repairPackets", counters.repair_packets)
+        .field("repairSent", counters.repair_packets)
         .end_object();
 }
 
@@ -142,7 +145,7 @@ void FlowMeter::write_latency(JsonWriter& out, const std::vector<Sample>& under_
         .end_object();
 }
 
-void FlowMeter::write_wire(JsonWriter& out) const {
+void FlowMeter::write_wire(JsonWriter& out, Time end) const {
     const auto payload = static_cast<double>(payload_bytes_);
     const auto ratio = static_cast<double>(wire_bytes_) / std::max(payload, 1.0);
     out.key("wire")
@@ -152,7 +155,7 @@ void FlowMeter::write_wire(JsonWriter& out) const {
         .field("payloadBytes", payload_bytes_)
         .field("ratio", payload_bytes_ > 0 ? std::optional(ratio) : std::nullopt)
         .end_object();
-    const Duration span = last_payload_ - std::max(warmup_, flow_.workload.start);
+    const Duration span = end - std::max(warmup_, flow_.workload.start);
     out.field("goodputMbps",
               span > Duration{} ? payload * 8e3 / static_cast<double>(span.count()) : 0.0);
 }

@@ -19,6 +19,8 @@ public:
     FlowMeter(const Flow& flow, Duration warmup, std::optional<std::size_t> recent)
         : flow_(flow), warmup_(warmup), recent_(recent) {}
 
+    bool keeps_only_recent() const { return recent_.has_value(); }
+
     void count_sent() { ++sent_; }
     void count_outcome(Outcome outcome) { ++outcomes_[static_cast<std::size_t>(outcome)]; }
     void count_packet(std::size_t bytes);
@@ -26,13 +28,13 @@ public:
     void count_completed(const Sample& sample);
 
     /// `under_way` holds the ages of the messages that are yet to complete.
-    void write(JsonWriter& out, const std::vector<Sample>& under_way,
+    void write(JsonWriter& out, Time now, const std::vector<Sample>& under_way,
                const Counters& counters) const;
 
 private:
     std::vector<Duration> sorted_latencies(const std::vector<Sample>& under_way) const;
     void write_latency(JsonWriter& out, const std::vector<Sample>& under_way) const;
-    void write_wire(JsonWriter& out) const;
+    void write_wire(JsonWriter& out, Time end) const;
 
     const Flow& flow_;
     Duration warmup_;

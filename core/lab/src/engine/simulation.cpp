@@ -176,7 +176,7 @@ private:
 
     void apply(const Action& action) {
         if (action.when_suspected) {
-            mesh->heal_at_next_suspicion();
+            mesh->at_next_suspicion([this] { apply({.type = ActionType::Heal}); });
             return;
         }
         emit_action(trace, action);
@@ -215,7 +215,7 @@ private:
                 conversation.collect(under_way, counters);
             }
         }
-        meters_[flow.index].write(out, under_way, counters);
+        meters_[flow.index].write(out, trace.now(), under_way, counters);
     }
 
     bool traced_;

@@ -30,7 +30,7 @@ std::string_view fate_name(const DatagramEvent& event) {
     case Fate::InFlight:
         return event.corrupted ? "corrupted" : "arrives";
     case Fate::QueueFull:
-        return "overflow";
+        return "queueFull";
     case Fate::Partitioned:
         return "partitioned";
     case Fate::Dropped:

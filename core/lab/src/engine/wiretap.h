@@ -52,6 +52,7 @@ public:
     void capture(std::shared_ptr<Capture> sink) { capture_ = std::move(sink); }
 
     Time last_instant_arrival() const { return last_instant_arrival_; }
+    std::size_t header_bytes() const { return header_bytes_; }
     std::uint64_t packets() const { return packets_; }
     std::uint64_t warm_bytes() const { return warm_bytes_; }
 

@@ -26,7 +26,10 @@ bool needs_observers(const Trace& trace) {
 World::World(const Scenario& scenario, const Flow* flow, std::uint32_t index, Trace& trace)
     : flow_(flow), index_(index), warmup_(scenario.warmup), trace_(trace),
       net_(scenario.seed, scenario.link), link_(scenario.link), wiretap_(*this),
-      watching_(needs_observers(trace)) {}
+      watching_(needs_observers(trace)) {
+    link_.overhead = wiretap_.header_bytes();
+    net_.set_default(link_);
+}
 
 Host& World::add_host(std::string name, std::uint32_t copy, Host::Boot boot) {
     const auto index = static_cast<std::uint32_t>(hosts_.size());

@@ -57,8 +57,10 @@ std::vector<std::string> split_path(std::string_view path) {
 }
 
 bool step_names_item(const std::string& step, const Json& item, std::size_t index) {
-    return step == "*" || step == std::to_string(index) ||
-           (item.contains("name") && item["name"] == step);
+    if (step.find_first_not_of("0123456789") == std::string::npos) {
+        return step == std::to_string(index); // Even if another item has these digits as its name.
+    }
+    return step == "*" || (item.contains("name") && item["name"] == step);
 }
 
 /// Gives whether the path led anywhere.

@@ -42,7 +42,7 @@ void Mesh::start_founders() {
     catch_up();
     while (next_start() <= now()) {
         Host& host = node(config_.nodes[founders_started_++]);
-        if (!lives_[host.index()]) {
+        if (!lives_[host.index()] && !stopped_.contains(host.index())) {
             start(host, host.index() == 0 ? nullptr : &hosts().front());
         }
     }
@@ -53,10 +53,8 @@ void Mesh::run_instant() {
         start_founders();
     }
     World::run_instant();
-    if (std::exchange(heal_is_due_, false)) {
-        const Action heal{.type = ActionType::Heal};
-        emit_action(trace(), heal);
-        apply(heal);
+    if (std::exchange(suspicion_came_, false)) {
+        std::exchange(awaiting_suspicion_, nullptr)();
     }
     check_agreement();
 }
@@ -105,6 +103,9 @@ void Mesh::apply_to_node(const Action& action, Host& host) {
     if (action.type == ActionType::Join || action.type == ActionType::Restart) {
         start(host, action.via ? &node(*action.via) : first_running_besides(host));
         return;
+    }
+    if (action.type != ActionType::Pause) {
+        stopped_.insert(host.index());
     }
     if (action.type != ActionType::Leave) {
         World::apply(action);
@@ -183,9 +184,7 @@ void Mesh::on_member(const Host& observer, const Member& member) {
 void Mesh::count_accusation(std::size_t observer, std::size_t subject, MemberState state) {
     const bool is_suspicion = state == MemberState::Suspect;
     suspicions_ += is_suspicion ? 1 : 0;
-    if (is_suspicion && std::exchange(heal_is_waiting_, false)) {
-        heal_is_due_ = true;
-    }
+    suspicion_came_ = suspicion_came_ || (is_suspicion && awaiting_suspicion_);
     if (beliefs_.is_false_accusation(observer, subject)) {
         ++(is_suspicion ? false_suspicions_ : false_deaths_);
         return;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "engine/world.h"
 #include "mesh/beliefs.h"
 #include "taut/membership_observer.h"
@@ -13,7 +15,9 @@ public:
 
     /// Makes the host. It stays down until its time comes.
     void add_node(const std::string& name);
-    void heal_at_next_suspicion() { heal_is_waiting_ = true; }
+
+    /// Calls once, at the end of the instant in which a node next suspects another.
+    void at_next_suspicion(std::function<void()> call) { awaiting_suspicion_ = std::move(call); }
 
     Time next_time() const override;
     void run_instant() override;
@@ -54,8 +58,9 @@ private:
     Beliefs beliefs_;
     std::vector<std::optional<std::uint64_t>> lives_; ///< The latest of each node that has begun.
     std::size_t founders_started_ = 0;
-    bool heal_is_waiting_ = false;
-    bool heal_is_due_ = false;
+    std::set<std::size_t> stopped_; ///< A founder that is stopped before its turn stays down.
+    std::function<void()> awaiting_suspicion_;
+    bool suspicion_came_ = false;
 
     std::vector<Change> changes_;
     std::vector<std::size_t> open_changes_;

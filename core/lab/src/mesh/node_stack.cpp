@@ -1,5 +1,7 @@
 #include "mesh/node_stack.h"
 
+#include "engine/conversation.h"
+
 namespace taut::lab {
 namespace {
 
@@ -124,8 +126,35 @@ NodeStack::NodeStack(Host& host, Mesh& mesh, const MeshConfig& config)
     });
 }
 
+void NodeStack::step() {
+    node_.step();
+    update_tallies();
+}
+
+void NodeStack::flush() {
+    node_.flush();
+    update_tallies();
+}
+
+void NodeStack::update_tallies() {
+    for (const Conversation* conversation : host().conversations()) {
+        const Host& peer = conversation->peer_of(host());
+        const Stats stats = node_.stats(peer.name()).value_or(Stats{});
+        Tally& tally = tallies_[peer.index()];
+        if (stats.packets_sent < tally.latest.packets_sent) {
+            tally.ended += counters_of(tally.latest);
+        }
+        tally.latest = stats;
+    }
+}
+
 Counters NodeStack::counters(const Host& peer) const {
-    return counters_of(node_.stats(peer.name()).value_or(Stats{}));
+    const auto found = tallies_.find(peer.index());
+    if (found == tallies_.end()) {
+        return {};
+    }
+    Counters sum = found->second.ended;
+    return sum += counters_of(found->second.latest);
 }
 
 void NodeStack::watch() {

@@ -12,17 +12,25 @@ public:
 
     Node& node() { return node_; }
 
-    void step() override { node_.step(); }
-    void flush() override { node_.flush(); }
+    void step() override;
+    void flush() override;
     std::optional<Time> next_deadline() const override { return node_.next_deadline(); }
     Counters counters(const Host& peer) const override;
     void watch() override;
 
 private:
+    /// A node's figures for a peer end with that connection, and a flow's must not.
+    struct Tally {
+        Counters ended;
+        Stats latest;
+    };
+
+    void update_tallies();
     SendResult transmit(const Host& peer, Class cls, ByteSpan payload,
                         const SendOptions& options) override;
 
     Node node_;
+    std::map<std::uint32_t, Tally> tallies_; ///< By the index of a flow's other end.
 };
 
 std::string_view name_of(Beliefs::Belief belief);

@@ -50,7 +50,7 @@ LinkChange read_link_change(const Object& object) {
         .rate_mbps = number("rateMbps", 1e6),
     };
     if (const auto found = object.find("queueBytes")) {
-        change.queue = static_cast<std::size_t>(found->whole(0, std::uint64_t{1} << 30));
+        change.queue = static_cast<std::size_t>(found->whole(0, std::uint64_t{1} << 28));
     }
     return change;
 }

@@ -114,7 +114,7 @@ Config read_session(const Object& object, bool of_mesh) {
     config.peer_timeout = object.time("peerTimeoutMs", config.peer_timeout, 1ms, 24h);
     config.redundancy = object.number("redundancy", config.redundancy, 0, 16);
     config.max_datagram = static_cast<std::size_t>(
-        object.whole("maxDatagram", config.max_datagram, of_mesh ? 768 : 128, 65'507));
+        object.whole("maxDatagram", config.max_datagram, of_mesh ? 900 : 128, 65'507));
     if (const double mbps = object.number("maxRateMbps", 0, 0, 1e6); mbps > 0) {
         config.max_rate = std::max<std::uint64_t>(1'000, std::llround(mbps * 1e6));
     }
