@@ -9,6 +9,7 @@ endforeach()
 configure(${SOURCE} ${WORK}/nothing ${nothing_installed})
 expect_output("GoogleTest not found")
 expect_output("json not found")
+expect_output("taut::secure is left out")
 
 foreach(package CLI11 Sodium nlohmann_json)
   configure(${SOURCE} ${WORK}/one -UCMAKE_DISABLE_FIND_PACKAGE_* -DCMAKE_DISABLE_FIND_PACKAGE_${package}=ON)

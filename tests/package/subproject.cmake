@@ -18,14 +18,22 @@ if(NOT targets STREQUAL "taut")
 endif()
 ]])
 
-run_readme_example("
+set(fetched [[
 include(FetchContent)
-FetchContent_Declare(taut SOURCE_DIR \${TAUT})
+FetchContent_Declare(taut SOURCE_DIR ${TAUT})
 FetchContent_MakeAvailable(taut)
-${only_the_library}" -DTAUT=${SOURCE})
+]])
+# The same binary folder as FetchContent's, so that the libraries are compiled once.
+set(added "add_subdirectory(\${TAUT} _deps/taut-build)\n")
 
-# The same binary folder as FetchContent's, so that the library is compiled once.
-run_readme_example("add_subdirectory(\${TAUT} _deps/taut-build)\n${only_the_library}")
+run_example(README.md "${fetched}${only_the_library}" -DTAUT=${SOURCE})
+run_example(README.md "${added}${only_the_library}")
+file(GLOB unasked ${WORK}/build/_deps/taut-build/native/secure/*taut_secure*)
+if(unasked)
+  message(FATAL_ERROR "taut::secure was compiled for a project that does not use it")
+endif()
+run_secure_example("${fetched}")
+run_secure_example("${added}")
 
 run(${CMAKE_COMMAND} --install ${WORK}/build --prefix ${WORK}/prefix)
 if(EXISTS ${WORK}/prefix)
