@@ -27,6 +27,11 @@ else()
   message(STATUS "taut: ENet not found, so taut_bench will skip it")
 endif()
 
+if(TARGET taut::secure)
+  set_source_files_properties(src/pipes/taut_pipe.cpp PROPERTIES COMPILE_DEFINITIONS TAUT_HAVE_SECURE)
+  target_link_libraries(taut_bench_parts PRIVATE taut::secure)
+endif()
+
 add_executable(taut_bench src/main.cpp)
 taut_target_defaults(taut_bench)
 target_link_libraries(taut_bench PRIVATE taut_bench_parts CLI11::CLI11)

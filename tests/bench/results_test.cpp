@@ -70,6 +70,15 @@ TEST_F(Results, ReadsWhatASpreadsheetSavesAndRefusesABrokenLine) {
     EXPECT_THROW(table.load(folder / "t.csv"), std::runtime_error);
 }
 
+TEST(Summary, SetsSealedBesidePlainWhereBothRan) {
+    const Table latency =
+        latency_of({run_of("rr-5", "taut", "61", "1.2"), run_of("rr-5", "taut-sealed", "62", "1.3"),
+                    run_of("rr-0", "taut", "31", "1.1")});
+    const std::string table = sealing_cost(latency, throughput_table());
+    EXPECT_TRUE(mentions(table, "| p99 ms | 61.0  | 62.0   |")) << table;
+    EXPECT_FALSE(mentions(table, "no loss")) << table;
+}
+
 TEST(Summary, WritesFiguresForPeople) {
     EXPECT_EQ(figure(1.234), "1.23");
     EXPECT_EQ(figure(61.27), "61.3");

@@ -132,6 +132,7 @@ std::map<std::string, std::string> make_blocks(const fs::path& folder, const fs:
         {"simnet", simulation_comparison(latency, simulated)},
         {"throughput", throughput_details(throughput)},
         {"throughput-targets", throughput_targets(throughput)},
+        {"sealing", sealing_cost(latency, throughput)},
         {"defeats", defeats(latency, throughput)},
         {"rr", latency_details(latency, "rr")},
         {"stream64", latency_details(latency, "stream64")},

@@ -44,6 +44,7 @@ struct PipePair {
 struct TautSettings {
     Config config{};
     Class cls = Class::ReliableOrdered;
+    bool sealed = false; ///< On real sockets only.
 };
 
 struct TcpSettings {

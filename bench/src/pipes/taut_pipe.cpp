@@ -1,14 +1,36 @@
+#include <stdexcept>
+
 #include "pipes/pipe.h"
 #include "taut/session.h"
 #include "taut/udp.h"
 
+#ifdef TAUT_HAVE_SECURE
+#include "taut/secure.h"
+#endif
+
 namespace taut::bench {
 namespace {
+
+struct Socket {
+    std::unique_ptr<UdpTransport> udp;
+    std::unique_ptr<UdpTransport> sealed;
+
+    UdpTransport& outermost() const { return sealed ? *sealed : *udp; }
+};
+
+std::unique_ptr<UdpTransport> seal([[maybe_unused]] UdpTransport& udp) {
+#ifdef TAUT_HAVE_SECURE
+    static const std::vector keys{Key::generate()};
+    return std::make_unique<SecureTransport>(udp, keys);
+#else
+    throw std::runtime_error("this build has no libsodium");
+#endif
+}
 
 class TautPipe final : public Pipe {
 public:
     TautPipe(UdpTransport& transport, const Endpoint& peer, const TautSettings& settings,
-             std::unique_ptr<UdpTransport> owned = nullptr)
+             Socket owned = {})
         : owned_(std::move(owned)), session_(transport, peer, settings.config), cls_(settings.cls) {
         session_.on_message([this](const Message& message) { on_message(message.payload); });
     }
@@ -24,14 +46,17 @@ public:
     int fd() const override { return session_.transport().fd(); }
 
 private:
-    std::unique_ptr<UdpTransport> owned_;
+    Socket owned_;
     Session session_;
     Class cls_;
 };
 
-std::unique_ptr<UdpTransport> udp_socket_on(const Host& host) {
-    std::unique_ptr<UdpTransport> socket;
-    host.enter([&] { socket = std::make_unique<RealUdpTransport>(Endpoint(host.ipv4(), 0)); });
+Socket socket_on(const Host& host, const TautSettings& settings) {
+    Socket socket;
+    host.enter([&] { socket.udp = std::make_unique<RealUdpTransport>(Endpoint(host.ipv4(), 0)); });
+    if (settings.sealed) {
+        socket.sealed = seal(*socket.udp);
+    }
     return socket;
 }
 
@@ -43,10 +68,10 @@ std::unique_ptr<Pipe> make_taut_pipe(UdpTransport& transport, const Endpoint& pe
 }
 
 PipePair make_taut_pipes(const Host& a, const Host& b, const TautSettings& settings) {
-    auto owner_a = udp_socket_on(a);
-    auto owner_b = udp_socket_on(b);
-    UdpTransport& socket_a = *owner_a;
-    UdpTransport& socket_b = *owner_b;
+    Socket owner_a = socket_on(a, settings);
+    Socket owner_b = socket_on(b, settings);
+    UdpTransport& socket_a = owner_a.outermost();
+    UdpTransport& socket_b = owner_b.outermost();
     return {std::make_unique<TautPipe>(socket_a, socket_b.local_endpoint(), settings,
                                        std::move(owner_a)),
             std::make_unique<TautPipe>(socket_b, socket_a.local_endpoint(), settings,

@@ -266,6 +266,33 @@ std::string throughput_targets(const Table& throughput) {
     return markdown(lines);
 }
 
+std::string sealing_cost(const Table& latency, const Table& throughput) {
+    using Columns = std::vector<std::pair<std::string, std::string>>;
+    std::vector<Cells> lines = {{"workload", "figure", "plain", "sealed"}};
+    const auto add = [&](std::string label, const Table& plain, const Table& sealed,
+                         const Columns& columns) {
+        if (plain.records.empty() || sealed.records.empty()) {
+            return;
+        }
+        for (const auto& [column, what] : columns) {
+            lines.push_back({std::exchange(label, ""), what, median_cell(plain, column),
+                             median_cell(sealed, column)});
+        }
+    };
+    for (const ThroughputRow& row : throughput_rows()) {
+        add(row.label, records_of(throughput, row, "taut-w4096"),
+            records_of(throughput, row, "taut-sealed-w4096"),
+            {{"mbit_per_s", "Mbit/s"},
+             {"sender_cpu_ns", "sender's CPU ns/message"},
+             {"receiver_cpu_ns", "receiver's CPU ns/message"}});
+    }
+    for (const LatencyRow& row : measured_rows(latency)) {
+        add(full_label(row), records_of(latency, row, "taut"),
+            records_of(latency, row, "taut-sealed"), {{"p99_ms", "p99 ms"}, {"wire", "wire"}});
+    }
+    return markdown(lines);
+}
+
 std::string defeats(const Table& latency, const Table& throughput) {
     constexpr double margin = 1.05;
     std::vector<Cells> lines = {{"workload", "figure", "taut", "best peer", "its figure"}};

@@ -19,6 +19,9 @@ std::string simulation_comparison(const Table& latency, const Table& simulated);
 std::string throughput_details(const Table& throughput);
 std::string throughput_targets(const Table& throughput);
 
+/// taut with and without `SecureTransport`, on the rows that ran both.
+std::string sealing_cost(const Table& latency, const Table& throughput);
+
 /// Every row on which a peer beats taut by more than 5%.
 std::string defeats(const Table& latency, const Table& throughput);
 

@@ -40,6 +40,9 @@ LatencyRow on_link(LatencyRow row, const Impairments& link, const std::string& s
         row.transports.insert(row.transports.end(),
                               {"taut-r0.25", "taut-r0.5", "taut-r1", "taut-r2"});
     }
+    if (row.name == "rr-0" || row.name == "rr-5" || row.name == "stream64-5") {
+        row.transports.emplace_back("taut-sealed");
+    }
     row.transports.emplace_back("taut-r4");
     return row;
 }
@@ -102,12 +105,12 @@ const std::vector<ThroughputRow>& throughput_rows() {
         {.name = "loopback-32",
          .label = "loopback, 32 B",
          .size = 32,
-         .transports = {"tcp", "enet", "taut", "taut-w4096"},
+         .transports = {"tcp", "enet", "taut", "taut-w4096", "taut-sealed-w4096"},
          .target = {5, {"enet"}, "ENet"}},
         {.name = "loopback-512",
          .label = "loopback, 512 B",
          .size = 512,
-         .transports = {"tcp", "enet", "taut", "taut-w4096"},
+         .transports = {"tcp", "enet", "taut", "taut-w4096", "taut-sealed-w4096"},
          .target = {4, {"enet"}, "ENet"}},
         {.name = "link-0",
          .label = "30 ms, no loss, 512 B",
