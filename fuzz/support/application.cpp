@@ -26,7 +26,7 @@ std::size_t send_limit(const Config& config) {
 
 Config draw_config(Script& script) {
     Config config;
-    config.window_pkts = script.pick<std::size_t>({16, 1, 2, 64});
+    config.window_pkts = script.pick<std::size_t>({16, 1, 2, 512});
     config.redundancy = script.pick({0.0, 1.0, 0.1, 16.0});
     config.rto_floor = script.pick<Duration>({25ms, 0ms, 1s});
     config.peer_timeout = script.pick<Duration>({2s, 1ms, 100ms, 30s});

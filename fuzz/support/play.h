@@ -68,6 +68,13 @@ protected:
         memory_bound_ += connections * memory_bound(config);
     }
 
+    void restart(Host& host) {
+        host.actor.reset();
+        host.ledger = {};
+        start(host);
+        host.socket.reader = &*host.actor;
+    }
+
     /// The end of every handler.
     void react(Host& host, const Endpoint& peer) {
         if (host.reactions_left == 0) {
@@ -104,13 +111,6 @@ protected:
     std::deque<Host> hosts_;
 
 private:
-    void restart(Host& host) {
-        host.actor.reset();
-        host.ledger = {};
-        start(host);
-        host.socket.reader = &*host.actor;
-    }
-
     void play(Script script) {
         const Script whole = script;
         const auto move = static_cast<Move>(script.below(std::size_t(Move::Count)));

@@ -56,6 +56,9 @@ public:
         }
     }
 
+    /// The choice for which `near` gives `live + step`.
+    static constexpr int ahead_by(int step) { return 11 * 16 + step; }
+
     /// Bytes behind their length, as `append_chunk` writes them.
     ByteSpan chunk() {
         const std::uint8_t size = byte();

@@ -13,6 +13,9 @@ using membership::Record;
 
 constexpr std::size_t real_nodes = 3;
 
+/// Every lower value forges gossip too.
+enum class NodeMove : std::uint8_t { Gossip = 11, Rename, Broadcast, SetMetadata, Join };
+
 /// One for each address. Forged members may have any of them, or of their lives.
 constexpr std::array<std::string_view, 6> member_names{"a", "b", "c", "x", "y", "z"};
 constexpr std::array<char, max_metadata_size> longest_text{};
@@ -62,7 +65,7 @@ private:
     }
 
     void start(Host& host) override {
-        const std::string name(member_names[index_of(host.socket.local_endpoint())]);
+        const std::string name(names_[index_of(host.socket.local_endpoint())]);
         Node& node = host.actor.emplace(
             host.socket, NodeConfig{.name = name, .session = host.config, .swim = swim_});
         const auto on_news_of = [this, &host](const Member& member) {
@@ -82,6 +85,8 @@ private:
         node.on_writable(on_news_of);
         node.on_peer([on_news_of](const Member& member, PeerEvent) { on_news_of(member); });
         node.on_conflict([this, &host](const NameConflict& with) { react(host, with.rival); });
+        node.on_join([this, &host](JoinResult /*result*/) { react(host, addresses_[0]); });
+        node.observe([](const Event& /*event*/) {});
         node.observe_membership([](const MembershipEvent& /*event*/) {});
         node.join({addresses_[0], addresses_[1]});
     }
@@ -153,12 +158,15 @@ private:
     }
 
     void own_move(Script& script, Host& host, const Route& route) override {
-        switch (script.below(16)) {
-        case 15:
+        switch (static_cast<NodeMove>(script.below(16))) {
+        case NodeMove::Rename: // Takes the name of another, which may be alive.
+            names_[index_of(route.to)] = member_names[index_of(route.from)];
+            return restart(host);
+        case NodeMove::Join:
             return host.actor->join({route.from});
-        case 14:
+        case NodeMove::SetMetadata:
             return host.actor->set_metadata(std::string(script.pick({0, 1, 512}), 'm'));
-        case 13: {
+        case NodeMove::Broadcast: {
             const Offer offer = draw_offer(script);
             for (const auto& each :
                  host.actor->broadcast(offer.cls, offer.payload, offer.options)) {
@@ -189,6 +197,7 @@ private:
     }
 
     SwimConfig swim_;
+    std::array<std::string_view, member_names.size()> names_ = member_names;
 };
 
 void run_node(ByteSpan input) {
@@ -199,11 +208,17 @@ std::vector<Bytes> node_seeds() {
     constexpr int from_x = 0x20; // To the first host, from the third address after it.
     Bytes form_mesh{end_of_move};
     append_move(form_mesh, Move::Run, 0, 2, 1);
-    append_move(form_mesh, Move::Own, from_x, 0, GossipKind::Ping);
-    append_move(form_mesh, Move::Own, from_x, 0, GossipKind::Introduce);
+    append_move(form_mesh, Move::Own, from_x, NodeMove::Gossip, GossipKind::Ping);
+    append_move(form_mesh, Move::Own, from_x, NodeMove::Gossip, GossipKind::Introduce);
     append_move(form_mesh, Move::Send, 0);
     append_move(form_mesh, Move::Run, 0, 2);
-    return continuations(form_mesh);
+    std::vector<Bytes> seeds = continuations(form_mesh);
+    for (const int first_host_as : {0x00, 0x10, 0x20}) {
+        Bytes& namesake = seeds.emplace_back(form_mesh);
+        append_move(namesake, Move::Own, first_host_as, NodeMove::Rename);
+        append_move(namesake, Move::Run, 0, 3, 7);
+    }
+    return seeds;
 }
 
 } // namespace

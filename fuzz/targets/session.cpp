@@ -95,11 +95,24 @@ void run_session(ByteSpan input) {
     SessionPlay().perform(input);
 }
 
+/// 300 packets with gaps between their numbers, each with the frame that these choices make.
+template <typename... Choices>
+Bytes flood(Bytes script, Choices... frame) {
+    append_move(script, Move::Forge, 0, 0, 0, 0, Script::ahead_by(2), 0, frame...);
+    append_move(script, Move::Repeat, 0, 0, 3);
+    return script;
+}
+
 std::vector<Bytes> session_seeds() {
     Bytes connect{end_of_move};
     append_move(connect, Move::Send, 0);
     append_move(connect, Move::Run, 0, 2);
-    return continuations(connect);
+    std::vector<Bytes> seeds = continuations(connect);
+    constexpr std::size_t unreliable_lane = 3 * wire::Lane::count;
+    seeds.push_back(
+        flood(connect, wire::FrameType::Fragment, 0, unreliable_lane, Script::ahead_by(1)));
+    seeds.push_back(flood(connect, wire::FrameType::Repair, 0, 0, Script::ahead_by(2)));
+    return seeds;
 }
 
 } // namespace
