@@ -1,0 +1,1 @@
+taut_add_tests(taut::taut)
