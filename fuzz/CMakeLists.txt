@@ -1,4 +1,4 @@
-if(NOT TAUT_LIBFUZZER AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/mesh/CMakeLists.txt)
+if(NOT TAUT_LIBFUZZER)
   add_subdirectory(mesh)
 endif()
 

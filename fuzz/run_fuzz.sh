@@ -7,8 +7,12 @@ targets=(decode session node repair secure scenario)
 build=build/fuzz
 
 # The longest input of each target, and how many inputs it gets in the short run.
-declare -A longest=([decode]=1500 [session]=1000 [node]=1000 [repair]=2000 [secure]=1500 [scenario]=2500)
-declare -A short_runs=([decode]=50000 [session]=1000 [node]=500 [repair]=2000 [secure]=5000 [scenario]=2000)
+declare -A longest=(
+  [decode]=1500 [session]=1200 [node]=1200 [repair]=2000 [secure]=1500 [scenario]=2500
+)
+declare -A short_runs=(
+  [decode]=50000 [session]=2500 [node]=1000 [repair]=3000 [secure]=10000 [scenario]=8000
+)
 
 usage() {
   echo "usage: fuzz/run_fuzz.sh TARGET SECONDS   fuzz one target"
@@ -34,7 +38,7 @@ fuzz() {
   mkdir -p "$corpus" "$work/latest" "$work/findings"
   "$program" --write-seeds "$work/seeds"
   if [[ $target == scenario ]]; then
-    grep -o '"[$A-Za-z]\+"' docs/scenario.schema.json | sort -u >"$work/dictionary"
+    grep -o '"[A-Za-z]\+"' docs/scenario.schema.json | sort -u >"$work/dictionary"
     set -- "$@" -dict="$work/dictionary"
   fi
   if ! "$program" -max_len="${longest[$target]}" -timeout=60 -print_final_stats=1 \

@@ -37,9 +37,7 @@ public:
 
     const Terms& terms() const { return terms_; }
     Sender& sender() { return sender_; }
-    const Sender& sender() const { return sender_; }
     Receiver& receiver() { return receiver_; }
-    const Receiver& receiver() const { return receiver_; }
 
 private:
     wire::Header next_header(Time now) const;

@@ -32,7 +32,6 @@ public:
     void write(wire::Writer& out, std::uint64_t lanes, Manifest& manifest);
 
     /// Settled frames, which answer the peer's Dropped ones.
-    bool owes_settled() const { return owes_settled_ != 0; }
     void write_settled(wire::Writer& out);
 
     void on_lost(const Piece& piece, std::uint64_t packet);
