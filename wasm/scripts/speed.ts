@@ -6,6 +6,13 @@ import { median } from "d3";
 import { loadTaut, type Report, type Scenario } from "taut-sim";
 import { root } from "./shell.js";
 
+interface Row {
+  name: string;
+  scenario: Scenario;
+  native: number[];
+  wasm: number[];
+}
+
 const link = { delayMs: 15, loss: 0.05 };
 const rounds = 15;
 
@@ -36,11 +43,11 @@ function summary(rates: number[]): string {
 }
 
 const taut = await loadTaut();
-const rows = Object.entries(scenarios).map(([name, scenario]) => ({
+const rows: Row[] = Object.entries(scenarios).map(([name, scenario]) => ({
   name,
   scenario,
-  native: new Array<number>(),
-  wasm: new Array<number>(),
+  native: [],
+  wasm: [],
 }));
 // In turn, so that a slow spell of a shared machine falls on every row alike.
 for (let round = 0; round < rounds; round++) {
