@@ -27,8 +27,8 @@ std::string unfinished_work(Cluster& cluster) {
             continue;
         }
         const std::string& name = flow.to->config.name;
-        if (flow.unsettled > 0 ||
-            flow.from->node->stats(name).value_or(Stats{}).send_buffered > 0) {
+        const Stats stats = flow.from->node->stats(name).value_or(Stats{});
+        if (flow.unsettled + stats.send_buffered + stats.packets_in_flight > 0) {
             return flow.from->config.name + " has not finished sending to " + name;
         }
     }

@@ -231,6 +231,30 @@ TEST(Timeout, AResetDoesNotPutItOff) {
     EXPECT_EQ(pair.a.events.back(), PeerEvent::TimedOut);
 }
 
+TEST(Timeout, FreesAnUnreliableMessageOfWhichOnlyAShortFragmentCame) {
+    Pair pair;
+    pair.warm_up();
+    pair.run(5s);
+    pair.drop_next(1);
+    pair.a.send(Class::Unreliable, 1250);
+    pair.run(1s);
+    EXPECT_GT(pair.b->stats().receive_buffered, 0U);
+    pair.run(31s);
+    EXPECT_EQ(pair.b->stats().receive_buffered, 0U);
+}
+
+TEST(Timeout, APauseOfThePeerDoesNotSlowTheNextResend) {
+    Pair pair;
+    pair.warm_up();
+    pair.a.send(Class::ReliableOrdered);
+    pair.net.run_for({pair.a.session.get()}, 8s);
+    ASSERT_TRUE(pair.settle());
+    pair.run(100ms);
+    pair.drop_next(1);
+    pair.a.send(Class::ReliableOrdered);
+    EXPECT_TRUE(pair.settle(1s));
+}
+
 TEST(Timeout, ALostUnreliableMessageDoesNotStartOne) {
     Pair pair;
     pair.warm_up();
@@ -351,6 +375,15 @@ TEST(Close, WaitsForAPeerThatItHasJustWelcomed) {
     Pair pair;
     pair.a.send(Class::ReliableOrdered);
     pair.run(20ms); // The Welcome is on its way back.
+    pair.b->close();
+    ASSERT_TRUE(pair.run_until([&] { return is_closed(pair.b); }, 200ms));
+    EXPECT_EQ(pair.a.count(Outcome::Delivered), 1U);
+}
+
+TEST(Close, WaitsForAPeerThatItWelcomedWhileClosing) {
+    Pair pair;
+    pair.a.send(Class::ReliableOrdered);
+    pair.b.send(Class::ReliableOrdered, 16, {.ttl = 20ms}); // It ends during the handshake.
     pair.b->close();
     ASSERT_TRUE(pair.run_until([&] { return is_closed(pair.b); }, 200ms));
     EXPECT_EQ(pair.a.count(Outcome::Delivered), 1U);

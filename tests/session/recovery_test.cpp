@@ -153,6 +153,20 @@ TEST(Acks, RideOnAReplySentJustAfterThePoll) {
     EXPECT_LE(pair.net.stats().datagrams - before, 102U);
 }
 
+TEST(Duplicates, ALatePacketDoesNotMakeForgottenNumbersNewAgain) {
+    detail::ReceiveWindow window(0);
+    window.raise_floor(100);
+    for (std::uint64_t number = 10; number < 30; number += 2) {
+        window.add(number);
+    }
+    ASSERT_FALSE(window.seen(5));
+    window.raise_floor(0); // Packet 5's own floor. The oldest ranges go, and then it is added.
+    window.add(5);
+    window.raise_floor(100);
+    EXPECT_TRUE(window.seen(5));
+    EXPECT_TRUE(window.seen(10));
+}
+
 TEST(Acks, TellALateArrivalFarBehindTheNewestRanges) {
     detail::ReceiveWindow window(0);
     for (std::uint64_t number = 0; number < 3000; number += 3) {

@@ -98,7 +98,8 @@ bool Peer::is_present(const wire::Introduction& introduction) const {
         handshake_.on_hello(now, header, connection_.get());
         const bool confirms =
             connection_ && (header.token == own_token() || is_present(header.introduction));
-        if (!confirms && phase_ == Phase::Open) {
+        // Repeated Hellos must not put a close off for ever.
+        if (!confirms && (phase_ == Phase::Open || !opening_due_by_)) {
             opening_due_by_ = now + goodbye_patience;
         }
     } else if (header.type == wire::PacketType::Welcome && is_present(header.introduction)) {
@@ -287,11 +288,18 @@ void Peer::give_up() {
     earliest_timer_ = timers_.earliest();
 }
 
+/// However short a class 0 fragment is, it takes the room of its whole message.
+bool Peer::holds_stray_fragments() const {
+    return connection_ && connection_->receiver().inbox().has_incomplete_unreliable();
+}
+
 void Peer::note_traffic(Time now, std::size_t bytes) {
     last_traffic_ = now;
     if (trim_at_ == never) {
         bytes_since_trim_ += bytes;
-        trim_at_ = bytes_since_trim_ > bytes_worth_trimming ? now + quiet_before_trim : never;
+        if (bytes_since_trim_ > bytes_worth_trimming || holds_stray_fragments()) {
+            trim_at_ = now + quiet_before_trim;
+        }
     }
 }
 
@@ -306,9 +314,9 @@ void Peer::trim(Time now) {
     if (connection_) {
         connection_->sender().trim(now);
         connection_->receiver().trim(now);
-        if (connection_->receiver().inbox().has_incomplete_unreliable()) {
-            trim_at_ = now + host_.settings.peer_timeout;
-        }
+    }
+    if (holds_stray_fragments()) {
+        trim_at_ = now + host_.settings.peer_timeout;
     }
     host_.trim();
 }
@@ -386,6 +394,9 @@ void Peer::close() {
     if (phase_ == Phase::Open) {
         phase_ = Phase::Closing;
         delivery_.close();
+        if (opening_due_by_ <= host_.now()) {
+            opening_due_by_.reset();
+        }
         if (doubted_) {
             handshake_.dial(host_.now()); // The peer may be back, and sending.
         }

@@ -78,6 +78,7 @@ private:
     void give_up();
     void trim(Time now);
     void set_timers();
+    bool holds_stray_fragments() const;
     void note_traffic(Time now, std::size_t bytes);
     void report_outcome(const event::MessageSettled& settled);
     bool peer_is_leaving() const { return connection_ && connection_->peer_said_goodbye(); }

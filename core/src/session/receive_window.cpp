@@ -41,7 +41,8 @@ void ReceiveWindow::raise_floor(std::uint64_t floor) {
 }
 
 void ReceiveWindow::forget_oldest() {
-    forgotten_below_ = received_.front().end;
+    // A late packet is added after the floor that it raised, so it may lie below the mark.
+    forgotten_below_ = std::max(forgotten_below_, received_.front().end);
     received_.erase_below(forgotten_below_);
 }
 

@@ -15,6 +15,9 @@ constexpr std::uint64_t reserved_lanes =
 /// Above this, a lost resend is common, and may well mean congestion.
 constexpr double most_loss_for_double_resends = 0.15;
 
+/// How far apart the acks of a paused peer's backlog may arrive.
+constexpr Duration backlog_spread = 20ms;
+
 /// Room for a repair packet's header to be longer than that of the packets it covers.
 constexpr std::size_t header_growth = 2;
 
@@ -204,6 +207,16 @@ void Sender::on_acked(Time now, std::uint64_t number, bool was_passed) {
 }
 
 void Sender::sample_rtt(Time now, Duration sample) {
+    // A process that wakes from a pause acks its whole backlog at once. Taken for the path's delay,
+    // that would stretch the RTO to many seconds, so the burst counts as one moderate sample. A
+    // path that has really slowed keeps giving such samples, and each multiplies the RTO.
+    if (now < backlog_ends_at_) {
+        return;
+    }
+    if (const Duration most = std::max(longest_backoff, 2 * rtt_.rto()); sample > most) {
+        sample = most;
+        backlog_ends_at_ = now + backlog_spread;
+    }
     if (sample > rtt_.rto()) {
         detector_.on_delay_spike(now, sample);
     }

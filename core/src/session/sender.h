@@ -94,6 +94,7 @@ private:
 
     /// A Delivered mark can be lost with nothing in flight to bring another, so the sender asks.
     Time last_status_{};
+    Time backlog_ends_at_ = Time::min(); ///< Until then, RTT samples are ignored.
     unsigned idle_probes_ = 0;
 };
 
