@@ -102,6 +102,9 @@ std::optional<Time> Arena::next_event() const {
 }
 
 void Arena::run(Duration duration, const std::function<bool()>& done) {
+    for (Socket& socket : sockets_) {
+        socket.excuse_idle_steps();
+    }
     const Time end = net.now() + duration;
     while (!exhausted() && !(done && done())) {
         if (step_those_due()) {

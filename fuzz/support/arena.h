@@ -30,6 +30,9 @@ public:
     void step();
     std::optional<Time> deadline() const;
 
+    /// A call of the reader's API may rightly cost a step that moves no datagram.
+    void excuse_idle_steps() { idle_steps_ = 0; }
+
     Steppable* reader = nullptr;
     bool readable = false;
     Time full_until{};

@@ -59,6 +59,9 @@ public:
     /// The choice for which `near` gives `live + step`.
     static constexpr int ahead_by(int step) { return 11 * 16 + step; }
 
+    /// The choice for which `near` gives the next two bytes, as a big-endian number.
+    static constexpr int two_bytes_follow = 15 * 16 + 9;
+
     /// Bytes behind their length, as `append_chunk` writes them.
     ByteSpan chunk() {
         const std::uint8_t size = byte();

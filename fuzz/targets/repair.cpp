@@ -176,7 +176,8 @@ void transcribe(const std::vector<Recorded>& stream, Bytes& honest, Bytes& garba
             append(honest, LinkStep::Source, packet.frames.size(), fate);
         }
         if (!recorded.lost) {
-            append(garbage, 0xf9, packet.header.number >> 8, packet.header.number); // Exactly.
+            append(garbage, Script::two_bytes_follow, packet.header.number >> 8,
+                   packet.header.number);
             append_chunk(garbage, packet.frames);
         }
     }

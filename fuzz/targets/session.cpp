@@ -112,6 +112,11 @@ std::vector<Bytes> session_seeds() {
     seeds.push_back(
         flood(connect, wire::FrameType::Fragment, 0, unreliable_lane, Script::ahead_by(1)));
     seeds.push_back(flood(connect, wire::FrameType::Repair, 0, 0, Script::ahead_by(2)));
+
+    // One message of 4,096 bytes begins, and then many more than credit covers.
+    append_move(connect, Move::Forge, 0, 0, 0, 0, 0, 0, wire::FrameType::Fragment, 0,
+                unreliable_lane + 1, 0, Script::two_bytes_follow, 0x10, 0x00);
+    seeds.push_back(flood(connect, wire::FrameType::Fragment, 0, 0, Script::ahead_by(1)));
     return seeds;
 }
 
