@@ -12,6 +12,7 @@ using namespace std::chrono_literals;
 constexpr std::size_t steps_per_input = 1000;
 constexpr std::size_t steps_in_silence = 100'000;
 constexpr std::size_t most_replies_per_datagram = 4;
+constexpr std::size_t most_kept_for_full_socket = 64;
 constexpr std::size_t most_idle_steps_per_millisecond = 100;
 
 } // namespace
@@ -58,7 +59,8 @@ void Socket::step() {
     } catch (const HandlerFailure&) {
         idle_steps_ = 0;
     }
-    require(sent_ <= most_per_step_ + most_replies_per_datagram * received_,
+    const std::size_t backlog = full_until > Time{} ? most_kept_for_full_socket : 0;
+    require(sent_ <= most_per_step_ + backlog + most_replies_per_datagram * received_,
             "one step sends a bounded number of datagrams");
     if (sent_ + received_ > 0 || now() - idle_since_ >= 1ms) {
         idle_steps_ = 0;
