@@ -102,5 +102,27 @@ TEST(Names, OneSurvivesWhenTwoLoneNodesDialEachOther) {
     }
 }
 
+TEST(Names, TwoMembersMeetThoughEachSawAnEarlierLifeOfTheOtherLeave) {
+    SimNet net(1, {.delay = 1ms});
+    Node b(net.endpoint({2, 2}), {.name = "b"});
+    Node c(net.endpoint({3, 3}), {.name = "c"});
+    const auto visit = [&net](Node& host, const char* name, const Endpoint& address) {
+        Node earlier(net.endpoint(address), {.name = name});
+        earlier.join({host.self().endpoint});
+        net.run_for({&host, &earlier}, 1s);
+        earlier.leave();
+        net.run_for({&host, &earlier}, 1s);
+        ASSERT_EQ(host.member(name)->state, MemberState::Left);
+    };
+    visit(b, "c", {4, 4});
+    visit(c, "b", {5, 5});
+
+    Node a(net.endpoint({1, 1}), {.name = "a"});
+    a.join({b.self().endpoint, c.self().endpoint});
+    net.run_for({&a, &b, &c}, 10s);
+    EXPECT_EQ(b.member("c")->life, c.self().life);
+    EXPECT_EQ(c.member("b")->life, b.self().life);
+}
+
 } // namespace
 } // namespace taut::rig

@@ -28,6 +28,9 @@ public:
     /// Dials the introducers now, if a join is under way.
     void hurry();
 
+    /// Pings whoever is there, once.
+    void dial(const Endpoint& address);
+
     void tick();
     Time deadline() const { return std::min(next_dial_, give_notice_); }
 
@@ -47,7 +50,6 @@ private:
 
     bool dial_introducers();
     void dial_lost();
-    void dial(const Endpoint& address);
 
     Context& context_;
     Courier& courier_;

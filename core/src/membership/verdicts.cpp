@@ -32,6 +32,13 @@ RumourEffect Verdicts::hear(const Record& record, Source source) {
 
 RumourEffect Verdicts::hear_of_new_life(const Record& record, Source source) {
     Entry* const predecessor = context_.table.find(record.name);
+    // A successor that has not heard of its predecessor cannot outbid it. Its own probes would tell
+    // it, but not if it is as wrong about this node. Table exchanges are rare enough to dial on.
+    if (predecessor && !predecessor->member.live() && record.state == MemberState::Alive &&
+        !newer(record.incarnation, predecessor->member.incarnation) &&
+        source.reason == VerdictReason::StateExchange) {
+        dialer_.dial(record.endpoint);
+    }
     if (predecessor && newer(predecessor->member.incarnation, record.incarnation)) {
         return RumourEffect::Stale;
     }
