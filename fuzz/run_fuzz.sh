@@ -59,7 +59,7 @@ report_findings() {
   done >&2
 }
 
-# Starts from the seeds alone, so that the same code always meets the same inputs.
+# Starts from the seeds alone, with a fixed seed and a fixed number of inputs.
 short_run() {
   local target log status=0
   build_preset fuzz "${targets[@]/#/fuzz_}"
