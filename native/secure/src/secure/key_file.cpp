@@ -39,6 +39,7 @@ std::string_view take_until(std::string_view& text, std::string_view separators)
 }
 
 bool starts_in_any_case(std::string_view text, std::string_view start) {
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the length is checked first.
     return text.size() >= start.size() && strncasecmp(text.data(), start.data(), start.size()) == 0;
 }
 
@@ -54,6 +55,7 @@ Key parse_secret(std::string_view hex, const std::string& where) {
         refuse(where, "the key is cut short: its secret has " + std::to_string(hex.size()) +
                           " of 64 hex digits. It must be on one line");
     }
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the length is checked first.
     if (sodium_hex2bin(secure::writable(secret), secret.size(), hex.data(), secure::secret_digits,
                        nullptr, nullptr, nullptr) != 0) {
         refuse(where, "the key's secret has a character that is not a hex digit");
