@@ -99,6 +99,7 @@ void DeliveryQueue::on_message(const taut::Member& from, std::string_view text) 
     }
     if (done == job.done.has_value()) {
         job.told.insert(from.life);
+        job.holders.insert(from.life); // It will not be sent the job, so no outcome would say so.
     } else {
         job.told.erase(from.life);
         job.share = true;

@@ -167,10 +167,14 @@ public:
 
     void wait(Duration duration) override {
         for (auto& [node, queue] : queues_) {
-            queue.work();
+            if (node != late) {
+                queue.work();
+            }
         }
         cluster_.run_for(duration);
     }
+
+    std::optional<std::size_t> late; ///< Its queue gets messages, but no turn to work.
 
     std::size_t backlog() const {
         std::size_t jobs = 0;
@@ -211,6 +215,31 @@ TEST(DeliveryQueue, AMinorityAcceptsNothing) {
         site.wait(100ms);
     }
     EXPECT_EQ(site.accepted, Jobs{"majority"});
+}
+
+TEST(DeliveryQueue, ACopyCountsThoughItsHolderSpokeFirst) {
+    SimulatedSite site(1);
+    const auto pass = [&site](Duration duration) {
+        for (; duration > 0s; duration -= 100ms) {
+            site.wait(100ms);
+        }
+    };
+    for (std::size_t node = 0; node < queue_nodes; ++node) {
+        site.start(node);
+    }
+    pass(2s);
+    site.cut_off({0, 1});
+    pass(30s);
+    site.submit(0, "job");
+    pass(1s);
+    ASSERT_EQ(site.accepted, Jobs{});
+
+    site.late = 0; // So the other three have the job from node 1, and tell node 0 of it.
+    site.heal();
+    pass(15s);
+    site.late.reset();
+    pass(5s);
+    EXPECT_EQ(site.accepted, Jobs{"job"});
 }
 
 bool shell_succeeds(const std::string& command) {
