@@ -11,7 +11,6 @@ extern "C" [[gnu::weak]] std::size_t __sanitizer_get_current_allocated_bytes();
 namespace taut::bounds {
 
 inline constexpr std::int64_t kibibyte = 1024;
-inline constexpr std::int64_t mebibyte = 1024 * kibibyte;
 
 inline bool sanitized() {
     return __sanitizer_get_current_allocated_bytes != nullptr;

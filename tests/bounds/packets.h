@@ -8,20 +8,18 @@
 
 namespace taut::bounds {
 
-using Bytes = std::vector<std::byte>;
 using rig::encode;
+using test::Bytes;
 
 inline constexpr std::array ping_frame{static_cast<std::byte>(wire::FrameType::Ping)};
 
 /// A whole datagram of a connection, for a cluster with no name.
 inline Bytes encode(const wire::Header& header, ByteSpan frames) {
-    Bytes datagram(wire::max_header_size + frames.size() + wire::checksum_size);
-    wire::Writer out(datagram);
-    wire::write_header(out, header);
-    out.bytes(frames);
-    datagram.resize(out.size() + wire::checksum_size);
-    wire::Checksum("").seal(datagram);
-    return datagram;
+    const auto write = [&](wire::Writer& out) {
+        wire::write_header(out, header);
+        out.bytes(frames);
+    };
+    return test::with_checksum(test::written(write, wire::max_header_size + frames.size()));
 }
 
 inline ByteSpan body_of(ByteSpan datagram) {

@@ -19,6 +19,7 @@ public:
         input_.open(folder_ / "in");
     }
 
+    Process& operator*() { return *process_; }
     Process* operator->() { return &*process_; }
     void write(const std::string& text) { input_ << text << std::flush; }
     void end_input() { input_.close(); }

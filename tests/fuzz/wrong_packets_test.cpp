@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include "support/datagrams.h"
 #include "taut/node.h"
 #include "taut/session.h"
 #include "taut/sim_net.h"
@@ -13,7 +14,7 @@ namespace taut::wire {
 namespace {
 
 using namespace std::chrono_literals;
-using Bytes = std::vector<std::byte>;
+using test::Bytes;
 using Sizes = std::vector<std::size_t>;
 
 constexpr Endpoint honest{1, 1};
@@ -23,18 +24,15 @@ constexpr Lane unordered(0, Class::ReliableUnordered);
 constexpr std::array<std::byte, 16> one_unit{};
 
 void send_sealed(SimNet& net, Bytes body) {
-    body.resize(body.size() + checksum_size);
-    Checksum("").seal(body);
-    net.endpoint(liar).send(std::array{Datagram{honest, body}});
+    const Bytes datagram = test::with_checksum(std::move(body));
+    net.endpoint(liar).send(std::array{Datagram{honest, datagram}});
 }
 
 Bytes encoded(const Header& header, const std::function<void(Writer&)>& write_frames) {
-    Bytes body(2000);
-    Writer out(body);
-    write_header(out, header);
-    write_frames(out);
-    body.resize(out.size());
-    return body;
+    return test::written([&](Writer& out) {
+        write_header(out, header);
+        write_frames(out);
+    });
 }
 
 auto message(Lane lane, std::uint64_t sequence, std::size_t size) {

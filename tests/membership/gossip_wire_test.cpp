@@ -8,6 +8,7 @@ namespace taut::membership {
 namespace {
 
 using rig::encode;
+using test::from_hex;
 
 constexpr Life a = 0xa1a2a3a4a5a6a7a8;
 constexpr Life b = 0xb1b2b3b4b5b6b7b8;
@@ -59,14 +60,6 @@ std::vector<Golden> golden_packets() {
          "2605b8b7b6b5b4b3b2b1a8a7a6a5a4a3a2a1a01f020163c8c7c6c5c4c3c2c1ffffffff0a000003581bf1d3526"
          "7"},
     };
-}
-
-std::vector<std::byte> from_hex(const std::string& hex) {
-    std::vector<std::byte> bytes;
-    for (std::size_t i = 0; i < hex.size(); i += 2) {
-        bytes.push_back(static_cast<std::byte>(std::stoi(hex.substr(i, 2), nullptr, 16)));
-    }
-    return bytes;
 }
 
 bool decodes(const GossipPacket& packet) {

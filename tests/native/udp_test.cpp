@@ -18,18 +18,16 @@
 #include <gtest/gtest.h>
 
 #include "reply_addresses.h"
+#include "support/bytes.h"
 
 namespace taut {
 namespace {
 
+using test::bytes_of;
 using Payloads = std::vector<std::string>;
 
 Endpoint at(const std::string& host, std::uint16_t port = 0) {
     return Endpoint::parse(host + ":" + std::to_string(port)).value();
-}
-
-ByteSpan bytes_of(std::string_view text) {
-    return std::as_bytes(std::span(text));
 }
 
 Payloads numbered(const std::vector<std::size_t>& sizes) {

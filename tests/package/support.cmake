@@ -1,4 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
+include(${CMAKE_CURRENT_LIST_DIR}/../support/markdown.cmake)
 file(REMOVE_RECURSE ${WORK})
 
 # Runs a command that must succeed, and leaves what it printed in `output`.
@@ -22,17 +23,12 @@ macro(configure source build)
       -DCMAKE_CXX_COMPILER=${COMPILER} -DCMAKE_CXX_COMPILER_LAUNCHER=${LAUNCHER} ${ARGN})
 endmacro()
 
-function(first_block page language variable)
-  file(READ ${SOURCE}/${page} text)
-  string(FIND "${text}" "```${language}\n" start)
-  if(start EQUAL -1)
-    message(FATAL_ERROR "${page} has no ${language} block")
+function(first_block path language variable)
+  file(READ ${SOURCE}/${path} page)
+  if(NOT page MATCHES "```${language}\n")
+    message(FATAL_ERROR "${path} has no ${language} block")
   endif()
-  string(LENGTH "```${language}\n" fence)
-  math(EXPR start "${start} + ${fence}")
-  string(SUBSTRING "${text}" ${start} -1 rest)
-  string(FIND "${rest}" "```" length)
-  string(SUBSTRING "${rest}" 0 ${length} block)
+  take_block(${language} block)
   set(${variable} "${block}" PARENT_SCOPE)
 endfunction()
 

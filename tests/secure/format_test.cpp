@@ -13,14 +13,6 @@ using namespace std::string_literals;
 const std::string secret = "000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f";
 const std::string first = "taut-key-1:72baa5c0:" + secret;
 
-Bytes from_hex(const std::string& hex) {
-    Bytes bytes;
-    for (std::size_t i = 0; i < hex.size(); i += 2) {
-        bytes.push_back(static_cast<std::byte>(std::stoi(hex.substr(i, 2), nullptr, 16)));
-    }
-    return bytes;
-}
-
 std::string lines_of(const std::vector<Key>& keys) {
     std::string text;
     for (const Key& key : keys) {

@@ -4,19 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "support/bytes.h"
 #include "taut/secure.h"
 
 namespace taut::test {
-
-using Bytes = std::vector<std::byte>;
-
-inline ByteSpan bytes_of(std::string_view text) {
-    return std::as_bytes(std::span(text));
-}
-
-inline std::string text_of(ByteSpan bytes) {
-    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
 
 /// The key whose bytes count up from `first`.
 inline Key counting_key(unsigned char first) {

@@ -94,7 +94,7 @@ protected:
                (key_file.empty() ? "" : " --key-file " + (folder / key_file).string());
     }
 
-    const Process& process_a() { return *(*a).operator->(); }
+    const Process& process_a() { return **a; }
 
     std::optional<FedProcess> a;
     std::string join_a;

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "sim/random.h"
+#include "support/datagrams.h"
 #include "taut/endpoint.h"
 #include "taut/inspect.h"
 #include "wire/frames.h"
@@ -12,31 +13,10 @@
 namespace taut::wire {
 namespace {
 
-using Bytes = std::vector<std::byte>;
-
-Bytes hex(std::string text) {
-    std::erase(text, ' ');
-    Bytes bytes;
-    for (std::size_t i = 0; i < text.size(); i += 2) {
-        bytes.push_back(static_cast<std::byte>(std::stoi(text.substr(i, 2), nullptr, 16)));
-    }
-    return bytes;
-}
-
-template <typename Write>
-Bytes written(Write write) {
-    Bytes buffer(2000);
-    Writer out(buffer);
-    write(out);
-    buffer.resize(out.size());
-    return buffer;
-}
-
-Bytes sealed(Bytes body, std::string_view cluster = {}) {
-    body.resize(body.size() + checksum_size);
-    Checksum(cluster).seal(body);
-    return body;
-}
+using test::Bytes;
+using test::from_hex;
+using test::with_checksum;
+using test::written;
 
 bool is_valid_frame(const Bytes& bytes) {
     Reader in(bytes);
@@ -54,19 +34,19 @@ TEST(Golden, NumberedPacket) {
         write_header(
             out, {.type = PacketType::Numbered, .token = 0x11223344, .number = 300, .floor = 298});
         MessagesWriter messages(out, Lane(1, Class::ReliableOrdered), 5);
-        messages.add(hex("6869"));
-        messages.add(hex("21"));
+        messages.add(from_hex("6869"));
+        messages.add(from_hex("21"));
         write_ack(out, ranges, 1000);
     });
-    EXPECT_EQ(sealed(body), hex(numbered_example));
+    EXPECT_EQ(with_checksum(body), from_hex(numbered_example));
 
     const auto packet = read_packet(body);
     ASSERT_TRUE(packet);
     EXPECT_EQ(packet->header.floor, 298U);
     Reader frames(packet->frames);
     Reader entries(std::get<Messages>(read_frame(frames)).entries);
-    EXPECT_TRUE(std::ranges::equal(next_message(entries), hex("6869")));
-    EXPECT_TRUE(std::ranges::equal(next_message(entries), hex("21")));
+    EXPECT_TRUE(std::ranges::equal(next_message(entries), from_hex("6869")));
+    EXPECT_TRUE(std::ranges::equal(next_message(entries), from_hex("21")));
     AckRanges acked(std::get<Ack>(read_frame(frames)));
     EXPECT_EQ(acked.next(), ranges[0]);
     EXPECT_EQ(acked.next(), ranges[1]);
@@ -77,22 +57,22 @@ TEST(Golden, Hello) {
     const Header hello{.type = PacketType::Hello,
                        .introduction = {1, 2, 0, 1 << 20, 1'509'376, 1200},
                        .timestamp = 1000};
-    EXPECT_EQ(sealed(written([&](Writer& out) { write_header(out, hello); })),
-              hex("20 00000000 0100000000000000 02000000 00000000 00001000 00081700 b004"
-                  "0000000000000000 e8030000 23d3d737"));
+    EXPECT_EQ(with_checksum(written([&](Writer& out) { write_header(out, hello); })),
+              from_hex("20 00000000 0100000000000000 02000000 00000000 00001000 00081700 b004"
+                       "0000000000000000 e8030000 23d3d737"));
 }
 
 TEST(Golden, ResetInTwoClusters) {
     const Bytes body = written(
         [](Writer& out) { write_header(out, {.type = PacketType::Reset, .token = 0x11223344}); });
-    EXPECT_EQ(sealed(body), hex("22 44332211 43a34f3f"));
-    EXPECT_EQ(sealed(body, "blue"), hex("22 44332211 ebd7dba3"));
-    EXPECT_FALSE(Checksum("green").open(sealed(body, "blue")));
+    EXPECT_EQ(with_checksum(body), from_hex("22 44332211 43a34f3f"));
+    EXPECT_EQ(with_checksum(body, "blue"), from_hex("22 44332211 ebd7dba3"));
+    EXPECT_FALSE(Checksum("green").open(with_checksum(body, "blue")));
 }
 
 TEST(Golden, EveryOtherFrame) {
     const Lane lane(2, Class::ReliableUnordered);
-    const Bytes three = hex("aabbcc");
+    const Bytes three = from_hex("aabbcc");
     const std::vector<std::pair<Frame, const char*>> cases{
         {Padding{3}, "000000"},
         {Ping{}, "01"},
@@ -107,7 +87,7 @@ TEST(Golden, EveryOtherFrame) {
         {Extension{0x41, three}, "41 03 aabbcc"},
     };
     for (const auto& each : cases) {
-        const Bytes expected = hex(each.second);
+        const Bytes expected = from_hex(each.second);
         EXPECT_EQ(written([&](Writer& out) { write_frame(out, each.first); }), expected);
         Reader in(expected);
         EXPECT_EQ(read_frame(in).index(), each.first.index());
@@ -136,7 +116,7 @@ TEST(Frames, MalformedOnesAreRefused) {
                              "0a 01 02 00",
                              "0b 00 01 03 aabbcc",
                              "0b 01 02 03 aabbcc"}) {
-        EXPECT_FALSE(is_valid_frame(hex(text))) << text;
+        EXPECT_FALSE(is_valid_frame(from_hex(text))) << text;
     }
 }
 
@@ -163,12 +143,12 @@ TEST(Frames, WhateverDecodesEncodesToTheSameBytes) {
 TEST(Packets, BadHeadersAreRefused) {
     for (const char* text : {"44 00000000 00 00", "27 00000000", "24 00000000 01 02", "24 000000",
                              "20 00000000 0100000000000000"}) {
-        EXPECT_FALSE(read_packet(hex(text))) << text;
+        EXPECT_FALSE(read_packet(from_hex(text))) << text;
     }
 }
 
 TEST(Crc32c, MatchesTheStandardCheckValueOnBothPaths) {
-    const Bytes digits = hex("313233343536373839");
+    const Bytes digits = from_hex("313233343536373839");
     EXPECT_EQ(crc32c(digits), 0xe3069283U);
     EXPECT_EQ(crc32c_portable(digits), 0xe3069283U);
 
@@ -182,7 +162,7 @@ TEST(Crc32c, MatchesTheStandardCheckValueOnBothPaths) {
 }
 
 TEST(Crc32c, CatchesEveryFlippedBit) {
-    const Bytes datagram = hex(numbered_example);
+    const Bytes datagram = from_hex(numbered_example);
     ASSERT_TRUE(Checksum("").open(datagram));
     for (std::size_t bit = 0; bit < 8 * datagram.size(); ++bit) {
         Bytes damaged = datagram;
@@ -192,19 +172,19 @@ TEST(Crc32c, CatchesEveryFlippedBit) {
 }
 
 TEST(Crc32c, ZeroPassesOnlyInAFuzzingBuild) {
-    EXPECT_FALSE(Checksum("").open(hex("22 44332211 00000000")));
+    EXPECT_FALSE(Checksum("").open(from_hex("22 44332211 00000000")));
 }
 
 TEST(Inspect, NamesEveryByte) {
-    const auto parts = inspect(hex(numbered_example));
+    const auto parts = inspect(from_hex(numbered_example));
     ASSERT_EQ(parts.size(), 4U);
     EXPECT_EQ(parts[1].summary, "class 2, channel 1: sequence 5 to 6, 3 bytes");
     EXPECT_EQ(parts[2].summary, "received 7 to 9, 3, delay 1000 µs");
     for (std::size_t i = 0; i < parts.size(); ++i) {
         EXPECT_EQ(parts[i].offset, 8 * i);
     }
-    EXPECT_EQ(inspect(hex(numbered_example), "other").at(0).name, "Invalid");
-    EXPECT_EQ(inspect(sealed(hex("23 00000000 0c"))).at(0).name, "Invalid");
+    EXPECT_EQ(inspect(from_hex(numbered_example), "other").at(0).name, "Invalid");
+    EXPECT_EQ(inspect(with_checksum(from_hex("23 00000000 0c"))).at(0).name, "Invalid");
 }
 
 TEST(Endpoint, PrintsWhatItParses) {

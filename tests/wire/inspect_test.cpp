@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "membership/gossip_packet.h"
+#include "support/datagrams.h"
 #include "wire/frames.h"
 #include "wire/packet.h"
 
@@ -11,11 +12,7 @@ namespace {
 
 /// Each part as "name: summary", less the checksum.
 std::vector<std::string> described(const std::function<void(Writer&)>& write) {
-    std::vector<std::byte> datagram(1200);
-    Writer out(datagram);
-    write(out);
-    datagram.resize(out.size() + checksum_size);
-    Checksum("").seal(datagram);
+    const test::Bytes datagram = test::with_checksum(test::written(write));
     std::vector<std::string> lines;
     for (const PacketPart& part : inspect(datagram)) {
         if (part.name != "Checksum") {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "sim/random.h"
+#include "support/bytes.h"
 #include "taut/node.h"
 #include "taut/sim_net.h"
 
@@ -76,13 +77,8 @@ private:
     std::set<std::size_t> paused_;
 };
 
-inline ByteSpan bytes_of(std::string_view text) {
-    return std::as_bytes(std::span(text));
-}
-
-inline std::string text_of(ByteSpan bytes) {
-    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
+using test::bytes_of;
+using test::text_of;
 
 /// How many seeds a test takes: all that it asks for, or a few under the sanitizers.
 constexpr std::uint64_t seeds(std::uint64_t wanted) {

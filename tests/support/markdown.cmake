@@ -1,0 +1,12 @@
+# Moves the first block of `language` out of the variable `page`, with all that precedes it.
+function(take_block language block)
+  string(FIND "${page}" "```${language}\n" start)
+  string(LENGTH "```${language}\n" fence)
+  math(EXPR start "${start} + ${fence}")
+  string(SUBSTRING "${page}" ${start} -1 rest)
+  string(FIND "${rest}" "```" length)
+  string(SUBSTRING "${rest}" 0 ${length} text)
+  string(SUBSTRING "${rest}" ${length} -1 rest)
+  set(${block} "${text}" PARENT_SCOPE)
+  set(page "${rest}" PARENT_SCOPE)
+endfunction()
