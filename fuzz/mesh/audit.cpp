@@ -24,8 +24,8 @@ void check_buffers(World& world, const Flow& flow, const Stats& stats) {
                   *flow.from, " has ", stats.packets_in_flight, " packets in flight to ", *flow.to);
     if (config.receive_buffer) {
         // Whole, fragmented and class 0 messages each have a buffer, and each takes any message.
-        const std::uint64_t most = 3 * (*config.receive_buffer + 64) + 2 * config.max_message +
-                                   config.max_datagram + membership_bytes;
+        const std::uint64_t most = 3 * (*config.receive_buffer + message_charge) +
+                                   2 * config.max_message + config.max_datagram + membership_bytes;
         world.require(stats.receive_buffered <= most, "4 receive buffer", *flow.from, " holds ",
                       stats.receive_buffered, " bytes from ", *flow.to);
     }
@@ -51,7 +51,7 @@ void check_counters(World& world, const Flow& flow, const Stats& stats) {
 }
 
 void read_stats(World& world, Flow& flow) {
-    const Stats stats = flow.from->node->stats(flow.to->config.name).value_or(Stats{});
+    const Stats stats = flow.stats();
     check_buffers(world, flow, stats);
     if (!flow.severed(world.now()) && flow.from->running() && flow.to->left_at == never) {
         check_counters(world, flow, stats);

@@ -79,8 +79,7 @@ void Faults::inject(Fault fault, Process& victim, Process& other) {
         return victim.abort();
     case Fault::PauseDeliveries:
         victim.set_paused(true);
-        return world_.after(draw_end({100ms, 2s, 15s}) - world_.now(),
-                            [&victim] { victim.set_paused(false); });
+        return world_.at(draw_end({100ms, 2s, 15s}), [&victim] { victim.set_paused(false); });
     case Fault::Metadata:
         return victim.change_metadata();
     default:
@@ -127,7 +126,7 @@ void Faults::start_weather(Fault fault, std::size_t place, std::size_t other) {
     SimNet& net = world_.net;
     if (everywhere) {
         net.set_default(link);
-        world_.after(end - world_.now(), [this] { world_.net.set_default(world_.plan.link); });
+        world_.at(end, [this] { world_.net.set_default(world_.plan.link); });
         for (std::size_t each = 0; each < world_.places(); ++each) {
             world_.trouble(each, last_arrival);
         }
@@ -135,7 +134,7 @@ void Faults::start_weather(Fault fault, std::size_t place, std::size_t other) {
         const Endpoint from = World::address(place);
         const Endpoint to = World::address(other);
         net.set_link(from, to, link);
-        world_.after(end - world_.now(), [&net, from, to] { net.reset_link(from, to); });
+        world_.at(end, [&net, from, to] { net.reset_link(from, to); });
         world_.trouble(place, other, last_arrival);
     }
 }
@@ -167,7 +166,7 @@ void Faults::partition(std::size_t place) {
         }
     }
     world_.net.partition(side);
-    world_.after(end - world_.now(), [this] {
+    world_.at(end, [this] {
         world_.log("partitions end");
         world_.net.heal();
     });
@@ -208,8 +207,7 @@ void Faults::plan_restart(const Life& life) {
             restart(life);
         }
     } else if (life.place == 0 || dice_.chance(0.9)) {
-        world_.after(draw_end({1ms, 300ms, 3s, 12s}) - world_.now(),
-                     [this, &life] { restart(life); });
+        world_.at(draw_end({1ms, 300ms, 3s, 12s}), [this, &life] { restart(life); });
     }
 }
 

@@ -4,12 +4,15 @@
 
 namespace taut::mesh {
 
+/// What a buffer counts for each message beyond its size.
+inline constexpr std::size_t message_charge = 64;
+
 struct Flow;
 
 /// One accepted message, and all that has happened to it.
 struct Record {
     bool reliable() const { return cls != Class::Unreliable; }
-    std::size_t charge() const { return size + 64; }
+    std::size_t charge() const { return size + message_charge; }
 
     Flow* flow = nullptr;
     std::uint32_t serial = 0; ///< In its payload. The copies of a broadcast share one.
@@ -44,6 +47,8 @@ struct Flow {
     bool forgotten(Time now, Duration extra = {}) const {
         return down_since != never && now - down_since >= from->config.swim.forget_after + extra;
     }
+
+    Stats stats() const { return from->node->stats(to->config.name).value_or(Stats{}); }
 
     bool knows(Time now) const { return known_since != never && !forgotten(now); }
 

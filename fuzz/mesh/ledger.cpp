@@ -116,7 +116,7 @@ void Ledger::on_would_block(Flow& flow, unsigned channel, std::size_t size) {
     const Flow::Channel& state = flow.channels[channel];
     const std::size_t held = state.most_buffered + state.unreliable_buffered;
     const std::size_t limit = flow.from->config.session.send_buffer.value_or(1 << 20);
-    world_.require((held > 0 && held + size + 64 > limit) || flow.to->left_at != never,
+    world_.require((held > 0 && held + size + message_charge > limit) || flow.to->left_at != never,
                    "4 needless refusal", *flow.from, " holds at most ", held, " bytes for ",
                    *flow.to, " on channel ", channel);
 }
@@ -142,12 +142,12 @@ Record* Ledger::identify(Flow& flow, const Message& message) {
     return nullptr;
 }
 
-const Record* Ledger::on_message(Life& to, const Member& from, const Message& message) {
+void Ledger::on_message(Life& to, const Member& from, const Message& message) {
     Life* const sender = world_.find(from.life);
     Record* const record = sender ? identify(flow(*sender, to), message) : nullptr;
     if (!world_.require(record && record->cls == message.cls && record->channel == message.channel,
                         "2 integrity", to, " got a message that ", from.name, " never sent it")) {
-        return nullptr;
+        return;
     }
     world_.log("deliver ", *record);
     Flow& flow = *record->flow;
@@ -165,7 +165,6 @@ const Record* Ledger::on_message(Life& to, const Member& from, const Message& me
     }
     flow.progress_at = world_.now();
     ++flow.reverse->counted.messages_received;
-    return record;
 }
 
 /// A message that it passes over is then out of the queue, so that one's delivery fails here. If

@@ -23,8 +23,8 @@ public:
                         const SendOptions& options);
     void on_would_block(Flow& flow, unsigned channel, std::size_t size);
 
-    /// Gives null, and fails the run, for a message that was never sent.
-    const Record* on_message(Life& to, const Member& from, const Message& message);
+    /// Fails the run for a message that was never sent.
+    void on_message(Life& to, const Member& from, const Message& message);
     void on_outcome(Life& from, MessageId id, Outcome outcome);
 
     Record* find(const Life& from, MessageId id);

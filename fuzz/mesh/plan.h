@@ -10,6 +10,8 @@ namespace taut::mesh {
 
 using namespace std::chrono_literals;
 
+inline constexpr auto longest_peer_timeout = 30s;
+
 class Dice : public sim::Random {
 public:
     using Random::Random;

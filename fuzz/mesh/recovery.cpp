@@ -6,7 +6,6 @@ namespace taut::mesh {
 namespace {
 
 constexpr Duration poll_interval = 250ms;
-constexpr Duration longest_peer_timeout = 30s;
 
 /// Runs until `complaint` gives an empty string, and fails with its words if `deadline` passes.
 void await(Cluster& cluster, const char* check, Time deadline,
@@ -27,7 +26,7 @@ std::string unfinished_work(Cluster& cluster) {
             continue;
         }
         const std::string& name = flow.to->config.name;
-        const Stats stats = flow.from->node->stats(name).value_or(Stats{});
+        const Stats stats = flow.stats();
         if (flow.unsettled + stats.send_buffered + stats.packets_in_flight > 0) {
             return flow.from->config.name + " has not finished sending to " + name;
         }
@@ -46,7 +45,7 @@ std::string leftovers(Cluster& cluster) {
             continue;
         }
         const std::string& name = flow.to->config.name;
-        const Stats stats = flow.from->node->stats(name).value_or(Stats{});
+        const Stats stats = flow.stats();
         // What waits behind a hole stays while its sender is gone, or has given up and is silent.
         const Flow& inbound = *flow.reverse;
         const bool abandoned = !flow.to->exists() || inbound.timed_out_at > inbound.connected_at ||

@@ -35,8 +35,8 @@ World::World(std::uint64_t seed, Tally& tally, Verbosity verbosity)
         plan.heal_at);
 }
 
-void World::after(Duration wait, std::function<void()> action) {
-    agenda_.emplace(now() + wait, std::move(action));
+void World::at(Time time, std::function<void()> action) {
+    agenda_.emplace(time, std::move(action));
 }
 
 void World::run_next_action() {

@@ -62,7 +62,8 @@ public:
     Time now() const { return net.now(); }
     void count(Met met, std::uint64_t times = 1) { tally_[met.index] += times; }
 
-    void after(Duration wait, std::function<void()> action);
+    void at(Time time, std::function<void()> action);
+    void after(Duration wait, std::function<void()> action) { at(now() + wait, std::move(action)); }
     Time next_action() const { return agenda_.empty() ? never : agenda_.begin()->first; }
     void run_next_action();
 

@@ -40,10 +40,7 @@ std::size_t Socket::recv(std::span<Datagram> batch) {
 }
 
 void Socket::inject(const Endpoint& from, ByteSpan body) {
-    // Of the exact size, so that ASan sees a read past it. A checksum of zero passes in this build.
-    Bytes datagram(body.size() + wire::checksum_size);
-    std::ranges::copy(body, datagram.begin());
-    injected_.push_back({from, std::move(datagram)});
+    injected_.push_back({from, with_zero_checksum(body)});
     readable = true;
 }
 

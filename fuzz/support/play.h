@@ -45,8 +45,7 @@ protected:
     explicit Play(std::vector<Endpoint> addresses) : addresses_(std::move(addresses)) {
         arena_.net.tap([this](const DatagramEvent& event) {
             if (event.fate != Fate::Arrived) {
-                const ByteSpan body = event.bytes.first(event.bytes.size() - wire::checksum_size);
-                forger_.watch({event.id.from, event.id.to}, body);
+                forger_.watch({event.id.from, event.id.to}, body_of(event.bytes));
             }
         });
     }

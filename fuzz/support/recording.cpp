@@ -13,10 +13,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-Bytes body_of(const DatagramEvent& event) {
-    return copy_of(event.bytes.first(event.bytes.size() - wire::checksum_size));
-}
-
 Node recorded_node(SimNet& net, const std::string& name, const Endpoint& address) {
     Node node(net.endpoint(address),
               {.name = name, .metadata = "role=" + name, .session = {.redundancy = 1}});
@@ -71,7 +67,7 @@ std::vector<Bytes> record_packets() {
             shape.insert(part.name);
         }
         if (shapes.insert(shape).second) {
-            packets.push_back(body_of(event));
+            packets.push_back(copy_of(body_of(event.bytes)));
         }
     });
     run_recorded_mesh(net);
@@ -85,7 +81,7 @@ std::vector<Recorded> record_stream(double loss) {
     SimNet net(1, {.loss = loss, .delay = 10ms});
     net.tap([&](const DatagramEvent& event) {
         if (event.id.from == from && event.fate != Fate::Arrived) {
-            packets.push_back({body_of(event), event.fate != Fate::InFlight});
+            packets.push_back({copy_of(body_of(event.bytes)), event.fate != Fate::InFlight});
         }
     });
     Session sender(net.endpoint(from), to, {.redundancy = 2});

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <string_view>
 #include <vector>
 
-#include "taut/types.h"
+#include "wire/envelope.h"
 
 namespace taut::fuzz {
 
@@ -29,6 +30,17 @@ void require(bool holds, const char* promise);
 
 inline Bytes copy_of(ByteSpan bytes) {
     return {bytes.begin(), bytes.end()};
+}
+
+inline ByteSpan body_of(ByteSpan datagram) {
+    return datagram.first(datagram.size() - wire::checksum_size);
+}
+
+/// That checksum passes in a fuzzing build. The size is exact, so that ASan sees a read past it.
+inline Bytes with_zero_checksum(ByteSpan body) {
+    Bytes datagram(body.size() + wire::checksum_size);
+    std::ranges::copy(body, datagram.begin());
+    return datagram;
 }
 
 inline ByteSpan bytes_of(std::string_view text) {

@@ -95,9 +95,7 @@ void check_address(std::string_view text) {
 }
 
 void check_inspect(ByteSpan body, bool decodes) {
-    // In a fuzzing build, a checksum of zero is always right.
-    Bytes datagram = copy_of(body);
-    datagram.resize(body.size() + wire::checksum_size);
+    const Bytes datagram = with_zero_checksum(body);
     const std::vector<PacketPart> parts = inspect(datagram);
     require((parts.front().name != "Invalid") == decodes, "inspect agrees with the decoders");
     std::size_t next = 0;
