@@ -27,9 +27,8 @@ public:
         const auto slot = static_cast<std::size_t>(timer);
         if (std::exchange(due_[slot], deadline.at) != deadline.at) {
             terms_[slot] = deadline.term;
-            if (reporter_.observed()) [[unlikely]] {
-                report_set(timer, deadline);
-            }
+            const auto at = deadline.at == never ? std::nullopt : std::optional(deadline.at);
+            reporter_.emit(event::TimerSet{timer, at, deadline.term});
         }
     }
 
@@ -54,11 +53,6 @@ public:
     }
 
 private:
-    [[gnu::noinline]] void report_set(Timer timer, Deadline deadline) {
-        const auto at = deadline.at == never ? std::nullopt : std::optional(deadline.at);
-        reporter_.emit(event::TimerSet{timer, at, deadline.term});
-    }
-
     Reporter& reporter_;
     std::array<Time, count> due_;
     std::array<TimerTerm, count> terms_{};

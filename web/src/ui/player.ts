@@ -87,7 +87,7 @@ export function player(playback: Playback, signal: AbortSignal): HTMLElement {
     "div",
     { class: "player card", role: "group", "aria-label": "Playback" },
     play,
-    iconButton("Back to the start", () => playback.seek(-Infinity), "restart"),
+    iconButton("Back to the start", () => playback.seek(-Infinity)),
     iconButton("Step back", back),
     iconButton("Step forward", forward),
     scrubber(playback),

@@ -1,5 +1,5 @@
 import type { Belief } from "taut-sim";
-import type { Animate, Drawing, Group, Svg } from "../../charts/figure";
+import type { Drawing, Group, Svg } from "../../charts/figure";
 import { addLayer, reshaper } from "../../charts/layers";
 import { drawLegend, type Key } from "../../charts/legend";
 import { translate } from "../../charts/marks";
@@ -67,16 +67,15 @@ function gridLines(count: number, cell: number): string {
 }
 
 /** One path for each belief, in units of a cell. Only the rows that changed are worked out again. */
-function drawFills(layer: Group, state: MeshState): Animate {
+function drawFills(layer: Group, state: MeshState): (drawnVersion: number) => void {
   const fills = cells.map(({ belief, look }) => ({
     belief,
     rows: state.names.map(() => ""),
     setShape: reshaper(layer.append("path").attr("class", `solid crisp tone-${look.tone}`)),
   }));
-  let drawn = -1;
-  return () => {
+  return (drawnVersion) => {
     for (const row of state.names.keys()) {
-      if (!state.rowChangedSince(row, drawn)) continue;
+      if (!state.rowChangedSince(row, drawnVersion)) continue;
       const runs = beliefRuns(state, row);
       for (const { belief, rows } of fills) {
         rows[row] = runs
@@ -86,7 +85,6 @@ function drawFills(layer: Group, state: MeshState): Animate {
       }
     }
     for (const { rows, setShape } of fills) setShape(rows.join(""));
-    drawn = state.version;
   };
 }
 
@@ -116,10 +114,10 @@ export function matrixDrawing(state: MeshState): Drawing {
       svg.attr("height", drawLegend(svg, [...cells, blank], width, margin.top + side + 8));
 
       let drawn = -1;
-      return (time) => {
+      return () => {
         if (state.version === drawn) return;
+        fill(drawn);
         drawn = state.version;
-        fill(time);
         if (cell >= smallestSignedCell) drawSigns(signs, state, cell);
       };
     },
