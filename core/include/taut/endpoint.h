@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <compare>
 #include <cstdint>
 #include <optional>
@@ -48,6 +49,14 @@ public:
     bool is_wildcard() const;
 
     friend constexpr auto operator<=>(const Endpoint&, const Endpoint&) = default;
+
+    /// By words: the default calls `memcmp`, and every datagram is compared.
+    friend constexpr bool operator==(const Endpoint& a, const Endpoint& b) {
+        const auto left = std::bit_cast<std::array<std::uint64_t, 2>>(a.address_);
+        const auto right = std::bit_cast<std::array<std::uint64_t, 2>>(b.address_);
+        return left[1] == right[1] && left[0] == right[0] && a.port_ == b.port_ &&
+               a.scope_ == b.scope_;
+    }
 
 private:
     Address address_{};

@@ -154,6 +154,11 @@ struct MembershipEvent {
     Detail detail;
 };
 
+enum class MembershipEvents : std::uint8_t {
+    All,
+    Changes, ///< Leaves out the events of gossip packets and probes, which never stop.
+};
+
 /// Like an `Observer`, it is called in the middle of the protocol's work and should only record.
 using MembershipObserver = std::function<void(const MembershipEvent&)>;
 

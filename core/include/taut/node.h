@@ -136,7 +136,8 @@ public:
 
     /// The events of every connection, told apart by `Event::peer`.
     void observe(Observer observer);
-    void observe_membership(MembershipObserver observer);
+    void observe_membership(MembershipObserver observer,
+                            MembershipEvents which = MembershipEvents::All);
 
     /// Stops deliveries from every member. Membership carries on.
     void pause();
@@ -146,7 +147,7 @@ public:
     void tick();          ///< Fires timers, then transmits.
     void step() override; ///< Both.
     void flush();         ///< Only transmits.
-    std::optional<Time> next_deadline() const override;
+    std::optional<Time> next_deadline() const override { return detail::unless_never(deadline()); }
 
     NodeState state() const;
     NodeStats stats() const;
@@ -158,6 +159,8 @@ public:
     UdpTransport& transport() const override;
 
 private:
+    Time deadline() const;
+
     class Impl;
     std::unique_ptr<Impl> impl_;
 };

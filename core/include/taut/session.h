@@ -59,7 +59,7 @@ public:
     void tick();          ///< Fires timers, then transmits.
     void step() override; ///< Both.
     void flush();         ///< Only transmits.
-    std::optional<Time> next_deadline() const override;
+    std::optional<Time> next_deadline() const override { return detail::unless_never(deadline()); }
 
     /// Refuses new messages, lets both sides' accepted ones finish, then says goodbye. Keep
     /// driving the session until its state is `Closed`.
@@ -74,6 +74,8 @@ public:
     UdpTransport& transport() const override;
 
 private:
+    Time deadline() const;
+
     class Impl;
     std::unique_ptr<Impl> impl_;
 };

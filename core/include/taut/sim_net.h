@@ -106,7 +106,7 @@ public:
 
     /// For a loop of your own: when the next datagram in flight arrives, and the endpoints that
     /// have had an arrival since the last call (the view lasts until the next).
-    std::optional<Time> next_arrival() const;
+    std::optional<Time> next_arrival() const { return detail::unless_never(arrival()); }
     std::span<const Endpoint> take_ready();
 
     /// These change what happens to datagrams sent from now on.
@@ -134,6 +134,8 @@ public:
     SimStats stats() const;
 
 private:
+    Time arrival() const;
+
     class Impl;
     std::unique_ptr<Impl> impl_;
 };

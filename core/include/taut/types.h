@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 namespace taut {
@@ -22,5 +23,15 @@ enum class Class : std::uint8_t {
 
 /// Channels are numbered from 0 to `channel_count - 1`.
 inline constexpr std::size_t channel_count = 16;
+
+namespace detail {
+
+/// Deadlines leave the library as plain times and pass through this, because GCC returns an
+/// optional from a function by way of a store that stalls the processor.
+constexpr std::optional<Time> unless_never(Time deadline) {
+    return deadline == Time::max() ? std::nullopt : std::optional(deadline);
+}
+
+} // namespace detail
 
 } // namespace taut

@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "membership/member_table.h"
+#include "session/never.h"
 #include "taut/node.h"
 
 namespace taut::membership {
@@ -35,6 +36,7 @@ struct Context {
     NodeStats stats{};
     std::deque<Notice> notices{};
     MembershipObserver observer{};
+    bool reports_routine = false; ///< Gossip packets and probes.
 
     const Member& self() const { return table.self().member; }
 
@@ -45,15 +47,22 @@ struct Context {
     Duration random_delay(Duration limit) { return Duration(random.between(0, limit.count() - 1)); }
 
     template <typename Detail>
-    void report(const Detail& detail) const {
+    [[gnu::noinline]] void report(Detail detail) const {
         if (observer) {
             observer(MembershipEvent{now, detail});
         }
     }
+
+    template <typename Detail>
+    void report_routine(const Detail& detail) const {
+        if (reports_routine) [[unlikely]] {
+            report(detail);
+        }
+    }
 };
 
-/// The deadline of a timer that is not running.
-inline constexpr Time never = Time::max();
+using detail::earlier;
+using detail::never;
 
 inline event::Rumour rumour_of(const Record& record) {
     return {record.name, record.state, record.incarnation};

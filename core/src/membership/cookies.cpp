@@ -12,7 +12,7 @@ constexpr std::size_t max_redeemed = 8192;
 
 } // namespace
 
-std::uint32_t Cookies::make(Life life, const Endpoint& source) const {
+[[gnu::noinline]] std::uint32_t Cookies::make(Life life, const Endpoint& source) const {
     return make(life, source, period());
 }
 
@@ -39,7 +39,8 @@ std::int64_t Cookies::period() const {
     return context_.now / cookie_period;
 }
 
-std::uint32_t Cookies::make(Life life, const Endpoint& source, std::int64_t period) const {
+[[gnu::noinline]] std::uint32_t Cookies::make(Life life, const Endpoint& source,
+                                              std::int64_t period) const {
     std::uint64_t hash = sim::derive(secret_, static_cast<std::uint64_t>(period));
     hash = sim::derive(sim::derive(hash, life), source.port());
     wire::Reader address(std::as_bytes(std::span(source.address())));

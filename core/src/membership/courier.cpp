@@ -1,6 +1,7 @@
 #include "membership/courier.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace taut::membership {
 namespace {
@@ -20,22 +21,31 @@ Courier::Courier(Context& context, RumourQueue& rumours, wire::Checksum checksum
     : context_(context), rumours_(rumours), checksum_(checksum),
       max_datagram_(std::min(max_datagram, max_gossip_datagram)), born_(context.now) {}
 
-[[gnu::flatten]] Stamp Courier::send(const Endpoint& to, GossipHeader header,
-                                     std::span<const Record> records) {
+[[gnu::noinline, gnu::flatten]] Stamp Courier::send(const Endpoint& to, GossipHeader header,
+                                                    std::span<const Record> records) {
     last_stamp_ = std::max(last_stamp_ + 1, clock());
     header.from = context_.self().life;
     header.stamp = last_stamp_;
     if (header.kind == GossipKind::Ping || header.kind == GossipKind::Introduce) {
         remember({header.stamp, header.kind, to});
     }
-    choose_records(header, records);
+    if (header.kind == GossipKind::Introduce) [[unlikely]] {
+        last_introduction_ = header.stamp;
+    }
+    records_.clear();
+    const Entry* const receiver = context_.table.find(header.to);
+    const bool accused = receiver && receiver->member.state != MemberState::Alive;
+    if (!records.empty() || accused || !rumours_.empty()) [[unlikely]] {
+        choose_records(header.kind, receiver, records);
+    }
     if (header.kind != GossipKind::News || !records_.empty()) {
         post(to, header);
     }
     return header.stamp;
 }
 
-void Courier::challenge(const Endpoint& to, const GossipHeader& ping, std::uint32_t cookie) {
+[[gnu::noinline]] void Courier::challenge(const Endpoint& to, const GossipHeader& ping,
+                                          std::uint32_t cookie) {
     if (parcels_.size() >= max_parcels_before_challenge) {
         return; // The transport is full, and the rest of the queue is kept for members.
     }
@@ -51,14 +61,17 @@ Duration Courier::age(Stamp stamp) const {
     return microseconds(clock() - std::min(stamp, clock()));
 }
 
-std::optional<Courier::Question> Courier::take_question(GossipKind kind, Stamp stamp) {
-    const auto found = std::ranges::lower_bound(questions_, stamp, {}, &Question::stamp);
-    if (found == questions_.end() || found->stamp != stamp || found->kind != kind ||
-        age(stamp) > question_lifetime) {
+[[gnu::noinline]] std::optional<Courier::Question> Courier::take_question(GossipKind kind,
+                                                                          Stamp stamp) {
+    const auto places = std::views::iota(std::size_t{0}, questions_.size());
+    const auto found = std::ranges::lower_bound(
+        places, stamp, {}, [this](std::size_t place) { return questions_[place].stamp; });
+    if (found == places.end() || questions_[*found].stamp != stamp ||
+        questions_[*found].kind != kind || age(stamp) > question_lifetime) {
         return std::nullopt;
     }
-    const Question question = *found;
-    questions_.erase(found);
+    const Question question = questions_[*found];
+    questions_.erase(*found);
     return question;
 }
 
@@ -66,8 +79,8 @@ Stamp Courier::clock() const {
     return static_cast<Stamp>((context_.now - born_) / microseconds(1));
 }
 
-void Courier::choose_records(const GossipHeader& header, std::span<const Record> wanted) {
-    records_.clear();
+[[gnu::noinline]] void Courier::choose_records(GossipKind kind, const Entry* receiver,
+                                               std::span<const Record> wanted) {
     std::size_t room = max_datagram_ - max_header_size - wire::checksum_size;
     const auto add = [&](const Record& record) {
         if (encoded_size(record) <= room && std::ranges::count(records_, record) == 0) {
@@ -77,7 +90,6 @@ void Courier::choose_records(const GossipHeader& header, std::span<const Record>
     };
     std::ranges::for_each(wanted, add);
 
-    const Entry* const receiver = context_.table.find(header.to);
     if (!receiver) {
         return;
     }
@@ -89,40 +101,59 @@ void Courier::choose_records(const GossipHeader& header, std::span<const Record>
     if (state != MemberState::Alive) {
         return;
     }
-    if (header.kind == GossipKind::News) {
+    if (kind == GossipKind::News) {
         rumours_.take_for_push(records_, room);
-    } else if (header.kind == GossipKind::Ping || header.kind == GossipKind::Ack) {
+    } else if (kind == GossipKind::Ping || kind == GossipKind::Ack) {
         rumours_.take_for_piggyback(records_, room);
     }
 }
 
 void Courier::post(const Endpoint& to, const GossipHeader& header) {
-    if (parcels_.size() == max_parcels) {
+    if (parcels_.size() == max_parcels) [[unlikely]] {
         return; // The transport has been full for long, and this is as good as lost.
     }
-    std::array<std::byte, max_gossip_datagram> buffer;
+    if (bytes_.size() < used_ + max_datagram_) [[unlikely]] {
+        bytes_.resize(used_ + max_datagram_);
+    }
+    const std::span<std::byte> buffer = std::span(bytes_).subspan(used_, max_datagram_);
     wire::Writer out(buffer);
     write_header(out, header);
-    for (const Record& record : records_) {
+    for (const Record& record : records_) [[unlikely]] {
         write_record(out, record);
     }
     out.take(wire::checksum_size);
-    const auto datagram = std::span(buffer).first(out.size());
+    const auto datagram = buffer.first(out.size());
     checksum_.seal(datagram);
-    bytes_.insert(bytes_.end(), datagram.begin(), datagram.end());
-    parcels_.push_back({to, datagram.size()});
+    parcels_.append() = {to, used_, datagram.size()};
+    used_ += datagram.size();
 
     ++context_.stats.gossip_sent;
     context_.stats.gossip_bytes_sent += datagram.size();
-    if (context_.observer) {
-        std::vector<event::Rumour> rumours(records_.size());
-        std::ranges::transform(records_, rumours.begin(), rumour_of);
-        context_.report(event::GossipSent{header.kind, to, datagram, rumours});
+    if (context_.reports_routine) [[unlikely]] {
+        report_sent(header.kind, to, datagram);
+    }
+}
+
+[[gnu::noinline]] void Courier::report_sent(GossipKind kind, const Endpoint& to,
+                                            ByteSpan datagram) const {
+    std::vector<event::Rumour> rumours(records_.size());
+    std::ranges::transform(records_, rumours.begin(), rumour_of);
+    context_.report(event::GossipSent{kind, to, datagram, rumours});
+}
+
+/// Moves the waiting datagrams to the front, or a transport that never quite catches up would have
+/// the buffer grow without end.
+[[gnu::noinline]] void Courier::close_gap() {
+    const std::size_t gap = parcels_.front().offset;
+    bytes_.erase(bytes_.begin(), bytes_.begin() + static_cast<std::ptrdiff_t>(gap));
+    used_ -= gap;
+    for (std::size_t i = 0; i < parcels_.size(); ++i) {
+        parcels_[i].offset -= gap;
     }
 }
 
 void Courier::remember(const Question& question) {
-    questions_.push_back(question);
+    questions_.append() = question;
     while (questions_.size() > max_questions || age(questions_.front().stamp) > question_lifetime) {
         questions_.pop_front();
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "membership/rumour_queue.h"
+#include "session/ring.h"
 #include "taut/transport.h"
 
 namespace taut::membership {
@@ -31,20 +32,19 @@ public:
     /// Finds the recent question of this kind and stamp, at most once.
     std::optional<Question> take_question(GossipKind kind, Stamp stamp);
 
+    bool may_be_introduction(Stamp stamp) const { return stamp <= last_introduction_; }
+
     /// Offers the waiting datagrams in order, and keeps those from the first that is refused.
     template <typename Transmit>
     void drain(Transmit transmit) {
-        if (empty()) {
-            return;
+        for (; !parcels_.empty(); parcels_.pop_front()) {
+            const Parcel& next = parcels_.front();
+            if (!transmit(Datagram{next.to, ByteSpan(bytes_).subspan(next.offset, next.size)}))
+                [[unlikely]] {
+                return close_gap();
+            }
         }
-        std::size_t offset = 0;
-        auto next = parcels_.begin();
-        while (next != parcels_.end() &&
-               transmit(Datagram{next->to, ByteSpan(bytes_).subspan(offset, next->size)})) {
-            offset += (next++)->size;
-        }
-        parcels_.erase(parcels_.begin(), next);
-        bytes_.erase(bytes_.begin(), bytes_.begin() + static_cast<std::ptrdiff_t>(offset));
+        used_ = 0;
     }
 
     bool empty() const { return parcels_.empty(); }
@@ -52,12 +52,15 @@ public:
 private:
     struct Parcel {
         Endpoint to;
+        std::size_t offset = 0;
         std::size_t size = 0;
     };
 
     Stamp clock() const;
-    void choose_records(const GossipHeader& header, std::span<const Record> wanted);
+    void choose_records(GossipKind kind, const Entry* receiver, std::span<const Record> wanted);
     void post(const Endpoint& to, const GossipHeader& header);
+    void report_sent(GossipKind kind, const Endpoint& to, ByteSpan datagram) const;
+    void close_gap();
     void remember(const Question& question);
 
     Context& context_;
@@ -66,10 +69,12 @@ private:
     std::size_t max_datagram_;
     Time born_;
     Stamp last_stamp_ = 0;
-    std::deque<Question> questions_;
+    Stamp last_introduction_ = 0;
+    detail::Ring<Question> questions_;
     std::vector<Record> records_; ///< Of the packet being built.
-    std::vector<Parcel> parcels_;
+    detail::Ring<Parcel> parcels_;
     std::vector<std::byte> bytes_;
+    std::size_t used_ = 0; ///< Of `bytes_`.
 };
 
 } // namespace taut::membership

@@ -26,7 +26,7 @@ void Dialer::join(std::vector<Endpoint> introducers) {
     on_own_address(context_.self().endpoint);
 }
 
-void Dialer::on_view_complete() {
+[[gnu::noinline]] void Dialer::on_view_complete() {
     phase_ = Phase::Settled;
     give_notice_ = never;
     context_.notices.emplace_back(JoinResult::Joined);
@@ -89,7 +89,7 @@ void Dialer::hurry() {
     }
 }
 
-void Dialer::tick() {
+[[gnu::noinline]] void Dialer::on_deadline() {
     if (give_notice_ <= context_.now) {
         give_notice_ = never;
         context_.notices.emplace_back(JoinResult::NoAnswer);

@@ -31,10 +31,16 @@ public:
     /// Pings whoever is there, once.
     void dial(const Endpoint& address);
 
-    void tick();
-    Time deadline() const { return std::min(next_dial_, give_notice_); }
+    void tick() {
+        if (deadline() <= context_.now) [[unlikely]] {
+            on_deadline();
+        }
+    }
+
+    Time deadline() const { return earlier(next_dial_, give_notice_); }
 
 private:
+    void on_deadline();
     enum class Phase : std::uint8_t { Settled, Dialling, Admitted };
 
     struct Introducer {

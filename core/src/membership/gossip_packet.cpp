@@ -34,6 +34,14 @@ GossipHeader read_gossip_header(wire::Reader& in) {
     return header;
 }
 
+[[gnu::noinline]] bool read_records(ByteSpan bytes, std::vector<Record>& records) {
+    wire::Reader in(bytes);
+    while (!in.empty()) {
+        records.push_back(read_record(in));
+    }
+    return in.ok();
+}
+
 } // namespace
 
 void write_header(wire::Writer& out, const GossipHeader& header) {
@@ -59,16 +67,16 @@ void write_header(wire::Writer& out, const GossipHeader& header) {
     }
 }
 
-[[gnu::flatten]] bool read_gossip(ByteSpan body, GossipPacket& packet) {
+bool read_gossip(ByteSpan body, GossipPacket& packet) {
     wire::Reader in(body);
     packet.header = read_gossip_header(in);
     packet.records.clear();
-    while (!in.empty()) {
-        packet.records.push_back(read_record(in));
+    if (!in.empty()) [[unlikely]] {
+        in.require(read_records(in.rest(), packet.records));
     }
-    if (packet.header.kind == GossipKind::Challenge) {
+    if (packet.header.kind == GossipKind::Challenge) [[unlikely]] {
         in.require(packet.records.empty());
-    } else if (packet.header.kind == GossipKind::Introduce) {
+    } else if (packet.header.kind == GossipKind::Introduce) [[unlikely]] {
         in.require(!packet.records.empty() && packet.records.front().life == packet.header.from);
     }
     return in.ok();

@@ -28,7 +28,7 @@ public:
     void on_rival_silent(Life life);
 
     /// The cluster has dealt with this node, and raised no objection to its name.
-    void on_accepted() { newcomer_ = false; }
+    void on_accepted() { newcomer_ = newcomer_ && contested(); }
 
     bool contested() const { return rival_.has_value(); }
     bool yielded() const { return yielded_; }

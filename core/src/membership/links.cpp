@@ -36,18 +36,11 @@ void Links::touch(Link& link) {
 }
 
 void Links::touch_due(Time now) {
-    while (!schedule_.empty() && schedule_.begin()->first <= now) {
+    while (earliest_ <= now) {
         Link& link = *find(schedule_.begin()->second);
         schedule(link, detail::never);
         touch(link);
     }
-}
-
-Time Links::deadline() const {
-    if (!ready_.empty()) {
-        return Time::min();
-    }
-    return schedule_.empty() ? detail::never : schedule_.begin()->first;
 }
 
 void Links::reindex(TokenIndex& index, Link& link, wire::Token& indexed, wire::Token token) {
@@ -70,7 +63,12 @@ void Links::schedule(Link& link, Time time) {
         auto node = schedule_.extract({link.scheduled_, link.member.life});
         node.value().first = link.scheduled_ = time;
         schedule_.insert(std::move(node));
+        note_earliest();
     }
+}
+
+void Links::note_earliest() {
+    earliest_ = schedule_.empty() ? detail::never : schedule_.begin()->first;
 }
 
 void Links::remove(Link& link) {
@@ -78,6 +76,7 @@ void Links::remove(Link& link) {
     reindex(by_own_token_, link, link.indexed_own_, 0);
     reindex(by_peer_token_, link, link.indexed_peer_, 0);
     schedule_.erase({link.scheduled_, life});
+    note_earliest();
     by_life_.erase(life);
 }
 

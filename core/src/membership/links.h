@@ -85,19 +85,21 @@ public:
         }
     }
 
-    Time deadline() const;
+    Time deadline() const { return ready_.empty() ? earliest_ : Time::min(); }
 
 private:
     using TokenIndex = std::multimap<wire::Token, Link*>;
 
     static void reindex(TokenIndex& index, Link& link, wire::Token& indexed, wire::Token token);
     void schedule(Link& link, Time time);
+    void note_earliest();
     void remove(Link& link);
 
     std::map<wire::Life, std::unique_ptr<Link>> by_life_;
     TokenIndex by_own_token_;
     TokenIndex by_peer_token_;
     std::set<std::pair<Time, wire::Life>> schedule_; ///< Holds every link once.
+    Time earliest_ = detail::never; ///< Of `schedule_`, whose nodes are seldom in the cache.
     detail::Ring<Link*> ready_;
 };
 

@@ -16,7 +16,7 @@ public:
 
 private:
     void set(unsigned slowdown, HealthCause cause) {
-        if (slowdown >= 1 && slowdown <= context_.config.max_slowdown) {
+        if (slowdown >= 1 && slowdown <= context_.config.max_slowdown) [[unlikely]] {
             slowdown_ = slowdown;
             context_.report(event::HealthChanged{slowdown, cause});
         }

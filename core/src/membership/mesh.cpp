@@ -33,8 +33,9 @@ void Mesh::set_message_handler(std::function<void(const Member&, const Message&)
     set_has_message_handler(on_message_.is_set());
 }
 
-void Mesh::set_membership_observer(MembershipObserver observer) {
+void Mesh::set_membership_observer(MembershipObserver observer, MembershipEvents which) {
     membership_observer_.set(std::move(observer));
+    swim.report_routine(membership_observer_.is_set() && which == MembershipEvents::All);
     // Only once: the call may come from inside the observer.
     if (membership_observer_.is_set() && !std::exchange(observer_installed_, true)) {
         swim.observe(
@@ -143,8 +144,13 @@ void Mesh::writable(detail::Peer& to) {
 void Mesh::on_datagram(Time now, const Datagram& datagram, ByteSpan body) {
     if (wire::type_of(std::to_integer<std::uint8_t>(body.front())) == wire::PacketType::Gossip) {
         swim.receive(datagram, now);
-        return;
+    } else {
+        on_connection_datagram(now, datagram, body);
     }
+}
+
+[[gnu::noinline]] void Mesh::on_connection_datagram(Time now, const Datagram& datagram,
+                                                    ByteSpan body) {
     // The application hears of a member before it hears from it.
     take_notices();
     const auto packet = wire::read_packet(body);
@@ -168,13 +174,21 @@ void Mesh::on_rejected(const Datagram& datagram, RejectReason reason) {
 
 void Mesh::fire_timers(Time now) {
     swim.tick(now);
-    links_.touch_due(now);
-    links_.for_each_touched([now](Link& link) { link.fire_timers(now); });
+    if (links_.deadline() <= now) {
+        links_.touch_due(now);
+        links_.for_each_touched([now](Link& link) { link.fire_timers(now); });
+    }
 }
 
-void Mesh::service_peers() {
+[[gnu::flatten]] void Mesh::service_peers() {
     take_notices();
     transmit_gossip(); // First, so that it never waits behind messages.
+    if (links_.deadline() == Time::min() || farewell_owed_) {
+        service_links();
+    }
+}
+
+[[gnu::noinline]] void Mesh::service_links() {
     links_.service_touched([this](Link& link) { return service_link(link); });
     if (farewell_owed_ && links_.size() == 0) {
         farewell_owed_ = false;
@@ -184,10 +198,11 @@ void Mesh::service_peers() {
 }
 
 [[gnu::flatten]] Time Mesh::earliest_deadline() const {
-    if (swim.has_notices() || swim.has_datagrams() || (farewell_owed_ && links_.size() == 0)) {
+    if (swim.has_notices() || swim.has_datagrams() || (farewell_owed_ && links_.size() == 0))
+        [[unlikely]] {
         return Time::min();
     }
-    return std::min(swim.deadline(), links_.deadline());
+    return earlier(swim.deadline(), links_.deadline());
 }
 
 const Member& Mesh::member_of(const Link& link) const {
@@ -262,14 +277,18 @@ void Mesh::report_answers(Link& link) {
     }
 }
 
-[[gnu::flatten]] void Mesh::transmit_gossip() {
+void Mesh::transmit_gossip() {
     swim.drain_datagrams([this](const Datagram& datagram) { return send_datagram(datagram); });
 }
 
 void Mesh::take_notices() {
     while (may_call() && swim.has_notices()) {
-        std::visit([this](const auto& notice) { on_notice(notice); }, swim.take_notice());
+        take_notice();
     }
+}
+
+[[gnu::cold, gnu::noinline]] void Mesh::take_notice() {
+    std::visit([this](const auto& notice) { on_notice(notice); }, swim.take_notice());
 }
 
 void Mesh::on_notice(const Member& member) {

@@ -20,7 +20,7 @@ public:
     detail::Handler<const NameConflict&> on_conflict;
 
     void set_message_handler(std::function<void(const Member&, const Message&)> handler);
-    void set_membership_observer(MembershipObserver observer);
+    void set_membership_observer(MembershipObserver observer, MembershipEvents which);
 
     /// `member` is an entry of the table, or null.
     SendResult send(const Entry* member, Class cls, ByteSpan payload, const SendOptions& options);
@@ -47,14 +47,17 @@ private:
 
     bool running() const { return !stopping_ && !swim.yielded(); }
     const Member& member_of(const Link& link) const;
+    void on_connection_datagram(Time now, const Datagram& datagram, ByteSpan body);
     Link* link_for(const wire::Header& header, const Endpoint& source);
     Link& link_to(const Member& member);
     void end_link(Life member_life);
+    void service_links();
     bool service_link(Link& link);
     void report_answers(Link& link);
     void transmit_gossip();
 
     void take_notices();
+    void take_notice();
     void on_notice(const Member& member);
     void on_notice(JoinResult result);
     void on_notice(const NameConflict& conflict);

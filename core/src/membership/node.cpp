@@ -103,8 +103,8 @@ void Node::observe(Observer observer) {
     impl_->observe(std::move(observer));
 }
 
-void Node::observe_membership(MembershipObserver observer) {
-    impl_->set_membership_observer(std::move(observer));
+void Node::observe_membership(MembershipObserver observer, MembershipEvents which) {
+    impl_->set_membership_observer(std::move(observer), which);
 }
 
 void Node::pause() {
@@ -131,7 +131,7 @@ void Node::flush() {
     impl_->drive(Impl::Work::Flush);
 }
 
-std::optional<Time> Node::next_deadline() const {
+[[gnu::flatten]] Time Node::deadline() const {
     return impl_->next_deadline();
 }
 

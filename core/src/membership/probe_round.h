@@ -23,14 +23,15 @@ public:
 
     /// Whose turn it is. Null when nobody else is live, which also stops the timer.
     Entry* take_turn() {
-        if (context_.table.live().empty()) {
+        if (context_.table.live().empty()) [[unlikely]] {
             next_turn_ = never;
             return nullptr;
         }
         next_turn_ = context_.now + context_.config.probe_interval;
         for (;;) {
             Entry* const entry = context_.table.find(draw());
-            if (entry && entry->member.live()) {
+            prefetch(entry);
+            if (entry && entry->member.live()) [[likely]] {
                 return entry;
             }
         }
@@ -38,7 +39,7 @@ public:
 
 private:
     Life draw() {
-        if (waiting_.empty()) {
+        if (waiting_.empty()) [[unlikely]] {
             for (const Entry* entry : context_.table.live()) {
                 waiting_.push_back(entry->member.life);
             }

@@ -12,29 +12,30 @@ constexpr std::size_t max_probes = 64;
 
 bool Prober::start(const Member& target, ProbeCause cause) {
     const bool has_room = probes_.size() < max_probes || cause == ProbeCause::Rival;
-    if (!has_room || find(target.life) != probes_.end()) {
+    if (!has_room || find(target.life) != probes_.end()) [[unlikely]] {
         return false;
     }
-    if (cause == ProbeCause::Rival) {
+    if (cause == ProbeCause::Rival) [[unlikely]] {
         // The last contest is over, and its probe must not stay beyond the limit too.
         std::erase_if(probes_, [](const Probe& probe) { return probe.cause == ProbeCause::Rival; });
     }
     ++context_.stats.probes;
-    probes_.push_back({.target = target, .cause = cause, .started = context_.now});
-    attempt(probes_.back());
+    attempt(probes_.emplace_back(target, cause, context_.now));
     return true;
 }
 
-std::optional<Probe> Prober::on_answer(Life life, Stamp echo, ProbeResult how) {
+std::optional<ProbeCause> Prober::on_answer(Life life, Stamp echo, ProbeResult how) {
     const auto probe = find(life);
-    if (probe == probes_.end() || echo < probe->first_stamp) {
+    if (probe == probes_.end() || echo < probe->first_stamp) [[unlikely]] {
         return std::nullopt;
     }
     if (how == ProbeResult::Acked) {
         count_ping(life, true);
     }
     health_.improve();
-    return finish(probe, how);
+    const ProbeCause cause = probe->cause;
+    finish(probe, how);
+    return cause;
 }
 
 void Prober::on_traffic_acked(Life life) {
@@ -70,7 +71,9 @@ std::optional<Probe> Prober::take_failure() {
         if (probe->asked_helpers && !probe->heard_helper && probe->cause != ProbeCause::Rival) {
             health_.worsen(HealthCause::HelpersSilent);
         }
-        return finish(probe, ProbeResult::Failed);
+        Probe failed = *probe;
+        finish(probe, ProbeResult::Failed);
+        return failed;
     }
     return std::nullopt;
 }
@@ -78,7 +81,7 @@ std::optional<Probe> Prober::take_failure() {
 Time Prober::deadline() const {
     Time earliest = never;
     for (const Probe& probe : probes_) {
-        earliest = std::min(earliest, probe.deadline);
+        earliest = earlier(earliest, probe.deadline);
     }
     return earliest;
 }
@@ -96,7 +99,7 @@ void Prober::attempt(Probe& probe) {
 
     Duration wait = round_trips_.timeout(context_.table.find(target.life));
     unsigned helpers = 0;
-    if (++probe.attempts == 1) {
+    if (++probe.attempts == 1) [[likely]] {
         probe.first_stamp = stamp;
     } else {
         helpers = ask_helpers(probe, records);
@@ -105,11 +108,12 @@ void Prober::attempt(Probe& probe) {
         wait = std::max(wait, round_trips_.timeout(nullptr));
     }
     probe.deadline = context_.now + wait * health_.slowdown();
-    context_.report(
+    context_.report_routine(
         event::ProbeSent{target.name, probe.cause, probe.attempts, helpers, probe.deadline});
 }
 
-unsigned Prober::ask_helpers(const Probe& probe, std::span<const Record> records) {
+[[gnu::noinline]] unsigned Prober::ask_helpers(const Probe& probe,
+                                               std::span<const Record> records) {
     const Life target = probe.target.life;
     const auto can_help = [target](const Entry& entry) {
         return entry.member.state == MemberState::Alive && entry.member.life != target;
@@ -125,14 +129,14 @@ unsigned Prober::ask_helpers(const Probe& probe, std::span<const Record> records
 }
 
 std::optional<Record> Prober::message_of(const Probe& probe) const {
-    if (probe.cause == ProbeCause::Farewell) {
+    if (probe.cause == ProbeCause::Farewell) [[unlikely]] {
         return record_of(context_.self());
     }
-    if (probe.cause == ProbeCause::DeathRumour) {
+    if (probe.cause == ProbeCause::DeathRumour) [[unlikely]] {
         return record_of(probe.target);
     }
     const Entry* const entry = context_.table.find(probe.target.life);
-    if (entry && entry->member.state == MemberState::Suspect) {
+    if (entry && entry->member.state == MemberState::Suspect) [[unlikely]] {
         return record_of(entry->member);
     }
     return std::nullopt;
@@ -144,12 +148,10 @@ void Prober::count_ping(Life life, bool answered) {
     }
 }
 
-Probe Prober::finish(Position probe, ProbeResult result) {
-    Probe ended = std::move(*probe);
+void Prober::finish(Position probe, ProbeResult result) {
+    const Duration elapsed = context_.now - probe->started;
+    context_.report_routine(event::ProbeEnded{probe->target.name, probe->cause, result, elapsed});
     probes_.erase(probe);
-    context_.report(
-        event::ProbeEnded{ended.target.name, ended.cause, result, context_.now - ended.started});
-    return ended;
 }
 
 } // namespace taut::membership

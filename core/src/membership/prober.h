@@ -8,10 +8,13 @@ namespace taut::membership {
 
 /// One question, "is that life there?", asked several times and through helpers.
 struct Probe {
+    Probe(const Member& member, ProbeCause why, Time now) // NOLINT(modernize-pass-by-value)
+        : target(member), cause(why), started(now) {}
+
     /// Who is asked. For `DeathRumour` this holds the rumour, which the probe carries to it.
     Member target;
-    ProbeCause cause = ProbeCause::Round;
-    Time started{};
+    ProbeCause cause;
+    Time started;
     Time deadline{};
     unsigned attempts = 0;
     Stamp first_stamp = 0;
@@ -29,7 +32,8 @@ public:
     bool start(const Member& target, ProbeCause cause);
 
     /// `echo` is the stamp that the answer names: an answer to an earlier probe does not count.
-    std::optional<Probe> on_answer(Life life, Stamp echo, ProbeResult how);
+    /// Gives the cause of the probe that it ends.
+    std::optional<ProbeCause> on_answer(Life life, Stamp echo, ProbeResult how);
     void on_traffic_acked(Life life);
     void on_nack(Life life);
 
@@ -48,7 +52,7 @@ private:
     unsigned ask_helpers(const Probe& probe, std::span<const Record> records);
     std::optional<Record> message_of(const Probe& probe) const;
     void count_ping(Life life, bool answered);
-    Probe finish(Position probe, ProbeResult result);
+    void finish(Position probe, ProbeResult result);
 
     Context& context_;
     Courier& courier_;

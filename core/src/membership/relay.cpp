@@ -9,6 +9,9 @@ constexpr std::size_t max_errands = 256;
 
 template <typename Done>
 void Relay::report_where(GossipKind kind, Done done) {
+    if (errands_.empty()) [[likely]] {
+        return;
+    }
     for (const Errand& errand : errands_) {
         if (done(errand)) {
             report(kind, errand);
@@ -17,7 +20,7 @@ void Relay::report_where(GossipKind kind, Done done) {
     std::erase_if(errands_, done);
 }
 
-void Relay::on_request(const GossipHeader& request, const Endpoint& source) {
+[[gnu::noinline]] void Relay::on_request(const GossipHeader& request, const Endpoint& source) {
     Errand errand{request, source};
     // The address comes from our own table, so a request cannot aim a ping at an outsider.
     const Entry* const target = context_.table.find(request.target);
@@ -45,12 +48,12 @@ void Relay::tick() {
 Time Relay::deadline() const {
     Time earliest = never;
     for (const Errand& errand : errands_) {
-        earliest = std::min(earliest, errand.deadline);
+        earliest = earlier(earliest, errand.deadline);
     }
     return earliest;
 }
 
-void Relay::report(GossipKind kind, const Errand& errand) {
+[[gnu::noinline]] void Relay::report(GossipKind kind, const Errand& errand) {
     const GossipHeader& request = errand.request;
     const GossipHeader header{
         .kind = kind, .to = request.from, .echo = request.stamp, .target = request.target};

@@ -17,7 +17,7 @@ public:
         constexpr Duration first_guess = std::chrono::milliseconds(250);
         const Duration rtt =
             entry && entry->path.rtt ? *entry->path.rtt : cluster_rtt_.value_or(first_guess);
-        return std::max(context_.config.probe_timeout, 2 * rtt);
+        return detail::later(context_.config.probe_timeout, 2 * rtt);
     }
 
     bool measured() const { return cluster_rtt_.has_value(); }
@@ -28,7 +28,7 @@ public:
         Path& path = entry.path;
         const bool in_burst = path.last_answer && context_.now - *path.last_answer < sample / 2;
         if (!in_burst || !path.rtt) {
-            sample = std::min({sample, 2 * timeout(&entry), max_sample});
+            sample = earlier(sample, earlier(2 * timeout(&entry), max_sample));
             path.rtt = (path.rtt.value_or(sample) + sample) / 2;
             cluster_rtt_ = (3 * cluster_rtt_.value_or(sample) + sample) / 4;
         }

@@ -18,6 +18,7 @@ public:
     /// Must come before the entry is erased, so that there are never more rumours than members.
     void withdraw(Entry& entry);
 
+    bool empty() const { return pushing_.empty() && riding_.empty(); }
     bool has_news_to_push() const { return !pushing_.empty(); }
 
     /// Each appends the records that fit in `room` bytes, and counts them as sent once.

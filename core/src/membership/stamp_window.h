@@ -12,11 +12,15 @@ namespace taut::membership {
 class StampWindow {
 public:
     bool accept(Stamp stamp) {
-        Stamp& lowest = *std::ranges::min_element(seen_);
-        if (stamp <= lowest || std::ranges::find(seen_, stamp) != seen_.end()) {
+        std::size_t below = seen_.size();
+        while (below > 0 && seen_[below - 1] > stamp) [[unlikely]] {
+            --below;
+        }
+        if (below == 0 || seen_[below - 1] == stamp) [[unlikely]] {
             return false;
         }
-        lowest = stamp;
+        std::shift_left(seen_.begin(), seen_.begin() + static_cast<std::ptrdiff_t>(below), 1);
+        seen_[below - 1] = stamp;
         return true;
     }
 
@@ -26,10 +30,10 @@ public:
         }
     }
 
-    Stamp highest() const { return *std::ranges::max_element(seen_); }
+    Stamp highest() const { return seen_.back(); }
 
 private:
-    std::array<Stamp, 8> seen_{};
+    std::array<Stamp, 8> seen_{}; ///< Ascending.
 };
 
 } // namespace taut::membership

@@ -59,7 +59,7 @@ void Suspicions::corroborate(const Member& suspect) {
 }
 
 void Suspicions::on_probe_answered(Life life) {
-    if (const auto found = suspicions_.find(life); found != suspicions_.end()) {
+    if (const auto found = suspicions_.find(life); found != suspicions_.end()) [[unlikely]] {
         found->second.failed_probes = 0;
         probe_at(found->second, context_.now + found->second.minimum / 3);
     }
@@ -78,10 +78,7 @@ bool Suspicions::on_probe_failed(const Probe& probe) {
     return false;
 }
 
-void Suspicions::tick() {
-    if (next_probe_ > context_.now) {
-        return;
-    }
+[[gnu::noinline]] void Suspicions::start_due_probes() {
     next_probe_ = never;
     for (auto& [life, suspicion] : suspicions_) {
         if (suspicion.next_probe <= context_.now) {

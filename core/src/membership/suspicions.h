@@ -28,7 +28,12 @@ public:
     /// True if that was the suspect's last chance.
     bool on_probe_failed(const Probe& probe);
 
-    void tick();
+    void tick() {
+        if (next_probe_ <= context_.now) [[unlikely]] {
+            start_due_probes();
+        }
+    }
+
     Time deadline() const { return suspicions_.empty() ? never : next_probe_; }
 
 private:
@@ -46,6 +51,7 @@ private:
     };
 
     void retime(const Member& suspect, Suspicion& suspicion);
+    void start_due_probes();
     void probe_at(Suspicion& suspicion, Time time);
 
     Context& context_;

@@ -10,6 +10,10 @@ bool is_alive(const Entry& entry) {
     return entry.member.state == MemberState::Alive;
 }
 
+[[gnu::noinline]] bool any_alive(const MemberTable& table) {
+    return std::ranges::any_of(table.live(), [](const Entry* entry) { return is_alive(*entry); });
+}
+
 } // namespace
 
 Swim::Swim(Setup setup)
@@ -75,13 +79,13 @@ void Swim::greet(Life life, Time now) {
     }
 }
 
-void Swim::tick(Time now) {
+[[gnu::flatten]] void Swim::tick(Time now) {
     context_.now = now;
-    if (finished()) {
+    if (finished()) [[unlikely]] {
         return;
     }
-    while (const auto failure = prober_.take_failure()) {
-        conclude(*failure, false);
+    if (prober_.deadline() <= now) [[unlikely]] {
+        conclude_failures();
     }
     relay_.tick();
     if (!leaving()) {
@@ -91,14 +95,16 @@ void Swim::tick(Time now) {
         greet_after_outbidding();
         dialer_.tick();
     }
-    push_news();
+    if (push_deadline() <= now) [[unlikely]] {
+        push_news();
+    }
 }
 
 Time Swim::deadline() const {
-    Time earliest = std::min({prober_.deadline(), relay_.deadline(), push_deadline()});
-    if (!leaving()) {
-        earliest = std::min({earliest, round_.deadline(), suspicions_.deadline(),
-                             verdicts_.deadline(), dialer_.deadline()});
+    Time earliest = earlier(earlier(prober_.deadline(), relay_.deadline()), push_deadline());
+    if (!leaving()) [[likely]] {
+        earliest = earlier(earliest, earlier(round_.deadline(), suspicions_.deadline()));
+        earliest = earlier(earliest, earlier(verdicts_.deadline(), dialer_.deadline()));
     }
     return finished() ? never : earliest;
 }
@@ -113,7 +119,7 @@ void Swim::take_turn() {
     if (round_.deadline() > context_.now) {
         return;
     }
-    if (context_.now - round_.deadline() > context_.config.probe_interval / 2) {
+    if (context_.now - round_.deadline() > context_.config.probe_interval / 2) [[unlikely]] {
         health_.worsen(HealthCause::Stalled);
     }
     // A suspect is probed on its suspicion's schedule.
@@ -122,31 +128,39 @@ void Swim::take_turn() {
     }
 }
 
-void Swim::conclude(const Probe& probe, bool answered) {
-    const Life life = probe.target.life;
-    if (leaving()) {
+void Swim::on_probe_answered(Life life, Stamp echo, ProbeResult how) {
+    const std::optional<ProbeCause> cause = prober_.on_answer(life, echo, how);
+    if (!cause || leaving()) [[unlikely]] {
         return;
     }
-    if (probe.cause == ProbeCause::Rival) {
-        answered ? identity_.on_rival_answered(life) : identity_.on_rival_silent(life);
-    } else if (answered) {
-        suspicions_.on_probe_answered(life);
+    if (cause == ProbeCause::Rival) [[unlikely]] {
+        identity_.on_rival_answered(life);
     } else {
-        verdicts_.on_probe_failed(probe);
+        suspicions_.on_probe_answered(life);
+    }
+}
+
+[[gnu::noinline]] void Swim::conclude_failures() {
+    while (const std::optional<Probe> probe = prober_.take_failure()) {
+        if (leaving()) {
+            continue;
+        }
+        if (probe->cause == ProbeCause::Rival) {
+            identity_.on_rival_silent(probe->target.life);
+        } else {
+            verdicts_.on_probe_failed(*probe);
+        }
     }
 }
 
 Time Swim::push_deadline() const {
-    const bool due = rumours_.has_news_to_push() &&
-                     std::ranges::any_of(context_.table.live(),
-                                         [](const Entry* entry) { return is_alive(*entry); });
-    return due ? next_push_ : never;
+    if (rumours_.has_news_to_push() && any_alive(context_.table)) [[unlikely]] {
+        return next_push_;
+    }
+    return never;
 }
 
-void Swim::push_news() {
-    if (push_deadline() > context_.now) {
-        return;
-    }
+[[gnu::noinline]] void Swim::push_news() {
     next_push_ = context_.now + context_.config.gossip_interval;
     const std::size_t fanout = context_.config.gossip_fanout;
     for (const Entry* entry : context_.table.sample(fanout, context_.random, is_alive)) {
@@ -155,9 +169,12 @@ void Swim::push_news() {
 }
 
 void Swim::greet_after_outbidding() {
-    if (!identity_.take_outbid()) {
-        return;
+    if (identity_.take_outbid()) {
+        greet_witnesses();
     }
+}
+
+[[gnu::cold, gnu::noinline]] void Swim::greet_witnesses() {
     dialer_.hurry();
     for (const Entry* entry : context_.table.sample(witnesses, context_.random, is_alive)) {
         greet(entry->member.life, context_.now);

@@ -68,14 +68,17 @@ public:
     const MemberTable& table() const { return context_.table; }
     const NodeStats& stats() const { return context_.stats; }
     void observe(MembershipObserver observer) { context_.observer = std::move(observer); }
+    void report_routine(bool wanted) { context_.reports_routine = wanted; }
 
 private:
     bool leaving() const { return context_.self().state == MemberState::Left; }
     void take_turn();
-    void conclude(const Probe& probe, bool answered);
+    void on_probe_answered(Life life, Stamp echo, ProbeResult how);
+    void conclude_failures();
     Time push_deadline() const;
     void push_news();
     void greet_after_outbidding();
+    void greet_witnesses();
 
     bool dispatch(const Endpoint& source);
     bool on_own_ping(const Endpoint& source);
@@ -87,7 +90,8 @@ private:
     void meet(const Endpoint& address);
     void hear_all(std::span<const Record> records, const Endpoint& teller, Verdicts::Source source);
     RumourEffect hear(Record record, const Endpoint& teller, Verdicts::Source source);
-    void send_corrections(GossipHeader header, const Endpoint& to);
+    void send_corrections(const GossipHeader& header, const Endpoint& to);
+    std::vector<Record> corrections_for(Life receiver) const;
 
     Context context_;
     LocalHealth health_{context_};

@@ -2,20 +2,22 @@
 
 namespace taut::membership {
 
-void Swim::receive(const Datagram& datagram, Time now) {
+[[gnu::flatten]] void Swim::receive(const Datagram& datagram, Time now) {
     context_.now = now;
-    if (finished()) {
+    if (finished()) [[unlikely]] {
         return;
     }
     if (datagram.bytes.size() > max_gossip_datagram ||
-        !read_gossip(datagram.bytes.first(datagram.bytes.size() - wire::checksum_size), packet_)) {
+        !read_gossip(datagram.bytes.first(datagram.bytes.size() - wire::checksum_size), packet_))
+        [[unlikely]] {
         ++context_.stats.packets_foreign;
         return;
     }
     ++context_.stats.gossip_received;
-    context_.report(event::GossipReceived{packet_.header.kind, datagram.peer, datagram.bytes});
+    context_.report_routine(
+        event::GossipReceived{packet_.header.kind, datagram.peer, datagram.bytes});
     corrections_.clear();
-    if (!dispatch(datagram.peer)) {
+    if (!dispatch(datagram.peer)) [[unlikely]] {
         ++context_.stats.packets_rejected;
     }
     greet_after_outbidding();
@@ -27,15 +29,16 @@ bool Swim::dispatch(const Endpoint& source) {
     const GossipHeader& header = packet_.header;
     const Life self = context_.self().life;
     Entry* const sender = context_.table.find(header.from);
+    prefetch(sender);
     if (header.from == self) {
         return on_own_ping(source);
     }
-    if (header.kind == GossipKind::Ping && (header.to != self || !sender)) {
+    if (header.kind == GossipKind::Ping && (header.to != self || !sender)) [[unlikely]] {
         ++context_.stats.strangers_challenged;
         courier_.challenge(source, header, cookies_.make(header.from, source));
         return true;
     }
-    if (header.to != self) {
+    if (header.to != self) [[unlikely]] {
         return false;
     }
     if (header.kind == GossipKind::Challenge) {
@@ -44,13 +47,13 @@ bool Swim::dispatch(const Endpoint& source) {
     if (header.kind == GossipKind::Introduce) {
         return on_introduction(source);
     }
-    if (header.kind == GossipKind::Ack) {
+    if (header.kind == GossipKind::Ack && courier_.may_be_introduction(header.echo)) [[unlikely]] {
         if (const auto question = courier_.take_question(GossipKind::Introduce, header.echo)) {
             on_admission(question->to);
             return true;
         }
     }
-    if (!sender || !sender->stamps.accept(header.stamp)) {
+    if (!sender || !sender->stamps.accept(header.stamp)) [[unlikely]] {
         return false;
     }
     on_member_packet(*sender, source);
@@ -58,7 +61,7 @@ bool Swim::dispatch(const Endpoint& source) {
 }
 
 /// A node bound to a wildcard finds out its own addresses by pinging them.
-bool Swim::on_own_ping(const Endpoint& source) {
+[[gnu::cold, gnu::noinline]] bool Swim::on_own_ping(const Endpoint& source) {
     const auto question = courier_.take_question(GossipKind::Ping, packet_.header.stamp);
     if (!question) {
         return false;
@@ -71,7 +74,7 @@ bool Swim::on_own_ping(const Endpoint& source) {
     return true;
 }
 
-bool Swim::on_challenge() {
+[[gnu::cold, gnu::noinline]] bool Swim::on_challenge() {
     const GossipHeader& header = packet_.header;
     const auto question = courier_.take_question(GossipKind::Ping, header.stamp);
     if (question) {
@@ -83,7 +86,7 @@ bool Swim::on_challenge() {
     return question.has_value();
 }
 
-bool Swim::on_introduction(const Endpoint& source) {
+[[gnu::cold, gnu::noinline]] bool Swim::on_introduction(const Endpoint& source) {
     const GossipHeader& header = packet_.header;
     if (leaving() || !cookies_.redeem(header, source)) {
         return false;
@@ -109,7 +112,7 @@ bool Swim::on_introduction(const Endpoint& source) {
 }
 
 /// The answer to our introduction, which starts with its sender's own record.
-void Swim::on_admission(const Endpoint& address) {
+[[gnu::cold, gnu::noinline]] void Swim::on_admission(const Endpoint& address) {
     const Life sender = packet_.header.from;
     meet(address);
     const bool name_disputed = std::ranges::any_of(packet_.records, [&](const Record& record) {
@@ -121,7 +124,7 @@ void Swim::on_admission(const Endpoint& address) {
     if (!name_disputed || identity_.contested()) {
         on_ack(!name_disputed);
     }
-    if (!corrections_.empty()) {
+    if (!corrections_.empty()) [[unlikely]] {
         send_corrections({.kind = GossipKind::News, .to = sender}, address);
     }
 }
@@ -131,6 +134,7 @@ void Swim::meet(const Endpoint& address) {
     const GossipHeader& header = packet_.header;
     const bool known_before = context_.table.find(header.from) != nullptr;
     hear_all(packet_.records, address, {VerdictReason::Introduced});
+    identity_.on_accepted();
     if (packet_.records.empty() || packet_.records.front().life != header.from) {
         return;
     }
@@ -149,29 +153,28 @@ void Swim::meet(const Endpoint& address) {
 
 void Swim::on_member_packet(Entry& sender, const Endpoint& source) {
     const GossipHeader& header = packet_.header;
-    // Hearing the records may replace `sender`.
-    const Endpoint teller = sender.member.endpoint;
-    hear_all(packet_.records, teller, {VerdictReason::Rumour});
+    if (!packet_.records.empty()) [[unlikely]] {
+        const Endpoint teller = sender.member.endpoint; // Hearing them may replace `sender`.
+        hear_all(packet_.records, teller, {VerdictReason::Rumour});
+    }
+    identity_.on_accepted();
 
     switch (header.kind) {
-    case GossipKind::Ping:
+    [[likely]] case GossipKind::Ping:
         send_corrections({.kind = GossipKind::Ack,
                           .to = header.from,
                           .echo = header.stamp,
                           .digest = context_.table.digest()},
                          source);
         return;
-    case GossipKind::Ack:
+    [[likely]] case GossipKind::Ack:
         on_ack(false);
         break;
     case GossipKind::PingReq:
         relay_.on_request(header, source);
         break;
     case GossipKind::RelayAck:
-        if (const auto probe =
-                prober_.on_answer(header.target, header.echo, ProbeResult::AckedIndirectly)) {
-            conclude(*probe, true);
-        }
+        on_probe_answered(header.target, header.echo, ProbeResult::AckedIndirectly);
         break;
     case GossipKind::Nack:
         prober_.on_nack(header.target);
@@ -179,7 +182,7 @@ void Swim::on_member_packet(Entry& sender, const Endpoint& source) {
     default:
         break;
     }
-    if (!corrections_.empty()) {
+    if (!corrections_.empty()) [[unlikely]] {
         send_corrections({.kind = GossipKind::News, .to = header.from}, source);
     }
 }
@@ -191,16 +194,14 @@ void Swim::on_ack(bool newly_met) {
         round_trips_.on_answer(*sender, courier_.age(header.echo));
     }
     relay_.on_ack(header.from, header.echo);
-    if (const auto probe = prober_.on_answer(header.from, header.echo, ProbeResult::Acked)) {
-        conclude(*probe, true);
-    }
-    if (!sender || !sender->member.live() || leaving() || identity_.contested()) {
+    on_probe_answered(header.from, header.echo, ProbeResult::Acked);
+    if (!sender || !sender->member.live() || leaving() || identity_.contested()) [[unlikely]] {
         return;
     }
-    if (dialer_.awaiting_view() && header.digest == context_.table.digest()) {
+    if (dialer_.awaiting_view() && header.digest == context_.table.digest()) [[unlikely]] {
         dialer_.on_view_complete();
     }
-    if (exchange_.on_digest(header.digest, newly_met || dialer_.awaiting_view())) {
+    if (exchange_.on_digest(header.digest, newly_met || dialer_.awaiting_view())) [[unlikely]] {
         context_.notices.emplace_back(ExchangeWanted{header.from});
     }
 }
@@ -229,8 +230,8 @@ bool Swim::receive_table(Life sender, ByteSpan message, Time now) {
     return table->wants_reply;
 }
 
-void Swim::hear_all(std::span<const Record> records, const Endpoint& teller,
-                    Verdicts::Source source) {
+[[gnu::noinline]] void Swim::hear_all(std::span<const Record> records, const Endpoint& teller,
+                                      Verdicts::Source source) {
     for (const Record& record : records) {
         const RumourEffect effect = hear(record, teller, source);
         context_.report(event::RumourHeard{rumour_of(record), teller, effect});
@@ -238,9 +239,6 @@ void Swim::hear_all(std::span<const Record> records, const Endpoint& teller,
             corrections_.push_back(context_.table.find(record.name)->member.life);
         }
         source.reason = VerdictReason::Rumour; // Only the first can be the sender's own.
-    }
-    if (!identity_.contested()) {
-        identity_.on_accepted();
     }
 }
 
@@ -252,8 +250,16 @@ RumourEffect Swim::hear(Record record, const Endpoint& teller, Verdicts::Source 
     return leaving() ? RumourEffect::Known : verdicts_.hear(record, source);
 }
 
-void Swim::send_corrections(GossipHeader header, const Endpoint& to) {
-    const bool to_stranger = context_.table.find(header.to) == nullptr;
+void Swim::send_corrections(const GossipHeader& header, const Endpoint& to) {
+    if (corrections_.empty()) [[likely]] {
+        courier_.send(to, header);
+    } else {
+        courier_.send(to, header, corrections_for(header.to));
+    }
+}
+
+[[gnu::noinline]] std::vector<Record> Swim::corrections_for(Life receiver) const {
+    const bool to_stranger = context_.table.find(receiver) == nullptr;
     std::vector<Record> records;
     for (const Life life : corrections_) {
         if (const Entry* const entry = context_.table.find(life)) {
@@ -268,7 +274,7 @@ void Swim::send_corrections(GossipHeader header, const Endpoint& to) {
             }
         }
     }
-    courier_.send(to, header, records);
+    return records;
 }
 
 } // namespace taut::membership

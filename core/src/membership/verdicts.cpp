@@ -168,7 +168,7 @@ void Verdicts::on_probe_failed(const Probe& probe) {
 }
 
 void Verdicts::tick() {
-    while (deadline() <= context_.now) {
+    while (deadline() <= context_.now) [[unlikely]] {
         forget(*context_.table.oldest_departure()->entry);
     }
 }
@@ -217,7 +217,7 @@ bool Verdicts::make_room() {
     return context_.table.size() < context_.config.max_members;
 }
 
-void Verdicts::forget(Entry& entry) {
+[[gnu::noinline]] void Verdicts::forget(Entry& entry) {
     context_.notices.emplace_back(LifeForgotten{entry.member.life});
     context_.report(event::MemberForgotten{entry.member.name});
     rumours_.withdraw(entry);

@@ -25,7 +25,7 @@ void AckPolicy::on_arrival(Time now, const Arrival& arrival) {
     if (++unacked_ == 1 && !arrival.disorder) {
         wait = arrival.patient ? stream_ack_delay : expects_reply_ ? reply_delay : Duration{};
     }
-    due_ = std::min(due_, now + wait);
+    due_ = earlier(due_, now + wait);
     repeats_left_ = repeats_on_data;
     awaiting_reply_since_ = now;
 }

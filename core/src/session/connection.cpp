@@ -39,7 +39,7 @@ void Connection::receive(Time now, const wire::Packet& packet, const Contents& c
     if (number) {
         receiver_.on_packet(now, header, contents);
     }
-    if (duplicate) {
+    if (duplicate) [[unlikely]] {
         return;
     }
     terms_.welcomed_at.reset();
@@ -55,13 +55,13 @@ void Connection::on_frame(Time now, const wire::Header& header, const wire::Fram
         sender_.on_ack(now, *ack);
     } else if (const auto* delivered = std::get_if<wire::Delivered>(&frame)) {
         outbox_.on_delivered(*delivered);
-    } else if (const auto* dropped = std::get_if<wire::Dropped>(&frame)) {
+    } else if (const auto* dropped = std::get_if<wire::Dropped>(&frame)) [[unlikely]] {
         outbox_.on_dropped(*dropped);
-    } else if (const auto* report = std::get_if<wire::LossReport>(&frame)) {
+    } else if (const auto* report = std::get_if<wire::LossReport>(&frame)) [[unlikely]] {
         sender_.on_loss_report(now, *report);
-    } else if (!header.has_number()) {
+    } else if (!header.has_number()) [[unlikely]] {
         return; // The other frames must not take effect twice, so they need a number.
-    } else if (std::holds_alternative<wire::Close>(frame)) {
+    } else if (std::holds_alternative<wire::Close>(frame)) [[unlikely]] {
         peer_said_goodbye_ = true;
         sender_.say_goodbye();
     } else {
@@ -73,7 +73,7 @@ wire::Header Connection::next_header(Time now) const {
     wire::Header header{.type = wire::PacketType::Numbered, .token = terms_.peer.token};
     header.number = sender_.window().next_number();
     header.floor = sender_.window().floor();
-    if (terms_.welcomed_at) {
+    if (terms_.welcomed_at) [[unlikely]] {
         header.type = wire::PacketType::Opening;
         header.introduction = terms_.own;
         header.introduction.echo += timestamp_of(now - *terms_.welcomed_at);
@@ -93,12 +93,20 @@ ByteSpan Connection::seal(std::span<std::byte> buffer, const wire::Writer& out) 
     return datagram;
 }
 
-std::size_t Connection::write_packet(Time now, std::span<std::byte> buffer) {
+std::size_t Connection::write_packet(Time now, std::span<std::byte> buffer, bool acks_only) {
+    const bool ack_due = receiver_.ack_policy().deadline() <= now;
     // A long batch being read asks for its ack first, since a full data packet has no room for it.
-    std::size_t size = receiver_.ack_policy().urgent() ? write_ack(now, buffer) : 0;
-    size = size > 0 ? size : write_data(now, buffer);
-    size = size > 0 ? size : write_repair(now, buffer);
-    return size > 0 ? size : write_ack(now, buffer);
+    if (!acks_only && !(receiver_.ack_policy().urgent() && ack_due)) [[likely]] {
+        if (const std::size_t size = write_data(now, buffer)) {
+            return size;
+        }
+        if (sender_.has_repair(now)) [[unlikely]] {
+            if (const std::size_t size = write_repair(now, buffer)) {
+                return size;
+            }
+        }
+    }
+    return ack_due ? write_ack(now, buffer) : 0;
 }
 
 std::size_t Connection::write_data(Time now, std::span<std::byte> buffer) {
@@ -107,14 +115,14 @@ std::size_t Connection::write_data(Time now, std::span<std::byte> buffer) {
     }
     wire::Header header = next_header(now);
     wire::Writer out = begin(buffer, header);
-    if (!sender_.write_data(now, out, header)) {
+    if (!sender_.write_data(now, out, header)) [[unlikely]] {
         return 0;
     }
     buffer[0] = std::byte{wire::first_byte(header.type, header.flags)};
     receiver_.attach_ack(now, out);
     receiver_.ack_policy().on_data_sent(now);
-    if (out.room() > 0 && out.room() <= max_datagram_ / most_padding_share &&
-        sender_.has_backlog()) {
+    if (out.room() > 0 && out.room() <= max_datagram_ / most_padding_share && sender_.has_backlog())
+        [[unlikely]] {
         wire::write_frame(out, wire::Padding{out.room()});
     }
     const ByteSpan datagram = seal(buffer, out);
@@ -125,10 +133,7 @@ std::size_t Connection::write_data(Time now, std::span<std::byte> buffer) {
     return datagram.size();
 }
 
-std::size_t Connection::write_repair(Time now, std::span<std::byte> buffer) {
-    if (!sender_.has_repair(now)) {
-        return 0;
-    }
+[[gnu::noinline]] std::size_t Connection::write_repair(Time now, std::span<std::byte> buffer) {
     const wire::Header header = next_header(now);
     wire::Writer out = begin(buffer, header);
     if (!sender_.write_repair(now, out)) {
@@ -147,9 +152,6 @@ std::size_t Connection::write_repair(Time now, std::span<std::byte> buffer) {
 }
 
 std::size_t Connection::write_ack(Time now, std::span<std::byte> buffer) {
-    if (receiver_.ack_policy().deadline() > now) {
-        return 0;
-    }
     wire::Writer out = begin(buffer, {.type = wire::PacketType::Ack, .token = terms_.peer.token});
     receiver_.write_ack(now, out);
     const ByteSpan datagram = seal(buffer, out);

@@ -26,10 +26,7 @@ public:
     void receive(Time now, const wire::Packet& packet, const Contents& contents, ByteSpan datagram);
 
     /// Writes the next datagram, checksum included, and gives its size, or 0 for none.
-    std::size_t write_packet(Time now, std::span<std::byte> buffer);
-
-    /// Likewise, but nothing except an ack that is due.
-    std::size_t write_ack(Time now, std::span<std::byte> buffer);
+    std::size_t write_packet(Time now, std::span<std::byte> buffer, bool acks_only);
 
     /// Both sides have said goodbye, and heard the other.
     bool finished() const;
@@ -45,6 +42,7 @@ private:
     ByteSpan seal(std::span<std::byte> buffer, const wire::Writer& out) const;
     std::size_t write_data(Time now, std::span<std::byte> buffer);
     std::size_t write_repair(Time now, std::span<std::byte> buffer);
+    std::size_t write_ack(Time now, std::span<std::byte> buffer);
     void on_frame(Time now, const wire::Header& header, const wire::Frame& frame);
 
     const wire::Checksum& checksum_;

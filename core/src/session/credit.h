@@ -24,10 +24,12 @@ public:
     /// One lane never gets it all, so that a hole in it leaves the others room.
     bool covers(const Outgoing& message, std::size_t lane_charge) const {
         const Account account = account_of(message);
+        if (used_[account] == 0 || !message.lane.reliable()) {
+            return true;
+        }
         const std::uint64_t limit = limits_[account];
-        const bool within_share = account != Whole || lane_charge < limit - limit / 8;
-        return !message.lane.reliable() || used_[account] == 0 ||
-               (used_[account] + message.charge() <= limit && within_share);
+        return used_[account] + message.charge() <= limit &&
+               (account != Whole || lane_charge < limit - limit / 8);
     }
 
     void take(const Outgoing& message) { used_[account_of(message)] += message.charge(); }

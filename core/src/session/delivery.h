@@ -22,7 +22,7 @@ public:
     }
 
     void deliver(wire::Lane lane, std::uint64_t sequence, ByteSpan payload) {
-        if (!lane.reserved()) {
+        if (!lane.reserved()) [[likely]] {
             ++reporter_.stats.messages_received;
             reporter_.emit(
                 event::MessageDelivered{lane.cls(), lane.channel(), sequence, payload.size()});

@@ -23,7 +23,7 @@ public:
     bool is_set() const { return static_cast<bool>(replacement_ ? *replacement_ : function_); }
 
     void operator()(Arguments... arguments) {
-        if (function_ && !running_) {
+        if (function_ && !running_) [[likely]] {
             const Running running(*this);
             function_(arguments...);
         }
@@ -37,14 +37,18 @@ private:
 
         ~Running() {
             handler.running_ = false;
-            if (handler.replacement_) [[unlikely]] {
-                handler.function_ = std::move(*handler.replacement_);
-                handler.replacement_.reset();
+            if (handler.replacement_) {
+                handler.take_replacement();
             }
         }
 
         Handler& handler;
     };
+
+    [[gnu::cold, gnu::noinline]] void take_replacement() {
+        function_ = std::move(*replacement_);
+        replacement_.reset();
+    }
 
     Function function_;
     std::unique_ptr<Function> replacement_;

@@ -13,7 +13,7 @@ public:
     wire::Token offered() const { return offered_; }
 
     /// Whether a Hello, Welcome or Opening is from the right life, and for this one.
-    bool is_for_us(const wire::Header& header) const;
+    [[gnu::cold]] bool is_for_us(const wire::Header& header) const;
 
     /// Starts sending Hellos, unless it already is.
     void dial(Time now);
@@ -30,10 +30,13 @@ public:
     /// The offer came back in a Welcome or an Opening: gives the terms, and makes a new offer.
     Terms conclude(Time now, const wire::Header& answer);
 
-    bool has_packet(Time now) const { return owes_welcome() || deadline().at <= now; }
+    bool has_packet(Time now) const {
+        return owes_welcome() || (dialling_since_ && next_hello_.at <= now);
+    }
 
     /// Writes the Welcome or the Hello that is due, and gives its size.
-    std::size_t write_packet(Time now, std::span<std::byte> buffer, const Connection* present);
+    [[gnu::cold, gnu::noinline]] std::size_t write_packet(Time now, std::span<std::byte> buffer,
+                                                          const Connection* present);
 
 private:
     wire::Introduction introduce(wire::Token token, wire::Timestamp echo) const;

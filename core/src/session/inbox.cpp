@@ -9,16 +9,18 @@ Inbox::Inbox(Host& host, Delivery& delivery)
       user_{host.pool, Credit::most_outstanding(settings_)},
       reserved_{host.pool, reserved_capacity + message_charge}, unreliable_(host, delivery) {}
 
+[[gnu::cold, gnu::noinline]] void Inbox::add_lane(wire::Lane lane) {
+    lanes_.resize(std::max<std::size_t>(lanes_.size(), lane.index() + 1));
+    ReceiveAccount& account = lane.reserved() ? reserved_ : user_;
+    lanes_[lane.index()] = std::make_unique<Tracked>(
+        Tracked{ReceiveLane(lane, settings_.first_number, account, delivery_)});
+}
+
 ReceiveLane& Inbox::touch(wire::Lane lane, std::uint64_t packet) {
-    if (lane.index() >= lanes_.size()) {
-        lanes_.resize(lane.index() + 1);
+    if (lane.index() >= lanes_.size() || !lanes_[lane.index()]) {
+        add_lane(lane);
     }
-    std::unique_ptr<Tracked>& tracked = lanes_[lane.index()];
-    if (!tracked) {
-        ReceiveAccount& account = lane.reserved() ? reserved_ : user_;
-        tracked = std::make_unique<Tracked>(
-            Tracked{ReceiveLane(lane, settings_.first_number, account, delivery_)});
-    }
+    Tracked* const tracked = lanes_[lane.index()].get();
     tracked->report_until = std::max(tracked->report_until, packet);
     to_report_ |= lane.bit();
     return tracked->lane;
@@ -34,10 +36,10 @@ bool Inbox::accepts(wire::Lane lane, std::uint64_t message_size) const {
     std::uint64_t sequence = frame.first;
     for (wire::Reader entries(frame.entries); !entries.empty(); ++sequence) {
         const ByteSpan payload = wire::next_message(entries);
-        if (!accepts(frame.lane, payload.size()) || sequence >= wire::max_varint) {
+        if (!accepts(frame.lane, payload.size()) || sequence >= wire::max_varint) [[unlikely]] {
             return;
         }
-        if (reliable != nullptr) {
+        if (reliable != nullptr) [[likely]] {
             reliable->on_message(sequence, payload);
         } else {
             unreliable_.on_message(frame.lane, sequence, payload);
@@ -45,7 +47,8 @@ bool Inbox::accepts(wire::Lane lane, std::uint64_t message_size) const {
     }
 }
 
-void Inbox::on_frame(const wire::Fragment& frame, std::uint64_t packet, Time now) {
+[[gnu::noinline]] void Inbox::on_frame(const wire::Fragment& frame, std::uint64_t packet,
+                                       Time now) {
     if (!accepts(frame.lane, frame.message_size)) {
         return;
     }
@@ -56,15 +59,15 @@ void Inbox::on_frame(const wire::Fragment& frame, std::uint64_t packet, Time now
     }
 }
 
-void Inbox::on_frame(const wire::Skip& frame, std::uint64_t packet) {
+[[gnu::noinline]] void Inbox::on_frame(const wire::Skip& frame, std::uint64_t packet) {
     touch(frame.lane, packet).on_skip(frame.range);
 }
 
-void Inbox::on_frame(const wire::Settled& frame, std::uint64_t packet) {
+[[gnu::noinline]] void Inbox::on_frame(const wire::Settled& frame, std::uint64_t packet) {
     touch(frame.lane, packet).on_settled(frame.below);
 }
 
-void Inbox::on_frame(const wire::Ping& /*frame*/, std::uint64_t packet) {
+[[gnu::noinline]] void Inbox::on_frame(const wire::Ping& /*frame*/, std::uint64_t packet) {
     for (std::size_t index = 0; index < lanes_.size(); ++index) {
         if (lanes_[index]) {
             touch(wire::Lane(index), packet);
@@ -87,12 +90,12 @@ bool Inbox::deliver_held(std::uint64_t packet) {
 bool Inbox::write_reports(wire::Writer& out, std::uint64_t floor) {
     const int start = first_to_report_;
     for (std::uint64_t left = std::rotr(to_report_, start); left != 0; left &= left - 1) {
-        const int index = (std::countr_zero(left) + start) % 64;
+        const int index = (std::countr_zero(left) + start) & 63;
         const Tracked& tracked = *lanes_[static_cast<std::size_t>(index)];
         const std::size_t size_before = out.size();
         if (tracked.report_until < floor) {
             to_report_ &= ~(std::uint64_t{1} << index);
-        } else if (!tracked.lane.write_report(out)) {
+        } else if (!tracked.lane.write_report(out)) [[unlikely]] {
             first_to_report_ = out.size() == size_before ? index : (index + 1) % 64;
             return false;
         }

@@ -36,6 +36,7 @@ private:
         std::uint64_t report_until = 0;
     };
 
+    void add_lane(wire::Lane lane);
     ReceiveLane& touch(wire::Lane lane, std::uint64_t packet);
     bool accepts(wire::Lane lane, std::uint64_t message_size) const;
 

@@ -12,17 +12,17 @@ constexpr std::size_t packets_per_timeout = 4;
 
 Duration LossDetector::reordering_allowance() const {
     // RFC 8985 starts at a quarter of the RTT, which every loss on an orderly path would pay.
-    const Duration least = std::min<Duration>(rtt_.smoothed() / 16, 500us);
-    const Duration seen = std::max(lateness_, earlier_lateness_);
-    return std::max(least, seen + seen / 4);
+    const Duration least = earlier(rtt_.smoothed() / 16, 500us);
+    const Duration seen = later(lateness_, earlier_lateness_);
+    return later(least, seen + seen / 4);
 }
 
 Deadline LossDetector::reorder_deadline() const {
-    if (window_.floor() >= window_.passed()) {
+    if (window_.floor() >= window_.passed()) [[likely]] {
         return {never};
     }
     const SentPacket& oldest = window_.at(window_.floor());
-    const Duration round_trip = std::max(rtt_.smoothed() + reordering_allowance(), rtt_.latest());
+    const Duration round_trip = later(rtt_.smoothed() + reordering_allowance(), rtt_.latest());
     return {oldest.sent + round_trip + oldest.grace, TimerTerm::Reordering};
 }
 
@@ -59,7 +59,7 @@ Deadline LossDetector::timeout_deadline() const {
     const Duration held = oldest.patient ? stream_ack_delay : Duration{};
     not_before(last_witness_sent() + held + oldest.grace + rtt_.rto(), TimerTerm::NextAck);
     not_before(oldest.sent + rtt_.smoothed() + reordering_allowance(), TimerTerm::Reordering);
-    if (timeouts_ > 0) {
+    if (timeouts_ > 0) [[unlikely]] {
         const Duration wait = backed_off(rtt_.rto(), timeouts_);
         not_before(last_timeout_ + wait, wait > rtt_.rto() ? TimerTerm::Backoff : rtt_.rto_term());
     }
@@ -72,11 +72,11 @@ std::size_t LossDetector::on_timeout(Time now) {
     return timeouts_ <= linear_attempts ? packets_per_timeout : 1;
 }
 
-void LossDetector::on_reordered(Time now, const SentPacket& packet) {
+[[gnu::noinline]] void LossDetector::on_reordered(Time now, const SentPacket& packet) {
     allow_for(now - packet.sent - packet.grace);
 }
 
-void LossDetector::on_delay_spike(Time now, Duration sample) {
+[[gnu::noinline]] void LossDetector::on_delay_spike(Time now, Duration sample) {
     if (now - last_spike_at_ < period()) {
         allow_for(std::min(sample, last_spike_));
     }
@@ -89,12 +89,12 @@ void LossDetector::allow_for(Duration round_trip) {
 }
 
 Duration LossDetector::period() const {
-    return std::max<Duration>(1s, 16 * rtt_.smoothed());
+    return later(1s, 16 * rtt_.smoothed());
 }
 
 void LossDetector::on_progress(Time now) {
     timeouts_ = 0;
-    if (now - period_start_ >= period()) {
+    if (now - period_start_ >= period()) [[unlikely]] {
         earlier_lateness_ = std::exchange(lateness_, {});
         period_start_ = now;
     }

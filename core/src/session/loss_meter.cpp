@@ -11,25 +11,32 @@ constexpr double memory_packets = 512;
 } // namespace
 
 void LossMeter::on_arrival(std::uint64_t number, std::uint64_t floor) {
-    if (number < counted_) {
+    if (number == counted_ + arrived_.size() && arrived_.size() < most_uncounted) [[likely]] {
+        arrived_.push_back(true);
+    } else if (number >= counted_) {
+        note_out_of_turn(number);
+    } else {
         return;
     }
+    count_up_to(floor);
+}
+
+[[gnu::noinline]] void LossMeter::note_out_of_turn(std::uint64_t number) {
     if (number - counted_ > most_uncounted) {
         count_up_to(number - most_uncounted);
     }
     while (counted_ + arrived_.size() <= number) {
-        arrived_.push_back(0);
+        arrived_.push_back(false);
     }
-    arrived_[static_cast<std::size_t>(number - counted_)] = 1;
-    count_up_to(floor);
+    arrived_[static_cast<std::size_t>(number - counted_)] = true;
 }
 
 void LossMeter::count_up_to(std::uint64_t number) {
-    while (counted_ < number && !arrived_.empty()) {
-        count(1, arrived_.pop_front() == 0);
-    }
-    if (counted_ < number) {
-        count(number - counted_, true);
+    while (counted_ < number) {
+        if (arrived_.empty()) [[unlikely]] {
+            return count(number - counted_, true);
+        }
+        count(1, !arrived_.pop_front());
     }
 }
 
@@ -43,7 +50,7 @@ void LossMeter::count(std::uint64_t packets, bool lost) {
 
 std::optional<wire::LossReport> LossMeter::news() const {
     const std::uint64_t worth_telling = reported_.lost == 0 && totals_.lost > 0 ? 1 : 16;
-    if (totals_.packets - reported_.packets < worth_telling) {
+    if (totals_.packets - reported_.packets < worth_telling) [[likely]] {
         return std::nullopt;
     }
     return totals_;

@@ -21,11 +21,12 @@ public:
     void trim() { arrived_.trim(); }
 
 private:
+    void note_out_of_turn(std::uint64_t number);
     void count_up_to(std::uint64_t number);
     void count(std::uint64_t packets, bool lost);
 
     std::uint64_t counted_;
-    Ring<std::uint8_t> arrived_; ///< From `counted_` on.
+    Ring<bool> arrived_; ///< From `counted_` on.
     wire::LossReport totals_;
     wire::LossReport reported_;
     bool in_run_ = false;

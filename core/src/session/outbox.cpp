@@ -31,10 +31,14 @@ Outbox::Scheduled* Outbox::find(wire::Lane lane) const {
     return lane.index() < lanes_.size() ? lanes_[lane.index()].get() : nullptr;
 }
 
-[[gnu::noinline]] Outbox::Scheduled& Outbox::activate(wire::Lane lane) {
-    if (find(lane) == nullptr) [[unlikely]] {
-        lanes_.resize(std::max<std::size_t>(lanes_.size(), lane.index() + 1));
-        lanes_[lane.index()] = std::make_unique<Scheduled>(lane, *this);
+[[gnu::cold, gnu::noinline]] void Outbox::add_lane(wire::Lane lane) {
+    lanes_.resize(std::max<std::size_t>(lanes_.size(), lane.index() + 1));
+    lanes_[lane.index()] = std::make_unique<Scheduled>(lane, *this);
+}
+
+Outbox::Scheduled& Outbox::activate(wire::Lane lane) {
+    if (find(lane) == nullptr) {
+        add_lane(lane);
     }
     active_ |= lane.bit();
     return *lanes_[lane.index()];
@@ -42,27 +46,25 @@ Outbox::Scheduled* Outbox::find(wire::Lane lane) const {
 
 SendResult Outbox::accept(wire::Lane lane, ByteSpan payload, const SendOptions& options) {
     Outgoing* const stale = options.key ? buffer_.find(lane.channel(), *options.key) : nullptr;
-    if (!buffer_.admit(lane, payload.size(), stale)) {
+    if (!buffer_.admit(lane, payload.size(), stale)) [[unlikely]] {
         return {SendStatus::WouldBlock};
     }
-    if (stale != nullptr) {
-        activate(stale->lane).lane.cancel(*stale);
+    if (stale != nullptr) [[unlikely]] {
+        cancel(*stale);
     }
     Outgoing& message = buffer_.store(lane, payload, options);
     activate(lane).lane.push(message);
     return {SendStatus::Ok, message.id};
 }
 
-Time Outbox::next_expiry() const {
-    const Outgoing* const first = buffer_.first_to_expire();
-    return first != nullptr ? first->expires : never;
+void Outbox::expire(Time now) {
+    while (next_expiry() <= now) [[unlikely]] {
+        cancel(buffer_.first_to_expire());
+    }
 }
 
-void Outbox::expire(Time now) {
-    while (next_expiry() <= now) {
-        Outgoing& message = *buffer_.first_to_expire();
-        activate(message.lane).lane.cancel(message);
-    }
+[[gnu::noinline]] void Outbox::cancel(Outgoing& message) {
+    activate(message.lane).lane.cancel(message);
 }
 
 void Outbox::connect(const wire::Introduction& peer, std::size_t longest_whole) {
@@ -92,15 +94,37 @@ void Outbox::disconnect() {
     });
 }
 
+Outbox::Scheduled& Outbox::lowest_of(std::uint64_t lanes) const {
+    return *lanes_[static_cast<std::size_t>(std::countr_zero(lanes))];
+}
+
+bool Outbox::can_write(std::uint64_t lanes) const {
+    for (std::uint64_t left = active_ & lanes; left != 0; left &= left - 1) {
+        if (lowest_of(left).lane.can_write()) [[likely]] {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// A lane with no rival is picked even if it cannot write, which it finds out soon enough.
 Outbox::Scheduled* Outbox::pick(std::uint64_t lanes) const {
+    const std::uint64_t rivals = active_ & lanes;
+    if ((rivals & (rivals - 1)) != 0) [[unlikely]] {
+        return pick_fairly(rivals);
+    }
+    return rivals == 0 ? nullptr : &lowest_of(rivals);
+}
+
+[[gnu::noinline]] Outbox::Scheduled* Outbox::pick_fairly(std::uint64_t lanes) const {
     const auto rank = [this](const Scheduled& scheduled) {
         // A lane that has been idle or blocked gets no credit for that time.
         const std::int64_t ahead = lead(scheduled.virtual_time, virtual_clock_);
         return std::pair(std::max<std::int64_t>(ahead, 0), highest_priority - scheduled.priority);
     };
     Scheduled* best = nullptr;
-    for (std::uint64_t left = active_ & lanes; left != 0; left &= left - 1) {
-        Scheduled& candidate = *lanes_[static_cast<std::size_t>(std::countr_zero(left))];
+    for (std::uint64_t left = lanes; left != 0; left &= left - 1) {
+        Scheduled& candidate = lowest_of(left);
         if (candidate.lane.can_write() && (best == nullptr || rank(candidate) < rank(*best))) {
             best = &candidate;
         }
@@ -113,11 +137,11 @@ void Outbox::write(wire::Writer& out, std::uint64_t lanes, Manifest& manifest) {
         lanes &= ~next->bit;
         const std::size_t size_before = out.size();
         next->lane.write(out, manifest);
-        if (!next->lane.has_work()) {
+        if (!next->lane.has_work()) [[likely]] {
             active_ &= ~next->bit;
         }
         const std::uint64_t written = out.size() - size_before;
-        if (written == 0) {
+        if (written == 0) [[unlikely]] {
             continue;
         }
         // Only a packet's first lane moves the clock: the others just fill what it left.
@@ -130,7 +154,7 @@ void Outbox::write(wire::Writer& out, std::uint64_t lanes, Manifest& manifest) {
 }
 
 void Outbox::write_settled(wire::Writer& out) {
-    for (; owes_settled_ != 0; owes_settled_ &= owes_settled_ - 1) {
+    for (; owes_settled_ != 0; owes_settled_ &= owes_settled_ - 1) [[unlikely]] {
         const wire::Lane lane(static_cast<std::size_t>(std::countr_zero(owes_settled_)));
         if (!wire::write_frame(out, wire::Settled{lane, find(lane)->lane.settled_below()})) {
             return;
@@ -150,7 +174,7 @@ void Outbox::on_lost(const Piece& piece, std::uint64_t packet) {
 }
 
 void Outbox::on_delivered(const wire::Delivered& frame) {
-    if (Scheduled* const scheduled = find(frame.lane)) {
+    if (Scheduled* const scheduled = find(frame.lane)) [[likely]] {
         scheduled->lane.on_delivered(frame.below);
     }
 }

@@ -14,7 +14,7 @@ public:
 
     SendResult accept(wire::Lane lane, ByteSpan payload, const SendOptions& options);
 
-    Time next_expiry() const;
+    Time next_expiry() const { return buffer_.next_expiry(); }
     void expire(Time now);
 
     /// Starts a connection, with the limits that the peer announced.
@@ -27,8 +27,11 @@ public:
     /// Ends every message, but keeps what it takes to go on with the connection.
     void give_up();
 
+    /// False only if nothing waits to be written.
+    bool has_active_lanes() const { return active_ != 0; }
+
     /// `lanes` has a bit for each lane that the window has room for.
-    bool can_write(std::uint64_t lanes) const { return pick(lanes) != nullptr; }
+    bool can_write(std::uint64_t lanes) const;
     void write(wire::Writer& out, std::uint64_t lanes, Manifest& manifest);
 
     /// Settled frames, which answer the peer's Dropped ones.
@@ -61,7 +64,11 @@ private:
 
     Scheduled* find(wire::Lane lane) const;
     Scheduled& activate(wire::Lane lane);
+    void add_lane(wire::Lane lane);
+    Scheduled& lowest_of(std::uint64_t lanes) const;
     Scheduled* pick(std::uint64_t lanes) const;
+    Scheduled* pick_fairly(std::uint64_t lanes) const;
+    void cancel(Outgoing& message);
 
     template <typename Visit>
     void for_each_lane(Visit visit) {

@@ -14,7 +14,7 @@ constexpr Duration most_catch_up = 10ms;
 } // namespace
 
 bool Pacer::allows(Time now) {
-    if (window_.free_at <= now && cap_.free_at <= now) {
+    if (window_.free_at <= now && cap_.free_at <= now) [[likely]] {
         return true;
     }
     // Waking for half a burst, not for each packet, keeps batches large.
@@ -24,6 +24,12 @@ bool Pacer::allows(Time now) {
 }
 
 void Pacer::on_sent(Time now, std::size_t bytes, Duration srtt) {
+    if (settings_.window > burst_packets || settings_.max_rate) [[unlikely]] {
+        spend(now, bytes, srtt);
+    }
+}
+
+[[gnu::noinline]] void Pacer::spend(Time now, std::size_t bytes, Duration srtt) {
     const Duration late = held_back_ ? std::clamp<Duration>(now - wake_, 0s, most_catch_up) : 0s;
     const auto window = static_cast<std::int64_t>(settings_.window);
     if (window > burst_packets) {

@@ -28,6 +28,8 @@ private:
         }
     };
 
+    void spend(Time now, std::size_t bytes, Duration srtt);
+
     const Settings& settings_;
     Bucket window_;
     Bucket cap_;

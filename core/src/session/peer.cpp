@@ -28,15 +28,15 @@ Peer::Peer(Host& host, const Endpoint& address, wire::Life expected_life)
 
 SendResult Peer::send(Class cls, ByteSpan payload, const SendOptions& options) {
     if (cls > Class::ReliableOrdered || options.channel >= channel_count ||
-        (options.ttl && *options.ttl <= 0s)) {
+        (options.ttl && *options.ttl <= 0s)) [[unlikely]] {
         return {SendStatus::BadOptions};
     }
-    if (payload.size() > host_.settings.max_message) {
+    if (payload.size() > host_.settings.max_message) [[unlikely]] {
         return {SendStatus::TooLarge};
     }
     const wire::Lane lane(options.channel, cls);
     const SendResult result = enqueue(lane, payload, options);
-    if (result) {
+    if (result) [[likely]] {
         ++reporter_.stats.messages_sent;
         reporter_.emit(event::MessageQueued{result.id, cls, lane.channel(), payload.size()});
     }
@@ -51,7 +51,7 @@ SendResult Peer::send_reserved(ByteSpan payload) {
 }
 
 SendResult Peer::enqueue(wire::Lane lane, ByteSpan payload, const SendOptions& options) {
-    if (phase_ != Phase::Open) {
+    if (phase_ != Phase::Open) [[unlikely]] {
         return {SendStatus::Closed};
     }
     if (peer_is_leaving()) [[unlikely]] {
@@ -66,11 +66,12 @@ SendResult Peer::enqueue(wire::Lane lane, ByteSpan payload, const SendOptions& o
 [[gnu::noinline, gnu::flatten]] std::optional<RejectReason>
 Peer::receive(Time now, const wire::Packet& packet, ByteSpan datagram) {
     const wire::Header& header = packet.header;
-    if (phase_ > Phase::Closing || (header.has_introduction() && !handshake_.is_for_us(header))) {
+    if (phase_ > Phase::Closing || (header.has_introduction() && !handshake_.is_for_us(header)))
+        [[unlikely]] {
         return RejectReason::Stale;
     }
-    if (header.has_frames()) {
-        if (const auto refusal = on_frames(now, packet, datagram)) {
+    if (header.has_frames()) [[likely]] {
+        if (const auto refusal = on_frames(now, packet, datagram)) [[unlikely]] {
             return refusal;
         }
     } else if (header.type == wire::PacketType::Hello ||
@@ -93,7 +94,7 @@ bool Peer::is_present(const wire::Introduction& introduction) const {
            introduction.life == connection_->terms().peer.life;
 }
 
-[[gnu::noinline]] void Peer::on_handshake(Time now, const wire::Header& header) {
+[[gnu::cold, gnu::noinline]] void Peer::on_handshake(Time now, const wire::Header& header) {
     if (header.type == wire::PacketType::Hello) {
         handshake_.on_hello(now, header, connection_.get());
         const bool confirms =
@@ -126,18 +127,18 @@ std::optional<RejectReason> Peer::on_frames(Time now, const wire::Packet& packet
     const bool opens = header.has_introduction() && header.token == handshake_.offered();
     const bool continues = connection_ && header.token == own_token() &&
                            (!header.has_introduction() || is_present(header.introduction));
-    if (!opens && !continues) {
+    if (!opens && !continues) [[unlikely]] {
         return RejectReason::Stale;
     }
     const auto contents = survey(packet.frames, host_.decoded_frames);
-    if (!contents) {
+    if (!contents) [[unlikely]] {
         return RejectReason::Malformed;
     }
     if (opens) {
         connect(now, header);
     }
     // The application hears of a new life, and gets what it paused on, before newer messages.
-    if (!changes_.empty() || check_held_) {
+    if (!changes_.empty() || check_held_) [[unlikely]] {
         dispatch(now);
         if (!connection_) {
             return RejectReason::Stale;
@@ -146,7 +147,7 @@ std::optional<RejectReason> Peer::on_frames(Time now, const wire::Packet& packet
     const bool was_leaving = peer_is_leaving();
     connection_->receive(now, packet, *contents, datagram);
     check_held_ |= !host_.may_call(); // A handler threw, so these messages may be held.
-    if (peer_is_leaving() && !was_leaving) {
+    if (peer_is_leaving() && !was_leaving) [[unlikely]] {
         changes_.push_back(PeerEvent::Closed);
         announced_ = false;
         // The peer evidently has the connection, and now waits for this side's goodbye on it.
@@ -156,7 +157,7 @@ std::optional<RejectReason> Peer::on_frames(Time now, const wire::Packet& packet
     return std::nullopt;
 }
 
-[[gnu::noinline]] void Peer::connect(Time now, const wire::Header& answer) {
+[[gnu::cold, gnu::noinline]] void Peer::connect(Time now, const wire::Header& answer) {
     const bool restarted = connection_ && !peer_is_leaving() &&
                            connection_->terms().peer.life != answer.introduction.life;
     disconnect();
@@ -180,7 +181,17 @@ bool Peer::is_urgent() const {
            (connection_ && connection_->receiver().ack_policy().urgent());
 }
 
+bool Peer::is_steady() const {
+    return phase_ == Phase::Open && connection_ && !doubted_ && !peer_is_leaving();
+}
+
 void Peer::update_phase(Time now) {
+    if (!is_steady()) {
+        advance_phase(now);
+    }
+}
+
+[[gnu::cold, gnu::noinline]] void Peer::advance_phase(Time now) {
     if (phase_ == Phase::Aborting) {
         outbox_.give_up();
     }
@@ -205,6 +216,14 @@ bool Peer::handshake_delays_close(Time now) const {
 }
 
 Time Peer::give_up_at() const {
+    if (!is_steady() || handshake_.dialling_since()) {
+        return give_up_unsteady_at();
+    }
+    const std::optional<Time> since = connection_->sender().unanswered_since();
+    return since ? *since + host_.settings.peer_timeout : never;
+}
+
+[[gnu::cold, gnu::noinline]] Time Peer::give_up_unsteady_at() const {
     Duration patience = host_.settings.peer_timeout;
     std::optional<Time> since = handshake_.dialling_since();
     if (connection_) {
@@ -244,13 +263,17 @@ void Peer::give_up() {
     }
 }
 
-[[gnu::noinline]] void Peer::fire_timers(Time now) {
+void Peer::fire_timers(Time now) {
     if (stale_timers_) {
         set_timers();
     }
-    if (now < earliest_timer_) {
-        return;
+    if (earliest_timer_ <= now) [[unlikely]] {
+        fire_due_timers(now);
     }
+}
+
+[[gnu::noinline]] void Peer::fire_due_timers(Time now) {
+    fill_timer_table();
     stale_timers_ = true;
     if (timers_.fire(Timer::Expiry, now)) {
         outbox_.expire(now);
@@ -270,22 +293,34 @@ void Peer::give_up() {
     }
 }
 
-[[gnu::flatten]] void Peer::set_timers() {
-    if (connection_ && !doubted_) {
-        connection_->sender().set_timers(timers_);
+void Peer::list_timers(auto& timers) const {
+    if (connection_ && !doubted_) [[likely]] {
+        connection_->sender().set_timers(timers);
     } else {
         for (const Timer timer :
              {Timer::Retransmit, Timer::Reorder, Timer::Status, Timer::Pace, Timer::Repair}) {
-            timers_.set(timer, never);
+            timers.set(timer, {never});
         }
     }
-    const Time ack_at = connection_ ? connection_->receiver().ack_policy().deadline() : never;
-    timers_.set(Timer::Ack, ack_at);
-    timers_.set(Timer::Handshake, handshake_.deadline());
-    timers_.set(Timer::Expiry, outbox_.next_expiry());
-    timers_.set(Timer::GiveUp, give_up_at());
-    timers_.set(Timer::Trim, trim_at_);
-    earliest_timer_ = timers_.earliest();
+    timers.set(Timer::Ack, {connection_ ? connection_->receiver().ack_policy().deadline() : never});
+    timers.set(Timer::Handshake, handshake_.deadline());
+    timers.set(Timer::Expiry, {outbox_.next_expiry()});
+    timers.set(Timer::GiveUp, {give_up_at()});
+    timers.set(Timer::Trim, {trim_at_});
+}
+
+/// Most deadlines move before they come, so the table waits until one is due or somebody watches.
+[[gnu::noinline, gnu::flatten]] void Peer::set_timers() {
+    EarliestTimer earliest;
+    list_timers(earliest);
+    earliest_timer_ = earliest.at;
+    if (reporter_.observed()) [[unlikely]] {
+        fill_timer_table();
+    }
+}
+
+[[gnu::noinline]] void Peer::fill_timer_table() {
+    list_timers(timers_);
 }
 
 /// However short a class 0 fragment is, it takes the room of its whole message.
@@ -295,7 +330,7 @@ bool Peer::holds_stray_fragments() const {
 
 void Peer::note_traffic(Time now, std::size_t bytes) {
     last_traffic_ = now;
-    if (trim_at_ == never) {
+    if (trim_at_ == never) [[unlikely]] {
         bytes_since_trim_ += bytes;
         if (bytes_since_trim_ > bytes_worth_trimming || holds_stray_fragments()) {
             trim_at_ = now + quiet_before_trim;
@@ -324,7 +359,7 @@ void Peer::trim(Time now) {
 [[gnu::noinline, gnu::flatten]] void Peer::dispatch(Time now) {
     update_phase(now);
     SendBuffer& buffer = outbox_.buffer();
-    while (host_.may_call() && !changes_.empty()) {
+    while (!changes_.empty() && host_.may_call()) [[unlikely]] {
         const PeerEvent change = changes_.pop_front();
         reporter_.emit(event::PeerChanged{change});
         host_.announce(*this, change);
@@ -333,11 +368,15 @@ void Peer::trim(Time now) {
     for (std::size_t left = buffer.outcomes(); left > 0 && host_.may_call(); --left) {
         report_outcome(buffer.take_outcome());
     }
-    if (host_.may_call() && std::exchange(check_held_, false) && connection_) {
-        connection_->receiver().deliver_held(now);
-        stale_timers_ = true;
+    if (check_held_ && host_.may_call()) [[unlikely]] {
+        check_held_ = false;
+        if (connection_) {
+            connection_->receiver().deliver_held(now);
+            stale_timers_ = true;
+        }
     }
-    if (host_.may_call() && !peer_is_leaving() && buffer.take_writable() && phase_ == Phase::Open) {
+    if (buffer.has_refused() && host_.may_call() && !peer_is_leaving() && buffer.take_writable() &&
+        phase_ == Phase::Open) [[unlikely]] {
         host_.writable(*this);
     }
     // A handler threw, and messages may have been held back for that alone.
@@ -353,16 +392,14 @@ void Peer::trim(Time now) {
     host_.settle(*this, settled.id, settled.outcome);
 }
 
-[[gnu::noinline, gnu::flatten]] std::size_t Peer::write_packet(Time now,
-                                                               std::span<std::byte> buffer) {
+std::size_t Peer::write_packet(Time now, std::span<std::byte> buffer) {
     outbox_.expire(now);
     update_phase(now);
     std::size_t size = 0;
     if (handshake_.has_packet(now)) [[unlikely]] {
         size = handshake_.write_packet(now, buffer, connection_.get());
-    } else if (connection_) {
-        size =
-            doubted_ ? connection_->write_ack(now, buffer) : connection_->write_packet(now, buffer);
+    } else if (connection_) [[likely]] {
+        size = connection_->write_packet(now, buffer, doubted_);
     }
     if (size == 0) {
         stale_timers_ = false;

@@ -72,12 +72,18 @@ private:
     std::optional<RejectReason> on_frames(Time now, const wire::Packet& packet, ByteSpan datagram);
     void connect(Time now, const wire::Header& answer);
     void disconnect();
+    bool is_steady() const;
     void update_phase(Time now);
+    void advance_phase(Time now);
     bool handshake_delays_close(Time now) const;
     Time give_up_at() const;
+    Time give_up_unsteady_at() const;
     void give_up();
     void trim(Time now);
+    void list_timers(auto& timers) const;
     void set_timers();
+    void fill_timer_table();
+    void fire_due_timers(Time now);
     bool holds_stray_fragments() const;
     void note_traffic(Time now, std::size_t bytes);
     void report_outcome(const event::MessageSettled& settled);

@@ -24,6 +24,8 @@ public:
     void trim() { ranges_.trim(); }
 
 private:
+    void insert_anywhere(std::uint64_t number);
+
     Ring<wire::Range> ranges_;
 };
 

@@ -17,8 +17,8 @@ ReceiveLane::Slot* ReceiveLane::open_slot(std::uint64_t sequence) {
     return slots_[index].fate == Slot::Fate::Open ? &slots_[index] : nullptr;
 }
 
-[[gnu::noinline]] void ReceiveLane::on_message_out_of_turn(std::uint64_t sequence,
-                                                           ByteSpan payload) {
+[[gnu::noinline, gnu::flatten]] void ReceiveLane::on_message_out_of_turn(std::uint64_t sequence,
+                                                                         ByteSpan payload) {
     Slot* const slot = open_slot(sequence);
     if (slot == nullptr || slot->message.exists()) {
         return;
@@ -116,11 +116,10 @@ void ReceiveLane::on_settled(std::uint64_t below) {
 }
 
 [[gnu::flatten]] bool ReceiveLane::write_report(wire::Writer& out) const {
-    const std::size_t mark_size = 2 + wire::varint_size(next_);
-    const std::size_t most_for_both = mark_size + 2 + 2 * wire::varint_size(next_);
     std::uint64_t below = next_;
-    for (std::size_t i = 0; i < dropped_.size(); ++i) {
-        if (out.room() < most_for_both) {
+    for (std::size_t i = 0; i < dropped_.size(); ++i) [[unlikely]] {
+        const std::size_t most_with_the_mark = 2 + 2 + 3 * wire::varint_size(next_);
+        if (out.room() < most_with_the_mark) {
             below = dropped_[i].begin;
             break;
         }

@@ -18,35 +18,46 @@ constexpr std::size_t late_arrivals_told = wire::max_ack_ranges - newest_ranges;
 
 void ReceiveWindow::add(std::uint64_t number) {
     received_.insert(number);
-    if (number < end_) {
+    if (number < end_) [[unlikely]] {
         if (late_arrivals_.size() == late_arrivals_told) {
             late_arrivals_.pop_front();
         }
         late_arrivals_.push_back(number);
     }
     end_ = std::max(end_, number + 1);
-    if (received_.size() > most_ranges) {
+    if (received_.size() > most_ranges) [[unlikely]] {
         forget_oldest();
     }
 }
 
 void ReceiveWindow::raise_floor(std::uint64_t floor) {
     floor_ = std::max(floor_, floor);
-    while (received_.size() > spare_ranges && received_[spare_ranges].end <= floor_) {
+    while (received_.size() > spare_ranges && received_[spare_ranges].end <= floor_) [[unlikely]] {
         forget_oldest();
     }
-    while (!late_arrivals_.empty() && late_arrivals_.front() < floor_) {
+    while (!late_arrivals_.empty() && late_arrivals_.front() < floor_) [[unlikely]] {
         late_arrivals_.pop_front();
     }
 }
 
-void ReceiveWindow::forget_oldest() {
+[[gnu::noinline]] void ReceiveWindow::forget_oldest() {
     // A late packet is added after the floor that it raised, so it may lie below the mark.
     forgotten_below_ = std::max(forgotten_below_, received_.front().end);
     received_.erase_below(forgotten_below_);
 }
 
 std::span<const wire::Range> ReceiveWindow::ranges_to_ack() {
+    if (end_ <= floor_) [[unlikely]] {
+        return {};
+    }
+    if (received_.back().begin > floor_) {
+        return select_ranges();
+    }
+    above_floor_ = {floor_, end_};
+    return {&above_floor_, 1};
+}
+
+[[gnu::noinline]] std::span<const wire::Range> ReceiveWindow::select_ranges() {
     selected_.clear();
     for (std::size_t i = received_.size(); i > 0 && selected_.size() < newest_ranges; --i) {
         if (received_[i - 1].end <= floor_) {

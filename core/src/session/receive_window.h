@@ -18,7 +18,7 @@ public:
 
     /// A number too old to remember counts as seen: its reliable data has been sent again.
     bool seen(std::uint64_t number) const {
-        return number < forgotten_below_ || received_.contains(number);
+        return number < end_ && (number < forgotten_below_ || received_.contains(number));
     }
 
     void add(std::uint64_t number);
@@ -34,10 +34,12 @@ public:
 
 private:
     void forget_oldest();
+    std::span<const wire::Range> select_ranges();
 
     RangeSet received_;
     Ring<std::uint64_t> late_arrivals_;
     std::vector<wire::Range> selected_;
+    wire::Range above_floor_; ///< Takes the place of `selected_` while there is no hole.
     std::uint64_t forgotten_below_;
     std::uint64_t floor_;
     std::uint64_t end_;

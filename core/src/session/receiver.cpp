@@ -55,12 +55,12 @@ Receiver::Receiver(Host& host, Delivery& delivery, Reporter& reporter)
 void Receiver::on_packet(Time now, const wire::Header& header, const Contents& contents) {
     // An original that arrives after repair rebuilt it is a duplicate, but was not lost.
     loss_meter_.on_arrival(header.number, header.floor);
-    if (is_duplicate(header.number)) {
+    if (is_duplicate(header.number)) [[unlikely]] {
         return;
     }
     window_.raise_floor(header.floor);
     record(now, header.number, {contents.elicits_ack, (header.flags & wire::flag_patient) != 0});
-    if ((header.flags & wire::flag_protected) != 0) {
+    if ((header.flags & wire::flag_protected) != 0) [[unlikely]] {
         decoder().add_source(header.number, contents.message_frames);
     }
 }
@@ -74,7 +74,7 @@ void Receiver::record(Time now, std::uint64_t number, AckPolicy::Arrival arrival
 
 void Receiver::on_frame(Time now, const wire::Header& header, const wire::Frame& frame) {
     const std::uint64_t largest = window_.end() - 1;
-    if (const auto* messages = std::get_if<wire::Messages>(&frame)) {
+    if (const auto* messages = std::get_if<wire::Messages>(&frame)) [[likely]] {
         inbox_.on_frame(*messages, largest);
     } else if (const auto* fragment = std::get_if<wire::Fragment>(&frame)) {
         inbox_.on_frame(*fragment, largest, now);
@@ -89,17 +89,20 @@ void Receiver::on_frame(Time now, const wire::Header& header, const wire::Frame&
     }
 }
 
-void Receiver::on_repair(std::uint64_t number, const wire::Repair& frame) {
+[[gnu::noinline]] void Receiver::on_repair(std::uint64_t number, const wire::Repair& frame) {
     if (!decoder().add_repair(number, frame)) {
         ++reporter_.stats.repair_wasted;
         reporter_.emit(event::RepairWasted{number});
     }
 }
 
-[[gnu::noinline]] void Receiver::handle_rebuilt(Time now) {
-    if (!decoder_) {
-        return;
+void Receiver::handle_rebuilt(Time now) {
+    if (decoder_) [[unlikely]] {
+        take_rebuilt(now);
     }
+}
+
+[[gnu::noinline]] void Receiver::take_rebuilt(Time now) {
     reporter_.stats.repair_wasted += decoder_->take_abandoned();
     while (const auto rebuilt = decoder_->take_rebuilt()) {
         const auto contents = survey(rebuilt->frames, decoded_frames_);
@@ -118,7 +121,7 @@ void Receiver::on_repair(std::uint64_t number, const wire::Repair& frame) {
     }
 }
 
-void Receiver::deliver_held(Time now) {
+[[gnu::noinline]] void Receiver::deliver_held(Time now) {
     if (inbox_.deliver_held(window_.end())) {
         ack_policy_.send_now(now);
     }
@@ -126,7 +129,7 @@ void Receiver::deliver_held(Time now) {
 
 bool Receiver::write_feedback(Time now, wire::Writer& out, std::size_t ack_room) {
     bool complete = true;
-    if (const auto ranges = window_.ranges_to_ack(); !ranges.empty()) {
+    if (const auto ranges = window_.ranges_to_ack(); !ranges.empty()) [[likely]] {
         wire::Writer part({out.take(0).data(), ack_room});
         complete =
             wire::write_ack(part, ranges, microseconds(ack_policy_.delay(now))) == ranges.size();
@@ -142,17 +145,17 @@ void Receiver::attach_ack(Time now, wire::Writer& out) {
     }
     wire::Writer attempt = out;
     const auto loss = loss_meter_.news();
-    if (write_feedback(now, attempt, attempt.room())) {
+    if (write_feedback(now, attempt, attempt.room())) [[likely]] {
         out = attempt;
         ack_policy_.on_ack_sent();
-        if (loss && wire::write_frame(out, *loss)) {
+        if (loss && wire::write_frame(out, *loss)) [[unlikely]] {
             loss_meter_.on_reported();
         }
     }
 }
 
 void Receiver::write_ack(Time now, wire::Writer& out) {
-    if (const auto loss = loss_meter_.news(); loss && wire::write_frame(out, *loss)) {
+    if (const auto loss = loss_meter_.news(); loss && wire::write_frame(out, *loss)) [[unlikely]] {
         loss_meter_.on_reported();
     }
     // Half is kept for the Delivered marks, which return the sender's credit.

@@ -50,6 +50,7 @@ public:
 
 private:
     void record(Time now, std::uint64_t number, AckPolicy::Arrival arrival);
+    void take_rebuilt(Time now);
     void on_repair(std::uint64_t number, const wire::Repair& frame);
     bool write_feedback(Time now, wire::Writer& out, std::size_t ack_room);
     repair::Decoder& decoder();

@@ -26,7 +26,7 @@ public:
 
     /// Adds a slot for the caller to fill. It holds whatever was there before.
     T& append() {
-        if (size_ == capacity_) [[unlikely]] {
+        if (size_ == capacity()) [[unlikely]] {
             move_to(size_ == 0 ? 2 : 2 * size_);
         }
         return slots_[slot_of(size_++)];
@@ -37,6 +37,12 @@ public:
         ++head_;
         --size_;
         return value;
+    }
+
+    void drop_front(std::uint32_t count) {
+        assert(count <= size_);
+        head_ += count;
+        size_ -= count;
     }
 
     /// This and `erase` shift what follows, so they are cheap near the back.
@@ -61,15 +67,18 @@ public:
         while (capacity < size_) {
             capacity *= 2;
         }
-        if (capacity < capacity_) {
+        if (capacity < this->capacity()) {
             move_to(capacity);
         }
     }
 
 private:
+    /// A power of two, or zero.
+    std::uint32_t capacity() const { return mask_ + 1; }
+
     std::size_t slot_of(std::size_t index) const {
         assert(index < size_);
-        return (head_ + index) & (capacity_ - 1);
+        return (head_ + static_cast<std::uint32_t>(index)) & mask_;
     }
 
     [[gnu::noinline]] void move_to(std::uint32_t capacity) {
@@ -79,11 +88,11 @@ private:
         }
         slots_ = std::move(slots);
         head_ = 0;
-        capacity_ = capacity;
+        mask_ = capacity - 1;
     }
 
     std::unique_ptr<T[]> slots_;
-    std::uint32_t capacity_ = 0; ///< A power of two, or zero.
+    std::uint32_t mask_ = UINT32_MAX;
     std::uint32_t head_ = 0;
     std::uint32_t size_ = 0;
 };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "session/never.h"
+
 namespace taut::detail {
 
 RttEstimator::RttEstimator(Duration first_sample, Duration floor)
@@ -12,14 +14,14 @@ RttEstimator::RttEstimator(Duration first_sample, Duration floor)
 
 void RttEstimator::add_sample(Duration sample) {
     latest_ = sample;
-    least_ = std::min(least_, sample);
+    least_ = earlier(least_, sample);
     variation_ = (3 * variation_ + std::chrono::abs(smoothed_ - sample)) / 4;
     smoothed_ = (7 * smoothed_ + sample) / 8;
     update_rto();
 }
 
 void RttEstimator::update_rto() {
-    rto_ = smoothed_ + std::max(granularity, 4 * variation_);
+    rto_ = smoothed_ + later(granularity, 4 * variation_);
     rto_term_ = granularity >= 4 * variation_ ? TimerTerm::Granularity : TimerTerm::Variance;
     if (rto_ < floor_) {
         rto_ = floor_;
@@ -29,7 +31,7 @@ void RttEstimator::update_rto() {
 
 Duration backed_off(Duration interval, unsigned attempts) {
     const unsigned doublings = std::min(attempts - std::min(attempts, linear_attempts), 10U);
-    return std::max(interval, std::min(interval * (1 << doublings), longest_backoff));
+    return later(interval, earlier(interval * (1 << doublings), longest_backoff));
 }
 
 } // namespace taut::detail

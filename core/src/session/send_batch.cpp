@@ -12,6 +12,13 @@ constexpr std::size_t most_bytes = 65'507;
 } // namespace
 
 std::span<std::byte> SendBatch::reserve() {
+    if (used_ + max_datagram_ > bytes_.size() || datagrams_.size() == most_datagrams) [[unlikely]] {
+        return make_room();
+    }
+    return std::span(bytes_).subspan(used_, max_datagram_);
+}
+
+[[gnu::noinline]] std::span<std::byte> SendBatch::make_room() {
     const auto is_full = [this] {
         return datagrams_.size() == most_datagrams || used_ + max_datagram_ > most_bytes;
     };
@@ -27,7 +34,7 @@ std::span<std::byte> SendBatch::reserve() {
     return std::span(bytes_).subspan(used_, max_datagram_);
 }
 
-[[gnu::noinline]] void SendBatch::grow() {
+void SendBatch::grow() {
     std::vector<std::byte> larger(std::max(used_ + max_datagram_, std::min(2 * used_, most_bytes)));
     std::copy_n(bytes_.begin(), used_, larger.begin());
     for (Datagram& datagram : datagrams_) {
@@ -46,14 +53,15 @@ void SendBatch::commit(const Endpoint& to, std::size_t size) {
 
 [[gnu::noinline]] void SendBatch::offer() {
     // A transport may take fewer than it could, so only taking none shows that it is full.
-    while (!empty()) {
-        const std::size_t taken = std::min(transport_.send(datagrams_), datagrams_.size());
+    for (std::size_t taken = 0; (taken = transport_.send(datagrams_)) < datagrams_.size();)
+        [[unlikely]] {
         if (taken == 0) {
             return;
         }
         datagrams_.erase(datagrams_.begin(),
                          datagrams_.begin() + static_cast<std::ptrdiff_t>(taken));
     }
+    datagrams_.clear();
     used_ = 0;
 }
 

@@ -29,6 +29,7 @@ public:
     void trim();
 
 private:
+    std::span<std::byte> make_room();
     void grow();
     void offer();
 

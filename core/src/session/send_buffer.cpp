@@ -23,7 +23,7 @@ bool SendBuffer::admit(wire::Lane lane, std::size_t size, const Outgoing* replac
     // A fresh value may be longer than the stale one, and must not be refused for that.
     const std::uint64_t most = std::uint64_t{limit(channel)} * (replaced != nullptr ? 2 : 1);
     const bool fits = others == 0 || others + size + message_charge <= most;
-    if (fits && outcomes_.size() < most_outcomes) {
+    if (fits && outcomes_.size() < most_outcomes) [[likely]] {
         return true;
     }
     note_refusal(channel, size);
@@ -43,47 +43,61 @@ Outgoing& SendBuffer::store(wire::Lane lane, ByteSpan payload, const SendOptions
     message->id = lane.reserved() ? 0 : host_.next_message_id();
     message->size = static_cast<std::uint32_t>(payload.size());
     message->lane = lane;
-    if (options.ttl) {
-        message->expires = host_.now() + std::min(*options.ttl, longest_ttl);
-        by_expiry_.emplace(std::pair(message->expires, message->id), message);
-    }
-    if (options.key) {
-        message->keyed = true;
-        message->key = *options.key;
-        by_key_.emplace(std::pair(lane.channel(), message->key), message);
+    if (options.ttl || options.key) [[unlikely]] {
+        index(*message, options);
     }
     charged_[lane.channel()] += static_cast<std::uint32_t>(message->charge());
     ++unreported_;
     return *message;
 }
 
-Outgoing* SendBuffer::find(std::uint8_t channel, std::uint64_t key) const {
-    const auto found = by_key_.find(std::pair(channel, key));
-    return found == by_key_.end() ? nullptr : found->second;
+[[gnu::noinline]] void SendBuffer::index(Outgoing& message, const SendOptions& options) {
+    if (options.ttl) {
+        message.expires = host_.now() + std::min(*options.ttl, longest_ttl);
+        by_expiry_.emplace(std::pair(message.expires, message.id), &message);
+        next_expiry_ = first_to_expire().expires;
+    }
+    if (options.key) {
+        message.keyed = true;
+        message.key = *options.key;
+        by_key_.emplace(std::pair(message.lane.channel(), message.key), &message);
+    }
 }
 
-void SendBuffer::withdraw(Outgoing& message) {
-    if (message.withdrawn) {
-        return;
-    }
-    message.withdrawn = true;
-    charged_[message.lane.channel()] -= static_cast<std::uint32_t>(message.charge());
+[[gnu::noinline]] void SendBuffer::unindex(const Outgoing& message) {
     if (message.expires != never) {
         by_expiry_.erase(std::pair(message.expires, message.id));
+        next_expiry_ = by_expiry_.empty() ? never : first_to_expire().expires;
     }
     if (message.keyed) {
         by_key_.erase(std::pair(message.lane.channel(), message.key));
     }
 }
 
+[[gnu::noinline]] Outgoing* SendBuffer::find(std::uint8_t channel, std::uint64_t key) const {
+    const auto found = by_key_.find(std::pair(channel, key));
+    return found == by_key_.end() ? nullptr : found->second;
+}
+
+void SendBuffer::withdraw(Outgoing& message) {
+    if (message.withdrawn) [[unlikely]] {
+        return;
+    }
+    message.withdrawn = true;
+    charged_[message.lane.channel()] -= static_cast<std::uint32_t>(message.charge());
+    if (message.expires != never || message.keyed) [[unlikely]] {
+        unindex(message);
+    }
+}
+
 void SendBuffer::report(Outgoing& message, Outcome outcome) {
     withdraw(message);
-    if (message.reported) {
+    if (message.reported) [[unlikely]] {
         return;
     }
     message.reported = true;
     --unreported_;
-    if (message.lane.reliable() && !message.lane.reserved()) {
+    if (message.lane.reliable() && !message.lane.reserved()) [[likely]] {
         outcomes_.push_back({message.id, outcome});
     }
 }
@@ -97,7 +111,7 @@ std::size_t SendBuffer::charged() const {
     return std::accumulate(charged_.begin(), charged_.end(), std::size_t{0});
 }
 
-std::uint32_t SendBuffer::writable_channels() const {
+[[gnu::noinline]] std::uint32_t SendBuffer::writable_channels() const {
     std::uint32_t channels = 0;
     for (std::uint32_t left = refused_; left != 0; left &= left - 1) {
         const auto channel = static_cast<std::size_t>(std::countr_zero(left));

@@ -16,9 +16,10 @@ public:
     Outgoing& store(wire::Lane lane, ByteSpan payload, const SendOptions& options);
 
     Outgoing* find(std::uint8_t channel, std::uint64_t key) const;
-    Outgoing* first_to_expire() const {
-        return by_expiry_.empty() ? nullptr : by_expiry_.begin()->second;
-    }
+
+    /// `never` if no message has a `ttl`.
+    Time next_expiry() const { return next_expiry_; }
+    Outgoing& first_to_expire() const { return *by_expiry_.begin()->second; }
 
     /// Each of these three includes the one before it. Only `finish` may not be repeated.
     void withdraw(Outgoing& message);
@@ -33,7 +34,8 @@ public:
     event::MessageSettled take_outcome() { return outcomes_.pop_front(); }
 
     /// Whether a channel that refused a message now has room for it, and some to spare.
-    bool is_writable() const { return refused_ != 0 && writable_channels() != 0; }
+    bool has_refused() const { return refused_ != 0; }
+    bool is_writable() const { return has_refused() && writable_channels() != 0; }
     bool take_writable();
 
     /// Arms `take_writable` for a refusal made elsewhere.
@@ -46,12 +48,15 @@ private:
         return channel == wire::reserved_channel ? reserved_capacity : host_.settings.send_buffer;
     }
     std::uint32_t writable_channels() const;
+    void index(Outgoing& message, const SendOptions& options);
+    void unindex(const Outgoing& message);
 
     Host& host_;
     std::array<std::uint32_t, channel_count + 1> charged_{};
     std::array<std::uint32_t, channel_count> wanted_{};
     std::uint32_t refused_ = 0; ///< A bit for each channel.
     std::size_t unreported_ = 0;
+    Time next_expiry_ = never;
     PooledMap<std::pair<std::uint8_t, std::uint64_t>, Outgoing*> by_key_;
     PooledMap<std::pair<Time, MessageId>, Outgoing*> by_expiry_;
     Ring<event::MessageSettled> outcomes_;

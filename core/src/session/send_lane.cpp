@@ -49,6 +49,16 @@ bool SendLane::can_write() const {
 }
 
 void SendLane::write(wire::Writer& out, Manifest& manifest) {
+    const bool only_whole_ones = resends_.empty() && partial_ == nullptr;
+    if (only_whole_ones && (!write_whole_messages(out, manifest) || !has_work())) [[likely]] {
+        return;
+    }
+    wire::Writer rest = out; // An address that escapes would keep `out` from registers.
+    write_any(rest, manifest);
+    out = rest;
+}
+
+[[gnu::noinline]] void SendLane::write_any(wire::Writer& out, Manifest& manifest) {
     for (; !resends_.empty(); resends_.pop_front()) {
         Resend& resend = resends_.front();
         if (resend.piece.starts_packet && manifest.replaces) {
@@ -88,7 +98,7 @@ void SendLane::start(Outgoing& message) {
     waiting_.remove(message);
     message.started = true;
     message.sequence = next_sequence();
-    if (lane_.reliable()) {
+    if (lane_.reliable()) [[likely]] {
         started_.push_back(&message);
         started_charge_ += message.charge();
         credit_.take(message);
@@ -98,13 +108,13 @@ void SendLane::start(Outgoing& message) {
 }
 
 void SendLane::on_fully_written(Outgoing& message) {
-    if (!lane_.reliable()) {
+    if (!lane_.reliable()) [[unlikely]] {
         buffer_.finish(message, Outcome::Unknown);
     }
 }
 
 void SendLane::record(const Piece& piece, Manifest& manifest) const {
-    if (lane_.reliable() && piece.count > 0) {
+    if (lane_.reliable() && piece.count > 0) [[likely]] {
         manifest.pieces.push_back(piece);
     }
 }
@@ -117,7 +127,7 @@ void SendLane::record(const Piece& piece, Manifest& manifest) const {
          may_start(next) && !credit_.must_fragment(*next) && !credit_.peer_refuses(*next);
          next = waiting_.front()) {
         room_left = frame.add(next->payload());
-        if (!room_left) {
+        if (!room_left) [[unlikely]] {
             break;
         }
         start(*next);
@@ -143,7 +153,7 @@ std::uint32_t SendLane::write_fragment(wire::Writer& out, const Outgoing& messag
     return count;
 }
 
-[[gnu::noinline]] bool SendLane::write_partial(wire::Writer& out, Manifest& manifest) {
+bool SendLane::write_partial(wire::Writer& out, Manifest& manifest) {
     partial_offset_ += write_fragment(out, *partial_, {partial_offset_, partial_->size}, manifest);
     if (partial_offset_ < partial_->size) {
         return false;
@@ -160,7 +170,7 @@ Outgoing* SendLane::still_wanted(std::uint64_t sequence) {
     return message->withdrawn ? nullptr : message;
 }
 
-[[gnu::noinline]] bool SendLane::write_resend(wire::Writer& out, Piece& piece, Manifest& manifest) {
+bool SendLane::write_resend(wire::Writer& out, Piece& piece, Manifest& manifest) {
     if (piece.kind == Piece::Kind::Messages) {
         return resend_messages(out, piece, manifest);
     }

@@ -76,6 +76,8 @@ private:
     void on_fully_written(Outgoing& message);
     void release_oldest(Outcome outcome);
 
+    void write_any(wire::Writer& out, Manifest& manifest);
+
     /// Each of these says whether it finished its work, leaving room for more.
     bool write_resend(wire::Writer& out, Piece& piece, Manifest& manifest);
     bool resend_messages(wire::Writer& out, Piece& piece, Manifest& manifest);

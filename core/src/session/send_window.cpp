@@ -13,11 +13,12 @@ void SendWindow::add(const SentPacket& sent, std::span<const Piece> pieces) {
     for (const Piece& each : pieces) {
         pieces_.append() = each;
     }
-    if (packet.state == State::InFlight) {
+    if (packet.state == State::InFlight) [[likely]] {
         ++in_flight_;
         background_in_flight_ += packet.background ? 1 : 0;
+    } else {
+        advance_floor();
     }
-    advance_floor();
 }
 
 std::uint64_t SendWindow::next_unacked(std::uint64_t number) {
@@ -45,7 +46,7 @@ void SendWindow::mark_lost(std::uint64_t number) {
 
 void SendWindow::finish(std::uint64_t number, State state) {
     SentPacket& packet = packets_[index_of(number)];
-    if (packet.state == State::InFlight) {
+    if (packet.state == State::InFlight) [[likely]] {
         --in_flight_;
         background_in_flight_ -= packet.background ? 1 : 0;
     }
@@ -62,12 +63,11 @@ void SendWindow::advance_floor() {
 void SendWindow::forget(Time keep_from, std::size_t limit) {
     while (base_ < floor_) {
         const SentPacket& oldest = packets_.front();
-        if (oldest.state != State::Acked && oldest.sent >= keep_from && records() <= limit) {
+        if (oldest.state != State::Acked && oldest.sent >= keep_from && records() <= limit)
+            [[unlikely]] {
             break;
         }
-        for (std::uint32_t i = 0; i < oldest.piece_count; ++i) {
-            pieces_.pop_front();
-        }
+        pieces_.drop_front(oldest.piece_count);
         piece_base_ += oldest.piece_count;
         packets_.pop_front();
         ++base_;

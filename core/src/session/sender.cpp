@@ -35,8 +35,11 @@ Sender::Sender(const Settings& settings, Outbox& outbox, Reporter& reporter, Dur
 
 std::uint64_t Sender::lanes_with_room() const {
     const std::size_t size = settings_.window;
-    if (window_.in_flight() >= size) {
+    if (window_.in_flight() >= size) [[unlikely]] {
         return window_.in_flight() < size + reserved_packets ? reserved_lanes : 0;
+    }
+    if (outbox_.background_lanes() == 0) [[likely]] {
+        return all_lanes;
     }
     const std::size_t kept_for_top = size > 1 ? (size + 7) / 8 : 0;
     const bool background_full = window_.background_in_flight() >= size - kept_for_top;
@@ -50,15 +53,22 @@ bool Sender::goodbye_due() const {
 }
 
 bool Sender::has_data(Time now) {
-    if (!outbox_.can_write(lanes_with_room()) && !probe_owed_ && !goodbye_due()) {
+    const bool has_messages = outbox_.has_active_lanes() && outbox_.can_write(lanes_with_room());
+    if (!has_messages && !probe_owed_ && !goodbye_due()) {
         pacer_.rest();
-    } else if (pacer_.allows(now)) {
+    } else if (pacer_.allows(now)) [[likely]] {
         return true;
     }
-    if (planner_ && has_backlog()) {
-        planner_->guard().on_backlog(now);
+    if (planner_) [[unlikely]] {
+        note_backlog(now);
     }
     return false;
+}
+
+[[gnu::noinline]] void Sender::note_backlog(Time now) {
+    if (has_backlog()) {
+        planner_->guard().on_backlog(now);
+    }
 }
 
 bool Sender::write_data(Time now, wire::Writer& out, wire::Header& header) {
@@ -68,13 +78,13 @@ bool Sender::write_data(Time now, wire::Writer& out, wire::Header& header) {
     building_.sent = now;
     write_control(now, out);
     write_messages(now, out, header);
-    if (out.size() == header_size) {
+    if (out.size() == header_size) [[unlikely]] {
         write_control(now, out); // Dropping the last message may have made the goodbye due.
     }
-    if (std::exchange(probe_owed_, false) && manifest_.lanes == 0) {
+    if (std::exchange(probe_owed_, false) && manifest_.lanes == 0) [[unlikely]] {
         wire::write_frame(out, wire::Ping{});
     }
-    if (out.size() == header_size) {
+    if (out.size() == header_size) [[unlikely]] {
         pacer_.rest(); // What was to be resent has been delivered or withdrawn meanwhile.
         return false;
     }
@@ -84,11 +94,11 @@ bool Sender::write_data(Time now, wire::Writer& out, wire::Header& header) {
 void Sender::write_control(Time now, wire::Writer& out) {
     if (!awaits_news()) {
         last_status_ = now;
-    } else if (now - last_status_ >= std::max(longest_backoff, 2 * rtt_.rto())) {
+    } else if (now - last_status_ >= later(longest_backoff, 2 * rtt_.rto())) [[unlikely]] {
         wire::write_frame(out, wire::Ping{});
         last_status_ = now;
     }
-    if (goodbye_due()) {
+    if (goodbye_due()) [[unlikely]] {
         wire::write_frame(out, wire::Close{});
         goodbye_ = Goodbye::InFlight;
         building_.goodbye = true;
@@ -98,13 +108,16 @@ void Sender::write_control(Time now, wire::Writer& out) {
 
 void Sender::write_messages(Time now, wire::Writer& out, wire::Header& header) {
     // Repair rebuilds only the messages, yet the whole packet is then acked.
-    const bool protect = planner_ && planner_->protects(now) && !building_.goodbye &&
-                         header.type == wire::PacketType::Numbered;
-    const std::size_t kept = protect ? wire::max_repair_overhead + header_growth : 0;
+    bool protects = false;
+    if (planner_) [[unlikely]] {
+        protects = planner_->protects(now) && !building_.goodbye &&
+                   header.type == wire::PacketType::Numbered;
+    }
+    const std::size_t kept = protects ? wire::max_repair_overhead + header_growth : 0;
     wire::Writer frames({out.take(0).data(), out.room() - std::min(out.room(), kept)});
     outbox_.write(frames, lanes_with_room(), manifest_);
     out.take(frames.size());
-    if (manifest_.lanes == 0) {
+    if (manifest_.lanes == 0) [[unlikely]] {
         return;
     }
     idle_probes_ = 0;
@@ -112,14 +125,19 @@ void Sender::write_messages(Time now, wire::Writer& out, wire::Header& header) {
     building_.resend = manifest_.replaces.has_value();
     building_.patient = is_fast_stream(now) && !building_.resend;
     header.flags |= building_.patient ? wire::flag_patient : 0;
-    if (protect) {
-        if (!encoder_) {
-            encoder_ = std::make_unique<repair::Encoder>();
-        }
-        encoder_->add_source(header.number, frames.written());
-        building_.grace = planner_->on_source(now, out.size(), building_.resend);
+    if (protects) [[unlikely]] {
+        protect(now, header.number, frames.written(), out.size());
         header.flags |= wire::flag_protected;
     }
+}
+
+[[gnu::noinline]] void Sender::protect(Time now, std::uint64_t number, ByteSpan frames,
+                                       std::size_t packet_size) {
+    if (!encoder_) {
+        encoder_ = std::make_unique<repair::Encoder>();
+    }
+    encoder_->add_source(number, frames);
+    building_.grace = planner_->on_source(now, packet_size, building_.resend);
 }
 
 /// Whether another packet is likely to follow soon enough to share this one's ack.
@@ -131,8 +149,8 @@ bool Sender::is_fast_stream(Time now) const {
 void Sender::finish_data(Time now, std::size_t datagram_size) {
     window_.add(building_, manifest_.pieces);
     pacer_.on_sent(now, datagram_size, rtt_.smoothed());
-    if (planner_ && manifest_.lanes != 0) {
-        planner_->earn(datagram_size);
+    if (planner_) [[unlikely]] {
+        planner_->earn(manifest_.lanes != 0 ? datagram_size : 0);
     }
     last_sent_ = now;
     unanswered_since_ = unanswered_since_.value_or(now);
@@ -140,10 +158,13 @@ void Sender::finish_data(Time now, std::size_t datagram_size) {
 }
 
 bool Sender::has_repair(Time now) {
-    return planner_ && planner_->deadline() <= now && planner_->take_turn(now);
+    if (!planner_) [[likely]] {
+        return false;
+    }
+    return planner_->deadline() <= now && planner_->take_turn(now);
 }
 
-[[gnu::noinline]] bool Sender::write_repair(Time now, wire::Writer& out) {
+bool Sender::write_repair(Time now, wire::Writer& out) {
     const auto frame = encoder_ ? encoder_->encode(window_) : std::nullopt;
     if (frame && pacer_.allows(now) && wire::write_frame(out, *frame) &&
         planner_->spend(out.size() + wire::checksum_size)) {
@@ -153,7 +174,7 @@ bool Sender::has_repair(Time now) {
     return false;
 }
 
-[[gnu::noinline]] void Sender::finish_repair(Time now, std::size_t datagram_size) {
+void Sender::finish_repair(Time now, std::size_t datagram_size) {
     window_.add({.sent = now, .state = SentPacket::State::Untracked}, {});
     pacer_.on_sent(now, datagram_size, rtt_.smoothed());
     ++reporter_.stats.repair_sent;
@@ -161,13 +182,13 @@ bool Sender::has_repair(Time now) {
 }
 
 void Sender::on_ack(Time now, const wire::Ack& ack) {
-    if (ack.largest >= window_.next_number()) {
+    if (ack.largest >= window_.next_number()) [[unlikely]] {
         return;
     }
     const std::uint64_t passed_before = window_.passed();
-    if (window_.knows(ack.largest) && ack.largest >= passed_before) {
+    if (window_.knows(ack.largest) && ack.largest >= passed_before) [[likely]] {
         const Duration elapsed = now - window_.at(ack.largest).sent;
-        if (ack.delay_us <= static_cast<std::uint64_t>(elapsed.count() / 1000)) {
+        if (ack.delay_us <= static_cast<std::uint64_t>(elapsed.count() / 1000)) [[likely]] {
             sample_rtt(now, elapsed - std::chrono::microseconds(ack.delay_us));
         }
     }
@@ -175,12 +196,12 @@ void Sender::on_ack(Time now, const wire::Ack& ack) {
     wire::AckRanges ranges(ack);
     while (const auto range = ranges.next()) {
         for (std::uint64_t number = window_.next_unacked(range->begin); number < range->end;
-             number = window_.next_unacked(number + 1)) {
+             number = number + 1 == range->end ? range->end : window_.next_unacked(number + 1)) {
             on_acked(now, number, number < passed_before);
             progress = true;
         }
     }
-    if (!progress) {
+    if (!progress) [[unlikely]] {
         return;
     }
     last_answer_ = now;
@@ -194,10 +215,10 @@ void Sender::on_acked(Time now, std::uint64_t number, bool was_passed) {
     const SentPacket& packet = window_.at(number);
     const SentPacket::State state = packet.state;
     window_.mark_acked(number);
-    if (state == SentPacket::State::Untracked) {
+    if (state == SentPacket::State::Untracked) [[unlikely]] {
         return;
     }
-    if (was_passed) {
+    if (was_passed) [[unlikely]] {
         detector_.on_reordered(now, packet);
     }
     goodbye_ = packet.goodbye ? Goodbye::Acked : goodbye_;
@@ -210,24 +231,24 @@ void Sender::sample_rtt(Time now, Duration sample) {
     // A process that wakes from a pause acks its whole backlog at once. Taken for the path's delay,
     // that would stretch the RTO to many seconds, so the burst counts as one moderate sample. A
     // path that has really slowed keeps giving such samples, and each multiplies the RTO.
-    if (now < backlog_ends_at_) {
+    if (now < backlog_ends_at_) [[unlikely]] {
         return;
     }
-    if (const Duration most = std::max(longest_backoff, 2 * rtt_.rto()); sample > most) {
+    if (const Duration most = later(longest_backoff, 2 * rtt_.rto()); sample > most) [[unlikely]] {
         sample = most;
         backlog_ends_at_ = now + backlog_spread;
     }
-    if (sample > rtt_.rto()) {
+    if (sample > rtt_.rto()) [[unlikely]] {
         detector_.on_delay_spike(now, sample);
     }
     rtt_.add_sample(sample);
-    if (planner_) {
+    if (planner_) [[unlikely]] {
         planner_->guard().on_rtt_sample(now);
     }
     reporter_.emit(event::RttSampled{sample, rtt_.smoothed(), rtt_.variation(), rtt_.rto()});
 }
 
-void Sender::on_loss_report(Time now, const wire::LossReport& report) {
+[[gnu::noinline]] void Sender::on_loss_report(Time now, const wire::LossReport& report) {
     loss_.on_report(report);
     if (planner_) {
         planner_->on_loss_report(now);
@@ -238,7 +259,7 @@ void Sender::detect_losses(Time now) {
     // Records are kept from the floor up, so a peer must not be able to hold it down for long.
     const std::uint64_t most_above_floor = std::uint64_t{64} * settings_.window + 1024;
     while (detector_.reorder_deadline().at <= now ||
-           window_.next_number() - window_.floor() > most_above_floor) {
+           window_.next_number() - window_.floor() > most_above_floor) [[unlikely]] {
         declare_lost(LossCause::LaterAck);
     }
     if (window_.in_flight() == 0) {
@@ -293,17 +314,12 @@ void Sender::abandon_flight() {
     detector_.on_heard();
 }
 
-void Sender::set_timers(Timers& timers) const {
-    timers.set(Timer::Retransmit, detector_.timeout_deadline());
-    timers.set(Timer::Reorder, detector_.reorder_deadline());
-    timers.set(Timer::Pace, pacer_.deadline());
-    timers.set(Timer::Repair, planner_ ? planner_->deadline() : never);
-    Deadline status{never};
-    if (awaits_news() && window_.in_flight() == 0 && !probe_owed_) {
-        const Duration wait = backed_off(rtt_.rto(), idle_probes_);
-        status = {last_sent_ + wait, wait > rtt_.rto() ? TimerTerm::Backoff : rtt_.rto_term()};
+Deadline Sender::status_deadline() const {
+    if (window_.in_flight() > 0 || !awaits_news() || probe_owed_) [[likely]] {
+        return {never};
     }
-    timers.set(Timer::Status, status);
+    const Duration wait = backed_off(rtt_.rto(), idle_probes_);
+    return {last_sent_ + wait, wait > rtt_.rto() ? TimerTerm::Backoff : rtt_.rto_term()};
 }
 
 void Sender::fire_timers(Time now, Timers& timers) {

@@ -30,7 +30,14 @@ public:
     void on_loss_report(Time now, const wire::LossReport& report);
     void on_heard() { detector_.on_heard(); }
 
-    void set_timers(Timers& timers) const;
+    void set_timers(auto& timers) const {
+        timers.set(Timer::Retransmit, detector_.timeout_deadline());
+        timers.set(Timer::Reorder, detector_.reorder_deadline());
+        timers.set(Timer::Pace, {pacer_.deadline()});
+        timers.set(Timer::Repair, {planner_ ? planner_->deadline() : never});
+        timers.set(Timer::Status, status_deadline());
+    }
+
     void fire_timers(Time now, Timers& timers);
 
     /// Has a packet go even if there is no data for it.
@@ -63,9 +70,12 @@ private:
     std::uint64_t lanes_with_room() const;
     bool goodbye_due() const;
     bool awaits_news() const { return outbox_.awaits_verdicts() || goodbye_acked(); }
+    Deadline status_deadline() const;
+    void note_backlog(Time now);
     void write_control(Time now, wire::Writer& out);
     void write_messages(Time now, wire::Writer& out, wire::Header& header);
     bool is_fast_stream(Time now) const;
+    void protect(Time now, std::uint64_t number, ByteSpan frames, std::size_t packet_size);
     void on_acked(Time now, std::uint64_t number, bool was_passed);
     void sample_rtt(Time now, Duration sample);
     void detect_losses(Time now);

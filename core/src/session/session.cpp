@@ -90,7 +90,7 @@ void Session::flush() {
     impl_->drive(Work::Flush);
 }
 
-std::optional<Time> Session::next_deadline() const {
+[[gnu::flatten]] Time Session::deadline() const {
     return impl_->next_deadline();
 }
 

@@ -56,7 +56,7 @@ Shell::~Shell() {
 }
 
 [[gnu::flatten]] void Shell::drive(Work work) {
-    if (driving_) {
+    if (driving_) [[unlikely]] {
         return;
     }
     {
@@ -64,7 +64,8 @@ Shell::~Shell() {
         batch_.flush();
         if (includes(work, Work::Poll)) {
             // News that an exception held up goes first, or input could add to it without limit.
-            if (std::exchange(interrupted_, false)) {
+            if (interrupted_) [[unlikely]] {
+                interrupted_ = false;
                 service_peers();
             }
             read_batches();
@@ -74,20 +75,25 @@ Shell::~Shell() {
         }
         service_peers();
         batch_.flush();
-        if (!batch_.empty()) {
+        if (!batch_.empty()) [[unlikely]] {
             last_flush_ = now();
         }
-        if (std::exchange(trim_wanted_, false)) {
-            batch_.trim();
-            pool.trim();
-            received_ = std::vector<Datagram>(first_receive_batch);
-            decoded_frames = std::vector<wire::Frame>();
+        if (trim_wanted_) {
+            release_spare_memory();
         }
     }
-    if (thrown_) {
+    if (thrown_) [[unlikely]] {
         interrupted_ = true;
         std::rethrow_exception(std::exchange(thrown_, nullptr));
     }
+}
+
+[[gnu::cold, gnu::noinline]] void Shell::release_spare_memory() {
+    trim_wanted_ = false;
+    batch_.trim();
+    pool.trim();
+    received_ = std::vector<Datagram>(first_receive_batch);
+    decoded_frames = std::vector<wire::Frame>();
 }
 
 void Shell::read_batches() {
@@ -101,13 +107,13 @@ void Shell::read_batches() {
         total += count;
         const Time arrival = now();
         for (const Datagram& datagram : std::span(received_).first(count)) {
-            if (const auto body = checksum.open(datagram.bytes)) {
+            if (const auto body = checksum.open(datagram.bytes)) [[likely]] {
                 on_datagram(arrival, datagram, *body);
             } else {
                 on_rejected(datagram, RejectReason::Checksum);
             }
         }
-        if (count == received_.size()) {
+        if (count == received_.size()) [[unlikely]] {
             received_.resize(std::min(4 * count, largest_receive_batch));
         }
         // Answering before the next read saves a reply one system call's delay.
@@ -118,17 +124,17 @@ void Shell::read_batches() {
 
 void Shell::route(Time now, Peer* peer, const wire::Packet& packet, const Datagram& datagram) {
     std::optional<RejectReason> refusal = RejectReason::Stale;
-    if (datagram.bytes.size() > settings.max_datagram) {
+    if (datagram.bytes.size() > settings.max_datagram) [[unlikely]] {
         refusal = RejectReason::Malformed;
     } else if (peer != nullptr) {
         refusal = peer->receive(now, packet, datagram.bytes);
     }
-    if (refusal) {
+    if (refusal) [[unlikely]] {
         on_rejected(datagram, *refusal);
         if (refusal == RejectReason::Stale && packet.header.has_number()) {
             send_reset(datagram.peer, packet.header.token);
         }
-    } else if (peer->is_urgent()) {
+    } else if (peer->is_urgent()) [[unlikely]] {
         transmit(*peer);
     }
 }
@@ -148,14 +154,14 @@ bool Shell::send_datagram(const Datagram& datagram) {
     assert(datagram.bytes.size() <= settings.max_datagram);
     const std::span<std::byte> buffer = batch_.reserve();
     if (!buffer.empty()) {
-        std::ranges::copy(datagram.bytes, buffer.begin());
+        std::copy(datagram.bytes.begin(), datagram.bytes.end(), buffer.begin());
         batch_.commit(datagram.peer, datagram.bytes.size());
     }
     return !buffer.empty();
 }
 
 void Shell::service(Peer& peer) {
-    if (may_call_ || thrown_) {
+    if (may_call_ || thrown_) [[likely]] {
         peer.dispatch(now());
     }
     transmit(peer);
@@ -165,10 +171,10 @@ void Shell::service(Peer& peer) {
     Time time = now();
     for (bool first = true;; first = false) {
         const std::span<std::byte> buffer = batch_.reserve();
-        if (buffer.empty()) {
+        if (buffer.empty()) [[unlikely]] {
             return;
         }
-        if (batch_.empty() && !first) {
+        if (batch_.empty() && !first) [[unlikely]] {
             time = now(); // A batch just went, and that took a while.
         }
         const std::size_t size = peer.write_packet(time, buffer);
@@ -179,18 +185,18 @@ void Shell::service(Peer& peer) {
     }
 }
 
-std::optional<Time> Shell::next_deadline() const {
-    if (more_to_read_ || thrown_) {
+Time Shell::next_deadline() const {
+    if (more_to_read_ || thrown_) [[unlikely]] {
         return now();
     }
-    if (!batch_.empty()) {
+    if (!batch_.empty()) [[unlikely]] {
         return last_flush_ + full_transport_retry;
     }
     const Time earliest = earliest_deadline();
-    if (earliest == never) {
-        return std::nullopt;
+    if (earliest == Time::min()) [[unlikely]] {
+        return now();
     }
-    return earliest == Time::min() ? now() : earliest;
+    return earliest;
 }
 
 void Shell::observe(Observer observer) {

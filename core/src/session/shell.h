@@ -36,7 +36,9 @@ public:
 
     /// A driving call. It does nothing inside a handler, and ends by rethrowing what one threw.
     void drive(Work work);
-    std::optional<Time> next_deadline() const;
+
+    /// `never` when there is nothing to wake for.
+    Time next_deadline() const;
 
     void observe(Observer observer);
     void set_paused(bool paused);
@@ -92,6 +94,7 @@ private:
     class Driving;
 
     void read_batches();
+    void release_spare_memory();
     void transmit(Peer& peer);
     void send_reset(const Endpoint& to, wire::Token token);
 

@@ -8,7 +8,7 @@ void SinglePeer::set_message_handler(std::function<void(const Message&)> handler
 }
 
 [[gnu::flatten]] void SinglePeer::deliver(Peer& /*from*/, const Message& message) {
-    if (message.channel != wire::reserved_channel) {
+    if (message.channel != wire::reserved_channel) [[likely]] {
         guard([&] { on_message_(message); });
     }
 }
@@ -26,16 +26,17 @@ void SinglePeer::writable(Peer& /*to*/) {
 }
 
 [[gnu::flatten]] void SinglePeer::on_datagram(Time now, const Datagram& datagram, ByteSpan body) {
-    if (datagram.peer != peer.address()) {
+    if (datagram.peer != peer.address()) [[unlikely]] {
         on_rejected(datagram, RejectReason::Stranger);
-    } else if (const auto packet = wire::read_packet(body)) {
+    } else if (const auto packet = wire::read_packet(body)) [[likely]] {
         route(now, &peer, *packet, datagram);
     } else {
         on_rejected(datagram, RejectReason::Malformed);
     }
 }
 
-void SinglePeer::on_rejected(const Datagram& datagram, RejectReason reason) {
+[[gnu::cold, gnu::noinline]] void SinglePeer::on_rejected(const Datagram& datagram,
+                                                          RejectReason reason) {
     Stats& stats = peer.reporter().stats;
     ++(is_foreign(reason) ? stats.packets_foreign : stats.packets_rejected);
     if (observed()) {

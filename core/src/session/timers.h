@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 
+#include "session/never.h"
 #include "session/reporter.h"
 
 namespace taut::detail {
@@ -11,8 +13,12 @@ struct Deadline {
     TimerTerm term = TimerTerm::Fixed;
 };
 
-/// Stands for a timer that is not running. It compares later than every other.
-inline constexpr Time never = Time::max();
+/// Takes the place of `Timers` while only the next deadline matters.
+struct EarliestTimer {
+    Time at = never;
+
+    void set(Timer /*timer*/, Deadline deadline) { at = earlier(at, deadline.at); }
+};
 
 /// The table of one peer's timers.
 class Timers {
@@ -21,14 +27,11 @@ public:
 
     explicit Timers(Reporter& reporter) : reporter_(reporter) { due_.fill(never); }
 
-    void set(Timer timer, Time at) { set(timer, Deadline{at}); }
-
     void set(Timer timer, Deadline deadline) {
         const auto slot = static_cast<std::size_t>(timer);
         if (std::exchange(due_[slot], deadline.at) != deadline.at) {
             terms_[slot] = deadline.term;
-            const auto at = deadline.at == never ? std::nullopt : std::optional(deadline.at);
-            reporter_.emit(event::TimerSet{timer, at, deadline.term});
+            reporter_.emit(event::TimerSet{timer, unless_never(deadline.at), deadline.term});
         }
     }
 
@@ -41,15 +44,6 @@ public:
         due_[slot] = never;
         reporter_.emit(event::TimerFired{timer, terms_[slot]});
         return true;
-    }
-
-    Time earliest() const {
-        Time earliest = never;
-#pragma GCC unroll 16
-        for (const Time due : due_) {
-            earliest = std::min(earliest, due);
-        }
-        return earliest;
     }
 
 private:

@@ -13,7 +13,8 @@ UnreliableInbox::UnreliableInbox(Host& host, Delivery& delivery)
     : delivery_(delivery), account_{host.pool, std::uint64_t{host.settings.receive_buffer} +
                                                    host.settings.max_message + message_charge} {}
 
-void UnreliableInbox::on_message(wire::Lane lane, std::uint64_t sequence, ByteSpan payload) {
+[[gnu::noinline]] void UnreliableInbox::on_message(wire::Lane lane, std::uint64_t sequence,
+                                                   ByteSpan payload) {
     if (delivery_.is_open(lane)) {
         delivery_.deliver(lane, sequence, payload);
         return;

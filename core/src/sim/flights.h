@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "session/never.h"
 #include "session/ring.h"
 #include "sim/packet.h"
 
@@ -17,31 +18,21 @@ public:
     Time next_arrival() const { return next_arrival_; }
 
     void add(Time arrival, Packet& packet) {
-        next_arrival_ = std::min(next_arrival_, arrival);
-        const Flight flight{arrival, launched_++, &packet};
-        if (in_order_.empty() || in_order_.back().arrival <= arrival) {
-            in_order_.push_back(flight);
+        next_arrival_ = detail::earlier(next_arrival_, arrival);
+        if (in_order_.empty() || in_order_.back().arrival <= arrival) [[likely]] {
+            in_order_.append() = {arrival, launched_++, &packet};
         } else {
-            overtaking_.push_back(flight);
-            std::push_heap(overtaking_.begin(), overtaking_.end(), std::greater{});
+            add_overtaking(arrival, packet);
         }
     }
 
     Packet& take_next() {
-        Packet* packet = nullptr;
-        if (!overtaking_.empty() && in_order_.front() > overtaking_.front()) {
-            packet = overtaking_.front().packet;
-            std::pop_heap(overtaking_.begin(), overtaking_.end(), std::greater{});
-            overtaking_.pop_back();
-        } else {
-            packet = in_order_.pop_front().packet;
+        if (!overtaking_.empty()) [[unlikely]] {
+            return take_from_either();
         }
-        // The last to arrive is always in the queue, so the heap is empty if that is.
-        next_arrival_ = in_order_.empty() ? Time::max() : in_order_.front().arrival;
-        if (!overtaking_.empty()) {
-            next_arrival_ = std::min(next_arrival_, overtaking_.front().arrival);
-        }
-        return *packet;
+        Packet& packet = *in_order_.pop_front().packet;
+        next_arrival_ = next_in_order();
+        return packet;
     }
 
     template <typename Visit>
@@ -64,6 +55,31 @@ private:
             return a.arrival != b.arrival ? a.arrival > b.arrival : a.order > b.order;
         }
     };
+
+    Time next_in_order() const {
+        return in_order_.empty() ? Time::max() : in_order_.front().arrival;
+    }
+
+    [[gnu::noinline]] void add_overtaking(Time arrival, Packet& packet) {
+        overtaking_.push_back({arrival, launched_++, &packet});
+        std::push_heap(overtaking_.begin(), overtaking_.end(), std::greater{});
+    }
+
+    /// The last to arrive is always in the queue, so that is not empty while the heap is not.
+    [[gnu::noinline]] Packet& take_from_either() {
+        Packet* packet = nullptr;
+        if (in_order_.front() > overtaking_.front()) {
+            packet = overtaking_.front().packet;
+            std::pop_heap(overtaking_.begin(), overtaking_.end(), std::greater{});
+            overtaking_.pop_back();
+        } else {
+            packet = in_order_.pop_front().packet;
+        }
+        next_arrival_ = overtaking_.empty()
+                            ? next_in_order()
+                            : detail::earlier(next_in_order(), overtaking_.front().arrival);
+        return *packet;
+    }
 
     detail::Ring<Flight> in_order_;
     std::vector<Flight> overtaking_; ///< A heap, earliest first.

@@ -4,8 +4,6 @@
 #include <stdexcept>
 #include <string>
 
-#include "sim/random.h"
-
 namespace taut::sim {
 namespace {
 
@@ -64,10 +62,25 @@ void validate(const Impairments& impairments) {
     require(impairments.mtu != 0U, "mtu", "at least 1 byte, or unset");
 }
 
+bool is_plain(const Impairments& impairments) {
+    return impairments.dup == 0 && impairments.corrupt == 0 && impairments.reorder == 0 &&
+           impairments.jitter == Duration::zero() && impairments.fade == Duration::zero() &&
+           !impairments.rate && !impairments.mtu;
+}
+
+Random LinkModel::draws_for(Ticket ticket) const {
+    return Random(derive(derive(key_ + datagram_stream, ticket.instant.count()), ticket.index));
+}
+
+Verdict LinkModel::judge_plain(Ticket ticket, Time now) const {
+    const bool lost = impairments_.loss > 0 && draws_for(ticket).chance(impairments_.loss);
+    return {.fate = lost ? Fate::Lost : Fate::InFlight, .arrival = now + impairments_.delay};
+}
+
 Verdict LinkModel::judge(Ticket ticket, Time now, std::size_t size, Time& busy_until) const {
     // Every draw is taken whatever the settings, so that changing one impairment leaves the
     // others' victims as they were.
-    Random random(derive(derive(key_ + datagram_stream, ticket.instant.count()), ticket.index));
+    Random random = draws_for(ticket);
     const bool unlucky = random.chance(impairments_.loss);
     const bool duplicated = random.chance(impairments_.dup);
     const bool corrupted = random.chance(impairments_.corrupt);

@@ -1,11 +1,15 @@
 #pragma once
 
+#include "sim/random.h"
 #include "taut/sim_net.h"
 
 namespace taut::sim {
 
 /// Throws `std::invalid_argument`, naming the field, unless every impairment is in range.
 void validate(const Impairments& impairments);
+
+/// Whether the link does no more than delay every datagram alike and lose some, one by one.
+bool is_plain(const Impairments& impairments);
 
 /// Names a datagram among those of its link, and so selects its draws.
 struct Ticket {
@@ -37,10 +41,14 @@ public:
     /// between calls; only a link with a `rate` uses it.
     Verdict judge(Ticket ticket, Time now, std::size_t size, Time& busy_until) const;
 
+    /// The same for a link that `is_plain`, at a fraction of the cost.
+    Verdict judge_plain(Ticket ticket, Time now) const;
+
     /// Whether a link with fades is in an outage at `time`.
     bool is_faded(Time time) const;
 
 private:
+    Random draws_for(Ticket ticket) const;
     bool enqueue(Time now, std::size_t size, Time& busy_until) const;
     Duration flight_time(std::uint64_t seed) const;
 

@@ -3,28 +3,46 @@
 namespace taut::sim {
 
 Port& Network::port(const Endpoint& address) {
-    if (Port* const found = ports_by_key_.find(key_of(address))) {
+    if (Port* const found = ports_by_key_.find(lookup_key_of(address))) {
         return *found;
     }
     Port& port = ports_.emplace_back(*this, pool_, address, seed_);
-    ports_by_key_.insert(port.key(), port);
+    ports_by_key_.insert(lookup_key_of(address), port);
     return port;
 }
 
-[[gnu::flatten]] void Network::send(Port& source, const Datagram& datagram) {
-    const std::size_t size = datagram.bytes.size();
+void Network::send(Port& source, const Datagram& datagram) {
     ++stats_.datagrams;
-    stats_.bytes += size;
+    stats_.bytes += datagram.bytes.size();
 
     const Port::Route& route = route_to(source, datagram.peer);
-    const std::uint64_t to = route.key;
-    Port* const destination = route.port;
-    DatagramEvent event{.id = {source.local_endpoint(), datagram.peer, now_, source.next_index(to)},
+    const std::uint32_t index = source.next_index(route.key);
+    DatagramEvent event{.id = {source.local_endpoint(), datagram.peer, now_, index},
                         .bytes = datagram.bytes};
-    const Verdict verdict = size > source.max_datagram()
-                                ? Verdict{.fate = Fate::TooBig, .arrival = now_}
-                                : topology_.judge(source.key(), to, route.link_key, event.id, size);
-    event.fate = is_dropped_by_hand(event.id, datagram.bytes) ? Fate::Dropped : verdict.fate;
+    if (!topology_.all_plain() || filter.is_set() || !doomed_.empty() ||
+        datagram.bytes.size() > source.max_datagram()) [[unlikely]] {
+        return send_impaired(source, route, event);
+    }
+    const Verdict verdict = topology_.default_link(route.link_key).judge_plain({now_, index}, now_);
+    event.fate = verdict.fate;
+    event.arrival = verdict.arrival;
+    if (event.fate == Fate::InFlight) [[likely]] {
+        launch(event, route.port);
+    } else {
+        ++stats_.lost;
+    }
+    report(event);
+}
+
+[[gnu::noinline, gnu::flatten]] void
+Network::send_impaired(const Port& source, const Port::Route& route, DatagramEvent& event) {
+    const std::size_t size = event.bytes.size();
+    Port* const destination = route.port; // The filter may send, which changes the route.
+    const Verdict verdict =
+        size > source.max_datagram()
+            ? Verdict{.fate = Fate::TooBig, .arrival = now_}
+            : topology_.judge(source.key(), route.key, route.link_key, event.id, size);
+    event.fate = is_dropped_by_hand(event.id, event.bytes) ? Fate::Dropped : verdict.fate;
     event.arrival = verdict.arrival;
     if (event.fate != Fate::InFlight) {
         ++stats_.lost;
@@ -54,15 +72,15 @@ const Port::Route& Network::route_to(Port& source, const Endpoint& address) cons
     Port::Route& route = source.route;
     if (route.port == nullptr || route.address != address) {
         route.address = address;
-        route.key = key_of(address);
-        route.link_key = topology_.link_key(source.key(), route.key);
-        route.port = ports_by_key_.find(route.key);
+        route.port = ports_by_key_.find(lookup_key_of(address));
+        route.key = route.port != nullptr ? route.port->key() : key_of(address);
+        route.link_key = source.link_keys[route.key];
     }
     return route;
 }
 
 bool Network::is_dropped_by_hand(const DatagramId& id, ByteSpan bytes) {
-    const bool filtered = filter_ && (*std::shared_ptr(filter_))(id, bytes);
+    const bool filtered = filter.is_set() && filter(id, bytes);
     const bool doomed = !doomed_.empty() && doomed_.erase(id) > 0;
     return filtered || doomed;
 }
@@ -71,7 +89,7 @@ Packet& Network::launch(const DatagramEvent& event, Port* destination) {
     Packet& packet = pool_.take();
     packet.id = event.id;
     packet.destination = destination;
-    packet.bytes.assign(event.bytes.begin(), event.bytes.end());
+    packet.hold(event.bytes);
     packet.flipped_bit.reset();
     packet.duplicate = event.duplicate;
     packet.dropped = false;
@@ -82,31 +100,36 @@ Packet& Network::launch(const DatagramEvent& event, Port* destination) {
 [[gnu::noinline, gnu::flatten]] void Network::land_next() {
     now_ = flights_.next_arrival();
     Packet& packet = flights_.take_next();
-    Port* port = packet.destination ? packet.destination : ports_by_key_.find(key_of(packet.id.to));
-    Fate fate = Fate::Arrived;
+    if (packet.destination == nullptr) [[unlikely]] {
+        packet.destination = ports_by_key_.find(lookup_key_of(packet.id.to));
+    }
     if (packet.dropped) {
-        fate = Fate::Dropped;
-    } else if (port == nullptr) {
-        fate = Fate::Unreachable;
-    } else if (port->is_full()) {
-        fate = Fate::Overflowed;
-    } else {
-        if (packet.flipped_bit) {
-            flip_bit(packet.bytes, *packet.flipped_bit);
-        }
-        port->accept(packet);
-        mark_ready(*port);
+        return lose_on_arrival(packet, Fate::Dropped);
     }
-    ++(fate == Fate::Arrived ? stats_.arrived : stats_.lost);
-    report({packet.id, fate, now_, packet.bytes, packet.flipped_bit.has_value(), packet.duplicate});
-    if (fate != Fate::Arrived) {
-        pool_.release(packet);
+    if (packet.destination == nullptr) {
+        return lose_on_arrival(packet, Fate::Unreachable);
     }
+    if (packet.destination->is_full()) {
+        return lose_on_arrival(packet, Fate::Overflowed);
+    }
+    if (packet.flipped_bit) [[unlikely]] {
+        flip_bit(packet.bytes, *packet.flipped_bit);
+    }
+    packet.destination->accept(packet);
+    mark_ready(*packet.destination);
+    ++stats_.arrived;
+    report(packet.event(Fate::Arrived, now_));
+}
+
+[[gnu::cold, gnu::noinline]] void Network::lose_on_arrival(Packet& packet, Fate fate) {
+    ++stats_.lost;
+    report(packet.event(fate, now_));
+    pool_.release(packet);
 }
 
 void Network::report(const DatagramEvent& event) {
-    if (const std::shared_ptr<Tap> tap = tap_) {
-        (*tap)(event);
+    if (tap.is_set()) {
+        tap(event);
     }
 }
 
@@ -114,16 +137,6 @@ void Network::mark_ready(Port& port) {
     if (!std::exchange(port.listed_as_ready, true)) {
         ready_.push_back(&port);
     }
-}
-
-std::span<Port* const> Network::take_ready() {
-    advance_to(now_);
-    taken_.clear();
-    taken_.swap(ready_);
-    for (Port* port : taken_) {
-        port->listed_as_ready = false;
-    }
-    return taken_;
 }
 
 void Network::drop(const DatagramId& id) {

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "sim/flights.h"
+#include "sim/hook.h"
 #include "sim/key_index.h"
 #include "sim/port.h"
 #include "sim/topology.h"
@@ -12,9 +13,6 @@ namespace taut::sim {
 /// The clock, the ports, and the datagrams in flight between them.
 class Network {
 public:
-    using Tap = std::function<void(const DatagramEvent&)>;
-    using Filter = std::function<bool(const DatagramId&, ByteSpan)>;
-
     Network(std::uint64_t seed, const Impairments& impairments)
         : seed_(seed), topology_(seed, impairments) {}
 
@@ -29,30 +27,37 @@ public:
         while (flights_.next_arrival() <= time) {
             land_next();
         }
-        now_ = std::max(now_, time);
+        now_ = detail::later(now_, time);
     }
 
     /// `Time::max()` when nothing is in flight.
     Time next_arrival() const { return flights_.next_arrival(); }
 
     void mark_ready(Port& port);
-    std::span<Port* const> take_ready();
 
-    void drop(const DatagramId& id);
-    void set_tap(Tap tap) { tap_ = share(std::move(tap)); }
-    void set_filter(Filter filter) { filter_ = share(std::move(filter)); }
-
-private:
-    /// Handlers are shared with the call in progress, so that one may replace itself.
-    template <typename Handler>
-    static std::shared_ptr<Handler> share(Handler handler) {
-        return handler ? std::make_shared<Handler>(std::move(handler)) : nullptr;
+    /// Visits the ports that have been marked since the last call.
+    template <typename Visit>
+    void take_ready(Visit visit) {
+        advance_to(now_);
+        for (Port* port : ready_) {
+            port->listed_as_ready = false;
+            visit(*port);
+        }
+        ready_.clear();
     }
 
+    void drop(const DatagramId& id);
+
+    Hook<void(const DatagramEvent&)> tap;
+    Hook<bool(const DatagramId&, ByteSpan)> filter;
+
+private:
     const Port::Route& route_to(Port& source, const Endpoint& address) const;
+    void send_impaired(const Port& source, const Port::Route& route, DatagramEvent& event);
     bool is_dropped_by_hand(const DatagramId& id, ByteSpan bytes);
     Packet& launch(const DatagramEvent& event, Port* destination);
     void land_next();
+    void lose_on_arrival(Packet& packet, Fate fate);
     void report(const DatagramEvent& event);
 
     std::uint64_t seed_;
@@ -63,10 +68,7 @@ private:
     KeyIndex<Port> ports_by_key_;
     Flights flights_;
     std::vector<Port*> ready_;
-    std::vector<Port*> taken_;
     std::set<DatagramId> doomed_;
-    std::shared_ptr<Tap> tap_;
-    std::shared_ptr<Filter> filter_;
     SimStats stats_;
 };
 

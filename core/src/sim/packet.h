@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
+#include <utility>
 #include <vector>
 
 #include "taut/sim_net.h"
@@ -13,11 +15,24 @@ class Port;
 struct Packet {
     DatagramId id;
     Port* destination = nullptr; ///< Null if there was none when it was sent.
-    std::vector<std::byte> bytes;
+    std::span<std::byte> bytes;  ///< The front of `storage`.
+    std::vector<std::byte> storage;
     std::optional<std::uint64_t> flipped_bit;
     bool duplicate = false;
     bool dropped = false;
-    Packet* next = nullptr; ///< In the one `PacketQueue` that holds it.
+    Packet* next = nullptr; ///< In the one `PacketQueue` that holds it, or among the free ones.
+
+    void hold(ByteSpan sent) {
+        if (sent.size() > storage.size()) [[unlikely]] {
+            storage.resize(sent.size());
+        }
+        bytes = std::span(storage).first(sent.size());
+        std::copy(sent.begin(), sent.end(), bytes.begin());
+    }
+
+    DatagramEvent event(Fate fate, Time now) const {
+        return {id, fate, now, bytes, flipped_bit.has_value(), duplicate};
+    }
 };
 
 /// First in, first out, linked through the packets so that it never allocates.
@@ -45,19 +60,12 @@ private:
     std::size_t size_ = 0;
 };
 
-/// Owns every packet, and reuses them with their buffers.
+/// Owns every packet, and reuses them with their buffers, the most recent first.
 class PacketPool {
 public:
-    Packet& take() {
-        if (free_.empty()) {
-            return packets_.emplace_back();
-        }
-        Packet& packet = *free_.back();
-        free_.pop_back();
-        return packet;
-    }
+    Packet& take() { return free_ == nullptr ? make() : *std::exchange(free_, free_->next); }
 
-    void release(Packet& packet) { free_.push_back(&packet); }
+    void release(Packet& packet) { packet.next = std::exchange(free_, &packet); }
 
     void release_all(PacketQueue& queue) {
         while (!queue.empty()) {
@@ -66,8 +74,10 @@ public:
     }
 
 private:
+    [[gnu::cold, gnu::noinline]] Packet& make() { return packets_.emplace_back(); }
+
     std::deque<Packet> packets_;
-    std::vector<Packet*> free_;
+    Packet* free_ = nullptr;
 };
 
 } // namespace taut::sim

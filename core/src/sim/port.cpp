@@ -5,26 +5,37 @@
 #include "sim/network.h"
 
 namespace taut::sim {
+namespace {
 
-std::uint64_t key_of(const Endpoint& address) {
-    const auto big_endian = [&address](std::size_t offset) {
-        std::uint64_t word = 0;
+std::uint64_t big_endian_word(const Endpoint& address, std::size_t offset) {
+    std::uint64_t word = 0;
 #pragma GCC unroll 8
-        for (std::size_t i = 0; i < 8; ++i) {
-            word = word << 8 | address.address()[offset + i];
-        }
-        return word;
-    };
-    const std::uint64_t high = big_endian(0);
-    const std::uint64_t low = big_endian(8);
-    return derive(derive(high, low), std::uint64_t{address.scope()} << 16 | address.port());
+    for (std::size_t i = 0; i < 8; ++i) {
+        word = word << 8 | address.address()[offset + i];
+    }
+    return word;
+}
+
+} // namespace
+
+[[gnu::noinline]] std::uint64_t key_of(const Endpoint& address) {
+    return derive(derive(big_endian_word(address, 0), big_endian_word(address, 8)),
+                  std::uint64_t{address.scope()} << 16 | address.port());
+}
+
+std::uint64_t lookup_key_of(const Endpoint& address) {
+    const std::uint64_t low = big_endian_word(address, 8);
+    if ((big_endian_word(address, 0) | address.scope() | low >> 48) != 0) [[unlikely]] {
+        return key_of(address);
+    }
+    return low << 16 | address.port();
 }
 
 Port::Port(Network& network, PacketPool& pool, const Endpoint& address, std::uint64_t seed)
-    : network_(network), pool_(pool), address_(address), key_(key_of(address)),
-      random_(derive(key_, seed)) {}
+    : link_keys(network.topology().links_from(key_of(address))), network_(network), pool_(pool),
+      address_(address), key_(key_of(address)), random_(derive(key_, seed)) {}
 
-std::size_t Port::send(std::span<const Datagram> batch) {
+[[gnu::flatten]] std::size_t Port::send(std::span<const Datagram> batch) {
     for (const Datagram& datagram : batch) {
         network_.send(*this, datagram);
     }
@@ -34,12 +45,12 @@ std::size_t Port::send(std::span<const Datagram> batch) {
 [[gnu::flatten]] std::size_t Port::recv(std::span<Datagram> batch) {
     pool_.release_all(lent_);
     network_.advance_to(now()); // A link without delay delivers while the clock stands still.
-    const std::size_t count = std::min(batch.size(), waiting_.size());
-    for (Datagram& datagram : batch.first(count)) {
+    std::size_t count = 0;
+    for (; !waiting_.empty() && count < batch.size(); ++count) {
         Packet& packet = waiting_.pop();
         lent_.push(packet);
-        datagram.peer = packet.id.from;
-        datagram.bytes = packet.bytes;
+        batch[count].peer = packet.id.from;
+        batch[count].bytes = packet.bytes;
     }
     datagrams_read_ += count;
     return count;
@@ -50,10 +61,15 @@ Time Port::now() const {
 }
 
 std::uint32_t Port::next_index(std::uint64_t destination_key) {
-    if (counted_instant_ != now()) {
-        counted_instant_ = now();
-        sent_counts_.clear();
+    if (std::exchange(counted_instant_, now()) == now()) [[unlikely]] {
+        return count_another(destination_key);
     }
+    sent_counts_.erase(sent_counts_.begin() + 1, sent_counts_.end());
+    sent_counts_.front() = {destination_key, 1};
+    return 0;
+}
+
+[[gnu::noinline]] std::uint32_t Port::count_another(std::uint64_t destination_key) {
     auto entry =
         std::ranges::lower_bound(sent_counts_, destination_key, {}, &SentCount::destination_key);
     if (entry == sent_counts_.end() || entry->destination_key != destination_key) {

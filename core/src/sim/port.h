@@ -10,6 +10,9 @@ class Network;
 /// A hash that is the same on every platform.
 std::uint64_t key_of(const Endpoint& address);
 
+/// Likewise, but much cheaper for IPv4, and too little mixed to seed draws.
+std::uint64_t lookup_key_of(const Endpoint& address);
+
 /// One address's socket on the simulated network.
 class Port final : public UdpTransport {
 public:
@@ -42,6 +45,7 @@ public:
         Port* port = nullptr; ///< Null if there was none.
     };
 
+    const Seeds link_keys; ///< By the destination's key.
     Route route;
     bool listed_as_ready = false;
 
@@ -50,6 +54,8 @@ private:
         std::uint64_t destination_key;
         std::uint32_t count;
     };
+
+    std::uint32_t count_another(std::uint64_t destination_key);
 
     Network& network_;
     PacketPool& pool_;
@@ -62,8 +68,9 @@ private:
     std::size_t capacity_ = 65'536;
     std::uint64_t datagrams_read_ = 0;
 
-    Time counted_instant_{};
-    std::vector<SentCount> sent_counts_; ///< Sorted, and of one instant: no state per link.
+    Time counted_instant_ = Time::min();
+    /// Sorted, never empty, and of one instant: no state per link.
+    std::vector<SentCount> sent_counts_ = std::vector<SentCount>(1);
 };
 
 } // namespace taut::sim

@@ -17,9 +17,21 @@ constexpr std::uint64_t scramble(std::uint64_t x) {
 
 inline constexpr std::uint64_t golden_gamma = 0x9e3779b97f4a7c15;
 
-/// Derives the seed of an independent stream from a seed and a label. The order matters.
+/// Derives the seeds of independent streams from one seed, each by its label.
+class Seeds {
+public:
+    explicit constexpr Seeds(std::uint64_t seed) : scrambled_(scramble(seed + golden_gamma)) {}
+
+    constexpr std::uint64_t operator[](std::uint64_t label) const {
+        return scramble(scrambled_ + label);
+    }
+
+private:
+    std::uint64_t scrambled_;
+};
+
 constexpr std::uint64_t derive(std::uint64_t seed, std::uint64_t label) {
-    return scramble(scramble(seed + golden_gamma) + label);
+    return Seeds(seed)[label];
 }
 
 /// SplitMix64 (Steele, Lea and Flood), with draws of its own, because the standard library's

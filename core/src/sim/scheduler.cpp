@@ -63,12 +63,12 @@ void Scheduler::finish_instant() {
 
 void Scheduler::collect_due() {
     due_.clear();
-    for (const Port* port : network_.take_ready()) {
-        const auto [first, last] = readers_.equal_range(port);
+    network_.take_ready([this](const Port& port) {
+        const auto [first, last] = readers_.equal_range(&port);
         for (auto reader = first; reader != last; ++reader) {
             due_.push_back(reader->second);
         }
-    }
+    });
     while (next_alarm().value_or(Time::max()) <= network_.now()) {
         const std::size_t index = alarms_.top().second;
         alarms_.pop();

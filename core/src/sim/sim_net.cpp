@@ -12,9 +12,13 @@ namespace {
 /// Leaves room to add any delay or timeout to the clock without overflow.
 constexpr Time end_of_time = std::chrono::years(100);
 
+[[noreturn, gnu::noinline]] void refuse_duration() {
+    throw std::invalid_argument("SimNet's clock moves only forwards, and for 100 years");
+}
+
 Time after(Time now, Duration duration) {
     if (duration < Duration::zero() || duration > end_of_time - now) {
-        throw std::invalid_argument("SimNet's clock moves only forwards, and for 100 years");
+        refuse_duration();
     }
     return now + duration;
 }
@@ -42,7 +46,7 @@ Time SimNet::now() const {
     return impl_->now();
 }
 
-void SimNet::advance(Duration duration) {
+[[gnu::flatten]] void SimNet::advance(Duration duration) {
     impl_->advance_to(after(now(), duration));
 }
 
@@ -60,16 +64,14 @@ void SimNet::wake(const Endpoint& address) {
     impl_->mark_ready(impl_->port(address));
 }
 
-std::optional<Time> SimNet::next_arrival() const {
-    const Time arrival = impl_->next_arrival();
-    return arrival == Time::max() ? std::nullopt : std::optional(arrival);
+Time SimNet::arrival() const {
+    return impl_->next_arrival();
 }
 
 [[gnu::flatten]] std::span<const Endpoint> SimNet::take_ready() {
     impl_->ready_addresses.clear();
-    for (const sim::Port* port : impl_->take_ready()) {
-        impl_->ready_addresses.push_back(port->local_endpoint());
-    }
+    impl_->take_ready(
+        [this](const sim::Port& port) { impl_->ready_addresses.push_back(port.local_endpoint()); });
     return impl_->ready_addresses;
 }
 
@@ -103,7 +105,7 @@ void SimNet::clear_receive_queue(const Endpoint& address) {
 }
 
 void SimNet::tap(std::function<void(const DatagramEvent&)> handler) {
-    impl_->set_tap(std::move(handler));
+    impl_->tap.set(std::move(handler));
 }
 
 void SimNet::drop(const DatagramId& id) {
@@ -111,7 +113,7 @@ void SimNet::drop(const DatagramId& id) {
 }
 
 void SimNet::drop_if(std::function<bool(const DatagramId&, ByteSpan)> filter) {
-    impl_->set_filter(std::move(filter));
+    impl_->filter.set(std::move(filter));
 }
 
 SimStats SimNet::stats() const {

@@ -11,15 +11,18 @@ Topology::Topology(std::uint64_t seed, const Impairments& impairments) : seed_(s
 void Topology::set_default(const Impairments& impairments) {
     validate(impairments);
     default_ = impairments;
+    note_change();
 }
 
 void Topology::set_link(std::uint64_t from, std::uint64_t to, const Impairments& impairments) {
     validate(impairments);
-    links_[link_key(from, to)] = impairments;
+    links_[links_from(from)[to]] = impairments;
+    note_change();
 }
 
 void Topology::reset_link(std::uint64_t from, std::uint64_t to) {
-    links_.erase(link_key(from, to));
+    links_.erase(links_from(from)[to]);
+    note_change();
 }
 
 void Topology::partition(const std::vector<Endpoint>& side) {
@@ -27,6 +30,16 @@ void Topology::partition(const std::vector<Endpoint>& side) {
     for (const Endpoint& address : side) {
         sides_[key_of(address)] = last_side_;
     }
+    note_change();
+}
+
+void Topology::heal() {
+    sides_.clear();
+    note_change();
+}
+
+void Topology::note_change() {
+    all_plain_ = links_.empty() && sides_.empty() && is_plain(default_);
 }
 
 Verdict Topology::judge(std::uint64_t from, std::uint64_t to, std::uint64_t key,
@@ -39,10 +52,6 @@ Verdict Topology::judge(std::uint64_t from, std::uint64_t to, std::uint64_t key,
     Time no_queue{};
     Time& busy_until = impairments.rate ? busy_until_[key] : no_queue;
     return LinkModel(impairments, key).judge({id.sent, id.index}, id.sent, size, busy_until);
-}
-
-std::uint64_t Topology::link_key(std::uint64_t from, std::uint64_t to) const {
-    return derive(derive(seed_, from), to);
 }
 
 std::uint64_t Topology::side_of(std::uint64_t address) const {

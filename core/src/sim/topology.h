@@ -16,15 +16,21 @@ public:
     void set_link(std::uint64_t from, std::uint64_t to, const Impairments& impairments);
     void reset_link(std::uint64_t from, std::uint64_t to);
     void partition(const std::vector<Endpoint>& side);
-    void heal() { sides_.clear(); }
+    void heal();
 
-    std::uint64_t link_key(std::uint64_t from, std::uint64_t to) const;
+    /// Gives the key of the link to each address.
+    Seeds links_from(std::uint64_t from) const { return Seeds(derive(seed_, from)); }
+
+    /// Whether every link is the default one, uncut, and that `is_plain`.
+    bool all_plain() const { return all_plain_; }
+    LinkModel default_link(std::uint64_t key) const { return {default_, key}; }
 
     /// `key` is the link's.
     Verdict judge(std::uint64_t from, std::uint64_t to, std::uint64_t key, const DatagramId& id,
                   std::size_t size);
 
 private:
+    void note_change();
     std::uint64_t side_of(std::uint64_t address) const;
 
     std::uint64_t seed_;
@@ -33,6 +39,7 @@ private:
     std::unordered_map<std::uint64_t, Time> busy_until_;
     std::unordered_map<std::uint64_t, std::uint64_t> sides_;
     std::uint64_t last_side_ = 0;
+    bool all_plain_ = false;
 };
 
 } // namespace taut::sim

@@ -107,10 +107,17 @@ public:
 
     /// Only the shortest encoding is valid, so whatever decodes encodes to the same bytes.
     std::uint64_t varint() {
-        if (empty() || *next_ >= std::byte{0x80}) {
-            return long_varint();
+        if (empty()) [[unlikely]] {
+            require(false);
+            return 0;
         }
-        return std::to_integer<std::uint64_t>(*next_++);
+        if (*next_ < std::byte{0x80}) {
+            return std::to_integer<std::uint64_t>(*next_++);
+        }
+        const Decoded decoded = long_varint(next_, end_);
+        next_ = decoded.next;
+        require(decoded.value != 0);
+        return decoded.value;
     }
 
     ByteSpan bytes(std::uint64_t count) {
@@ -124,18 +131,29 @@ public:
     }
 
 private:
-    std::uint64_t long_varint() {
-        std::uint64_t value = 0;
-        for (std::size_t shift = 0; shift < 7 * max_varint_size && !empty(); shift += 7) {
-            const auto byte = std::to_integer<std::uint64_t>(*next_++);
-            value |= (byte & 0x7f) << shift;
-            if (byte < 0x80) {
-                require(byte != 0 && value <= max_varint);
-                return ok_ ? value : 0;
+    struct Decoded {
+        std::uint64_t value;
+        const std::byte* next;
+    };
+
+    /// Of two bytes or more, so a value of zero stands for a bad one. One shared copy keeps the
+    /// decoders short, and being static leaves their readers in registers.
+    [[gnu::noinline]] static Decoded long_varint(const std::byte* start, const std::byte* end) {
+        const std::ptrdiff_t available = end - start;
+        auto value = std::to_integer<std::uint64_t>(*start);
+#pragma GCC unroll 8
+        for (std::ptrdiff_t i = 1; i < std::ptrdiff_t{max_varint_size}; ++i) {
+            if (i == available || start[i] == std::byte{0}) [[unlikely]] {
+                break;
+            }
+            // Taking 1 off clears the last byte's top bit, which said that this one follows.
+            const auto byte = std::to_integer<std::uint64_t>(start[i]);
+            value += (byte - 1) << (7 * i);
+            if (byte < (i + 1 < std::ptrdiff_t{max_varint_size} ? 0x80 : 0x40)) {
+                return {value, start + i + 1};
             }
         }
-        require(false);
-        return 0;
+        return {0, end};
     }
 
     template <typename Word>

@@ -62,9 +62,10 @@ constexpr auto shifts = [] {
     std::uint64_t wide = ~previous;
     // The instruction takes three cycles but can start in each, so three lanes run side by side.
     while (data.size() >= 24 * shortest_lane) {
-        const std::size_t lane = std::min(data.size() / 24, longest_lane);
+        const std::size_t lane = std::min(data.size() / 48 * 2, longest_lane);
         std::uint64_t second = 0;
         std::uint64_t third = 0;
+#pragma GCC unroll 2
         for (std::size_t i = 0; i < lane; ++i) {
             wide = _mm_crc32_u64(wide, word_at(data, i));
             second = _mm_crc32_u64(second, word_at(data, lane + i));
@@ -77,8 +78,17 @@ constexpr auto shifts = [] {
         wide = _mm_crc32_u64(wide, word_at(data, 0));
     }
     auto state = static_cast<std::uint32_t>(wide);
-    for (const std::byte byte : data) {
-        state = _mm_crc32_u8(state, std::to_integer<std::uint8_t>(byte));
+    const std::byte* next = data.data();
+    if ((data.size() & 4) != 0) {
+        state = _mm_crc32_u32(state, load_little_endian<std::uint32_t>(next));
+        next += 4;
+    }
+    if ((data.size() & 2) != 0) {
+        state = _mm_crc32_u16(state, load_little_endian<std::uint16_t>(next));
+        next += 2;
+    }
+    if ((data.size() & 1) != 0) {
+        state = _mm_crc32_u8(state, std::to_integer<std::uint8_t>(*next));
     }
     return ~state;
 }
@@ -86,7 +96,7 @@ constexpr auto shifts = [] {
 
 } // namespace
 
-std::uint32_t crc32c_portable(ByteSpan data, std::uint32_t previous) {
+[[gnu::noinline]] std::uint32_t crc32c_portable(ByteSpan data, std::uint32_t previous) {
     std::uint32_t state = ~previous;
     for (; data.size() >= 8; data = data.subspan(8)) {
         const auto at = [&](std::size_t i) { return std::to_integer<std::uint8_t>(data[i]); };
@@ -102,7 +112,7 @@ std::uint32_t crc32c_portable(ByteSpan data, std::uint32_t previous) {
 
 std::uint32_t crc32c(ByteSpan data, std::uint32_t previous) {
 #if defined(__x86_64__)
-    if (__builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("pclmul")) {
+    if (__builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("pclmul")) [[likely]] {
         return crc32c_sse(data, previous);
     }
 #elif defined(__ARM_FEATURE_CRC32) && defined(__AARCH64EL__)

@@ -61,12 +61,13 @@ public:
 
     /// Gives what precedes a correct checksum: at least the first byte.
     std::optional<ByteSpan> open(ByteSpan datagram) const {
-        if (datagram.size() <= checksum_size) {
+        if (datagram.size() <= checksum_size) [[unlikely]] {
             return std::nullopt;
         }
         const ByteSpan body = datagram.first(datagram.size() - checksum_size);
         const std::uint32_t claimed = Reader(datagram.last(checksum_size)).u32();
-        if (!(accepts_zero_checksum && claimed == 0) && claimed != crc32c(body, key_)) {
+        if (!(accepts_zero_checksum && claimed == 0) && claimed != crc32c(body, key_))
+            [[unlikely]] {
             return std::nullopt;
         }
         return body;

@@ -98,7 +98,7 @@ std::optional<Range> AckRanges::next() {
     const std::uint64_t length = in_.varint() + 1;
     const std::uint64_t gap = --left_ > 0 ? in_.varint() + 1 : 0;
     in_.require(length + gap <= end_);
-    if (!in_.ok()) {
+    if (!in_.ok()) [[unlikely]] {
         return std::nullopt;
     }
     const Range range{end_ - length, end_};
@@ -111,15 +111,15 @@ void read_frame(Reader& in, Frame& frame) {
     switch (static_cast<FrameType>(type)) {
     case FrameType::Padding:
         return read_fields(in, frame.emplace<Padding>());
-    case FrameType::Ack:
+    [[likely]] case FrameType::Ack:
         return read_fields(in, frame.emplace<Ack>());
-    case FrameType::Delivered:
+    [[likely]] case FrameType::Delivered:
         return read_fields(in, frame.emplace<Delivered>());
     case FrameType::Dropped:
         return read_fields(in, frame.emplace<Dropped>());
     case FrameType::Settled:
         return read_fields(in, frame.emplace<Settled>());
-    case FrameType::Messages:
+    [[likely]] case FrameType::Messages:
         return read_fields(in, frame.emplace<Messages>());
     case FrameType::Fragment:
         return read_fields(in, frame.emplace<Fragment>());

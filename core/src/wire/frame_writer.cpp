@@ -14,6 +14,11 @@ struct Ruler {
     void bytes(ByteSpan data) { size += data.size(); }
 };
 
+/// Likewise for the most that a frame can take, which is mostly known when compiling.
+struct RoughRuler : Ruler {
+    void varint(std::uint64_t /*value*/) { size += max_varint_size; }
+};
+
 void put_type(auto& out, FrameType type) {
     out.u8(static_cast<std::uint8_t>(type));
 }
@@ -95,8 +100,9 @@ void put(auto& out, const Extension& frame) {
     put_sized(out, frame.bytes);
 }
 
+template <typename Gauge = Ruler>
 std::size_t measure(const auto& frame) {
-    Ruler ruler;
+    Gauge ruler;
     put(ruler, frame);
     return ruler.size;
 }
@@ -108,11 +114,23 @@ void put_range(auto& out, std::span<const Range> ranges, std::size_t index) {
     out.varint(ranges[index].end - ranges[index].begin - 1);
 }
 
+[[gnu::noinline]] std::size_t ranges_that_fit(std::span<const Range> ranges, std::size_t used,
+                                              std::size_t room) {
+    Ruler ruler{used};
+    for (std::size_t i = 0; i < ranges.size(); ++i) {
+        put_range(ruler, ranges, i);
+        if (ruler.size > room) {
+            return i;
+        }
+    }
+    return ranges.size();
+}
+
 } // namespace
 
 bool write_frame(Writer& out, const Frame& frame) {
     const auto write = [&out](const auto& fields) {
-        if (measure(fields) > out.room()) {
+        if (measure<RoughRuler>(fields) > out.room() && measure(fields) > out.room()) [[unlikely]] {
             return false;
         }
         put(out, fields);
@@ -123,21 +141,19 @@ bool write_frame(Writer& out, const Frame& frame) {
 
 std::size_t write_ack(Writer& out, std::span<const Range> ranges, std::uint64_t delay_us) {
     Ack ack{ranges.front().end - 1, delay_us, 0, {}};
-    Ruler ruler{measure(ack)};
-    while (ack.range_count < std::min(ranges.size(), max_ack_ranges)) {
-        put_range(ruler, ranges, ack.range_count);
-        if (ruler.size > out.room()) {
-            break;
+    std::size_t count = std::min(ranges.size(), max_ack_ranges);
+    if (measure<RoughRuler>(ack) + count * 2 * max_varint_size > out.room()) [[unlikely]] {
+        count = ranges_that_fit(ranges.first(count), measure(ack), out.room());
+        if (count == 0) {
+            return 0;
         }
-        ++ack.range_count;
     }
-    if (ack.range_count > 0) {
-        put(out, ack);
-    }
-    for (std::size_t i = 0; i < ack.range_count; ++i) {
+    ack.range_count = static_cast<std::uint8_t>(count);
+    put(out, ack);
+    for (std::size_t i = 0; i < count; ++i) {
         put_range(out, ranges, i);
     }
-    return ack.range_count;
+    return count;
 }
 
 std::size_t fragment_capacity(std::size_t room, std::uint64_t sequence, std::size_t message_size,

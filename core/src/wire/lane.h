@@ -22,12 +22,14 @@ public:
     constexpr std::uint64_t bit() const { return std::uint64_t{1} << index_; }
     constexpr std::uint8_t channel() const { return index_ / 3; }
     constexpr Class cls() const { return static_cast<Class>(index_ % 3); }
-    constexpr bool reliable() const { return cls() != Class::Unreliable; }
-    constexpr bool reserved() const { return channel() == reserved_channel; }
+    constexpr bool reliable() const { return (bit() & unreliable_lanes) == 0; }
+    constexpr bool reserved() const { return index_ >= 3 * reserved_channel; }
 
     friend constexpr bool operator==(Lane, Lane) = default;
 
 private:
+    static constexpr std::uint64_t unreliable_lanes = ((std::uint64_t{1} << count) - 1) / 0b111;
+
     std::uint8_t index_ = 0;
 };
 

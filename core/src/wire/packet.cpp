@@ -30,10 +30,10 @@ Introduction read_introduction(Reader& in) {
 void write_header(Writer& out, const Header& header) {
     out.u8(first_byte(header.type, header.flags));
     out.u32(header.token);
-    if (header.has_introduction()) {
+    if (header.has_introduction()) [[unlikely]] {
         write_introduction(out, header.introduction);
     }
-    if (header.is_handshake()) {
+    if (header.is_handshake()) [[unlikely]] {
         out.u64(header.to_life);
         out.u32(header.timestamp);
     }
@@ -52,10 +52,10 @@ void write_header(Writer& out, const Header& header) {
     header.flags = flags_of(first);
     in.require(version_of(first) == version && header.type <= PacketType::Opening);
     header.token = in.u32();
-    if (header.has_introduction()) {
+    if (header.has_introduction()) [[unlikely]] {
         header.introduction = read_introduction(in);
     }
-    if (header.is_handshake()) {
+    if (header.is_handshake()) [[unlikely]] {
         header.to_life = in.u64();
         header.timestamp = in.u32();
     }
@@ -67,7 +67,7 @@ void write_header(Writer& out, const Header& header) {
     }
     // Bytes after a handshake or a Reset are ignored, which leaves room to extend them.
     packet->frames = header.has_frames() ? in.rest() : ByteSpan{};
-    if (!in.ok()) {
+    if (!in.ok()) [[unlikely]] {
         packet.reset();
     }
     return packet;

@@ -50,6 +50,8 @@ struct Header {
 };
 
 struct Packet {
+    Packet() {} // NOLINT(modernize-use-equals-default): that would zero it first, and slowly.
+
     Header header;
     ByteSpan frames;
 };
