@@ -13,8 +13,10 @@ constexpr Duration longest_memory = std::chrono::minutes(10);
 /// Keeps time moving when a link has no delay.
 constexpr Duration least_turnaround = std::chrono::microseconds(1);
 
-JsonWriter& write_tag(JsonWriter& out, Tag tag) {
-    return out.field("message", tag.number).field("reply", tag.reply);
+constexpr std::array outcome_names = {"delivered", "dropped", "unknown"};
+
+[[noreturn, gnu::noinline]] void refuse_more_messages() {
+    throw InputError("the run has passed the limit of 10 million messages");
 }
 
 } // namespace
@@ -27,22 +29,33 @@ Conversation::Conversation(const Flow& flow, FlowMeter& meter, Host& sender, Hos
     receiver.attach(*this);
 }
 
+template <typename WriteFields>
+void Conversation::emit(EventType type, Tag tag, End end, const WriteFields& write_fields) const {
+    if (!trace_.may_want(type)) [[likely]] {
+        return;
+    }
+    const Host& host = tag.reply == (end == End::Origin) ? receiver_ : sender_;
+    trace_.emit(type, {flow_.name, host.place().copy, host.name()}, [=](JsonWriter& out) {
+        write_fields(out.field("message", tag.number).field("reply", tag.reply));
+    });
+}
+
 bool Conversation::pump(const Host& host) {
     if (&host != &sender_) {
-        return pump_replies();
+        return !replies_.empty() && pump_replies();
     }
-    return (taken_ < made_ || next_due_ <= now()) && pump_requests();
+    return (taken_ < made() || next_due_ <= now()) && pump_requests();
 }
 
 [[gnu::noinline, gnu::flatten]] bool Conversation::pump_requests() {
     const std::uint32_t before = taken_;
     const bool bulk = workload_.type == WorkloadType::Bulk;
     while (true) {
-        while (taken_ < made_ &&
+        while (taken_ < made() &&
                sender_.stack()->send(receiver_, {flow_.index, taken_, false}, workload_)) {
             ++taken_;
         }
-        if (next_due_ > now() || !may_make_more() || (bulk && taken_ < made_)) {
+        if (next_due_ > now() || !may_make_more() || (bulk && taken_ < made())) {
             return taken_ != before;
         }
         const Time due = bulk ? now() : next_due_;
@@ -51,22 +64,22 @@ bool Conversation::pump(const Host& host) {
     }
 }
 
-bool Conversation::pump_replies() {
-    const std::size_t before = replies_.size();
+[[gnu::noinline, gnu::flatten]] bool Conversation::pump_replies() {
+    const std::uint64_t before = replies_.first();
     while (!replies_.empty() &&
-           receiver_.stack()->send(sender_, {flow_.index, replies_.front(), true}, workload_)) {
-        replies_.pop_front();
+           receiver_.stack()->send(sender_, {flow_.index, replies_.oldest(), true}, workload_)) {
+        replies_.forget_oldest();
     }
-    return replies_.size() != before;
+    return replies_.first() != before;
 }
 
 Time Conversation::next_deadline(const Host& host) const {
-    const bool blocked = workload_.type == WorkloadType::Bulk && taken_ < made_;
+    const bool blocked = workload_.type == WorkloadType::Bulk && taken_ < made();
     return &host == &sender_ && may_make_more() && !blocked ? next_due_ : never;
 }
 
 bool Conversation::may_make_more() const {
-    return !workload_.messages || made_ < *workload_.messages;
+    return !workload_.messages || made() < *workload_.messages;
 }
 
 bool Conversation::is_reliable() const {
@@ -75,13 +88,13 @@ bool Conversation::is_reliable() const {
 
 void Conversation::make(Time due) {
     if (budget_ == 0) {
-        throw InputError("the run has passed the limit of 10 million messages");
+        refuse_more_messages();
     }
     --budget_;
     trim();
-    ledger_.push_back({due});
+    ledger_.add({due});
     meter_.count_sent();
-    emit_made({flow_.index, made_++, false});
+    emit_made({flow_.index, made() - 1, false});
 }
 
 void Conversation::plan_next(Time due) {
@@ -106,8 +119,7 @@ void Conversation::send_live() {
 }
 
 void Conversation::on_held(Tag tag) const {
-    trace_.emit(EventType::Held, place_at(tag.reply ? sender_ : receiver_),
-                [&](JsonWriter& out) { write_tag(out, tag); });
+    emit(EventType::Held, tag, End::Destination, [](JsonWriter& /*out*/) {});
 }
 
 void Conversation::on_delivered(Tag tag) {
@@ -118,13 +130,13 @@ void Conversation::on_delivered(Tag tag) {
         return;
     }
     const Sample sample{now() - entry->due, entry->due, tag.number, sender_.copy()};
-    trace_.emit(EventType::Delivered, place_at(tag.reply ? sender_ : receiver_),
-                [&](JsonWriter& out) { write_tag(out, tag).field("latencyMs", sample.latency); });
+    emit(EventType::Delivered, tag, End::Destination,
+         [latency = sample.latency](JsonWriter& out) { out.field("latencyMs", latency); });
 
     // Both ends answer from inside the handler, so that the ack rides on the answer.
     if (workload_.type == WorkloadType::RequestReply && !tag.reply) {
         emit_made({tag.flow, tag.number, true});
-        replies_.push_back(tag.number);
+        replies_.add(tag.number);
         pump_replies();
         return;
     }
@@ -136,13 +148,11 @@ void Conversation::on_delivered(Tag tag) {
 }
 
 void Conversation::on_outcome(Tag tag, Outcome outcome) {
-    constexpr std::array names = {"delivered", "dropped", "unknown"};
     meter_.count_outcome(outcome);
-    trace_.emit(
-        EventType::Outcome, place_at(tag.reply ? receiver_ : sender_),
-        [&](JsonWriter& out) { write_tag(out, tag).field("outcome", name_in(names, outcome)); });
-    Entry* entry = find_open(tag.number);
-    if (!entry || outcome == Outcome::Delivered) {
+    emit(EventType::Outcome, tag, End::Origin,
+         [outcome](JsonWriter& out) { out.field("outcome", name_in(outcome_names, outcome)); });
+    Entry* entry = outcome == Outcome::Delivered ? nullptr : find_open(tag.number);
+    if (!entry) [[likely]] {
         return;
     }
     // A message that the application chose to let go is not late.
@@ -155,8 +165,8 @@ void Conversation::on_outcome(Tag tag, Outcome outcome) {
 }
 
 void Conversation::finish_exchange(std::uint32_t number) {
-    if (number + 1 == made_) {
-        next_due_ = std::max(now() + workload_.pause, ledger_.back().due + least_turnaround);
+    if (number + 1 == made()) {
+        next_due_ = std::max(now() + workload_.pause, ledger_[number].due + least_turnaround);
         pump_requests();
     }
 }
@@ -177,19 +187,18 @@ void Conversation::host_started(const Host& host) {
 void Conversation::host_stopping(const Host& host) {
     past_lives_ += host.stack()->counters(peer_of(host));
     if (&host == &sender_) {
-        taken_ = made_;
+        taken_ = made();
     } else {
-        replies_.clear();
+        replies_.forget_all();
     }
 }
 
 void Conversation::collect(std::vector<Sample>& under_way, Counters& counters) const {
-    auto number = static_cast<std::uint32_t>(made_ - ledger_.size());
-    for (const Entry& entry : ledger_) {
+    for (auto number = static_cast<std::uint32_t>(ledger_.first()); number < made(); ++number) {
+        const Entry& entry = ledger_[number];
         if (entry.open && is_reliable()) {
             under_way.push_back({now() - entry.due, entry.due, number, sender_.copy()});
         }
-        ++number;
     }
     counters += past_lives_;
     for (const Host* host : {&sender_, &receiver_}) {
@@ -200,29 +209,21 @@ void Conversation::collect(std::vector<Sample>& under_way, Counters& counters) c
 }
 
 Conversation::Entry* Conversation::find_open(std::uint32_t number) {
-    const std::size_t from_end = made_ - number;
-    if (from_end > ledger_.size()) {
-        return nullptr;
-    }
-    Entry& entry = ledger_[ledger_.size() - from_end];
-    return entry.open ? &entry : nullptr;
+    Entry* const entry = ledger_.find(number);
+    return entry && entry->open ? entry : nullptr;
 }
 
 void Conversation::trim() {
     const bool forgets = !is_reliable() || meter_.keeps_only_recent();
     while (!ledger_.empty() &&
-           (!ledger_.front().open || (forgets && now() - ledger_.front().due > longest_memory))) {
-        ledger_.pop_front();
+           (!ledger_.oldest().open || (forgets && now() - ledger_.oldest().due > longest_memory))) {
+        ledger_.forget_oldest();
     }
 }
 
 void Conversation::emit_made(Tag tag) const {
-    trace_.emit(EventType::Message, place_at(tag.reply ? receiver_ : sender_),
-                [&](JsonWriter& out) { write_tag(out, tag).field("bytes", workload_.bytes); });
-}
-
-Place Conversation::place_at(const Host& host) const {
-    return {flow_.name, host.place().copy, host.name()};
+    emit(EventType::Message, tag, End::Origin,
+         [this](JsonWriter& out) { out.field("bytes", workload_.bytes); });
 }
 
 } // namespace taut::lab

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <deque>
-
 #include "engine/flow_meter.h"
+#include "engine/latest.h"
 
 namespace taut::lab {
 
@@ -42,6 +41,9 @@ private:
         bool open = true;
     };
 
+    /// Of one message's way. A reply's origin is the flow's receiver.
+    enum class End : std::uint8_t { Origin, Destination };
+
     bool pump_requests();
     bool pump_replies();
     bool may_make_more() const;
@@ -53,7 +55,11 @@ private:
     Entry* find_open(std::uint32_t number);
     void trim();
     void emit_made(Tag tag) const;
-    Place place_at(const Host& host) const;
+
+    template <typename WriteFields>
+    void emit(EventType type, Tag tag, End end, const WriteFields& write_fields) const;
+
+    std::uint32_t made() const { return static_cast<std::uint32_t>(ledger_.end()); }
     Time now() const { return trace_.now(); }
 
     const Flow& flow_;
@@ -64,12 +70,11 @@ private:
     Trace& trace_;
     std::uint64_t& budget_;
 
-    std::deque<Entry> ledger_; ///< The latest messages, up to number `made_ - 1`.
-    std::uint32_t made_ = 0;
-    std::uint32_t taken_ = 0; ///< The messages from here to `made_` wait for the stack.
+    Latest<Entry> ledger_;
+    std::uint32_t taken_ = 0; ///< The messages from here on wait for the stack.
     Time next_due_ = never;
     std::uint64_t slot_ = 0; ///< A stream's beat, which goes on while its sender is down.
-    std::deque<std::uint32_t> replies_;
+    Latest<std::uint32_t> replies_;
     Counters past_lives_;
 };
 

@@ -11,6 +11,7 @@ static_assert(max_messages < (1 << 25) && max_flows <= (1 << 6));
 
 void Tag::write(std::span<std::byte> payload) const {
     const std::uint32_t word = number << 7 | flow << 1 | (reply ? 1 : 0);
+#pragma GCC unroll 4
     for (std::size_t i = 0; i < 4; ++i) {
         payload[i] = static_cast<std::byte>(word >> (8 * i));
     }
@@ -18,6 +19,7 @@ void Tag::write(std::span<std::byte> payload) const {
 
 Tag Tag::read(ByteSpan payload) {
     std::uint32_t word = 0;
+#pragma GCC unroll 4
     for (std::size_t i = 0; i < 4; ++i) {
         word |= std::to_integer<std::uint32_t>(payload[i]) << (8 * i);
     }
@@ -69,11 +71,11 @@ void Host::pause(Duration duration) {
 }
 
 void Host::step() {
-    if (!stack_) {
+    if (!stack_) [[unlikely]] {
         world_.net().clear_receive_queue(address_);
         return;
     }
-    if (paused_until_) {
+    if (paused_until_) [[unlikely]] {
         if (world_.now() < *paused_until_) {
             return;
         }
@@ -82,23 +84,26 @@ void Host::step() {
     }
     pump();
     stack_->step();
-    while (pump()) {
+    while (pump()) [[unlikely]] {
         stack_->flush();
     }
 }
 
 Time Host::next_deadline() const {
-    if (!stack_ || paused_until_) {
+    if (!stack_ || paused_until_) [[unlikely]] {
         return paused_until_.value_or(never);
     }
     Time deadline = stack_->next_deadline().value_or(never);
     for (const Conversation* conversation : conversations_) {
-        deadline = std::min(deadline, conversation->next_deadline(*this));
+        deadline = sooner(deadline, conversation->next_deadline(*this));
     }
     return deadline;
 }
 
 Conversation& Host::conversation(Tag tag) const {
+    if (conversations_.size() == 1) [[likely]] {
+        return *conversations_.front();
+    }
     const auto found = std::ranges::find_if(
         conversations_, [tag](const Conversation* c) { return c->flow().index == tag.flow; });
     assert(found != conversations_.end());

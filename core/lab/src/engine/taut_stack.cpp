@@ -1,6 +1,7 @@
 #include "engine/taut_stack.h"
 
 #include "engine/conversation.h"
+#include "engine/world.h"
 #include "taut/session.h"
 
 namespace taut::lab {
@@ -121,7 +122,7 @@ public:
 private:
     void announce(std::span<const event::Carried> messages) const {
         for (const event::Carried& carried : messages) {
-            const Sent* sent = stack_.find_sent(carried.id);
+            const Sent* sent = stack_.sent_.find(carried.id);
             if (sent && carried.cls == Class::ReliableOrdered && !carried.resent) {
                 peer_.expected[{host_.index(), carried.channel, carried.sequence}] = sent->tag;
                 keep_bounded(peer_.expected);
@@ -135,7 +136,7 @@ private:
                         .in_flight = e.in_flight,
                         .window = stack_.config_.window_pkts};
         for (const event::Carried& carried : e.messages) {
-            if (const Sent* sent = stack_.find_sent(carried.id)) {
+            if (const Sent* sent = stack_.sent_.find(carried.id)) {
                 note.messages.push_back({sent->tag, carried.resent});
             }
         }
@@ -163,22 +164,25 @@ private:
 };
 
 [[gnu::flatten]] bool TautStack::send(const Host& peer, Tag tag, const Workload& workload) {
-    payload_.resize(workload.bytes);
-    tag.write(payload_);
+    const std::span<std::byte> payload = host_.world().blank_payload(workload.bytes);
+    tag.write(payload);
     const SendOptions options{
         .channel = tag.number % workload.channels,
         .ttl = workload.ttl,
         .key = workload.latest ? std::optional<std::uint64_t>(tag.flow) : std::nullopt,
     };
-    const SendResult result = transmit(peer, workload.cls, payload_, options);
-    if (!result) {
+    const SendResult result = transmit(peer, workload.cls, payload, options);
+    if (!result) [[unlikely]] {
         return false;
     }
-    while (!sent_.empty() &&
-           (sent_.front().settled || (!sent_.front().reliable && sent_.size() > max_remembered))) {
-        sent_.pop_front();
+    while (!sent_.empty() && (sent_.oldest().settled ||
+                              (!sent_.oldest().reliable && sent_.size() > max_remembered))) {
+        sent_.forget_oldest();
     }
-    sent_.push_back({result.id, tag, workload.cls != Class::Unreliable});
+    while (sent_.end() < result.id) [[unlikely]] {
+        sent_.add({.settled = true}); // An id that no message of the lab's got.
+    }
+    sent_.add({tag, workload.cls != Class::Unreliable});
     return true;
 }
 
@@ -188,7 +192,7 @@ private:
 }
 
 [[gnu::flatten]] void TautStack::on_outcome(MessageId id, Outcome outcome) {
-    if (Sent* sent = find_sent(id)) {
+    if (Sent* sent = sent_.find(id)) {
         sent->settled = true;
         host_.conversation(sent->tag).on_outcome(sent->tag, outcome);
     }
@@ -200,18 +204,6 @@ void TautStack::on_event(const Event& event) {
 
 Counters TautStack::counters_of(const Stats& stats) {
     return {stats.retransmits, stats.spurious_losses, stats.timeouts, stats.repair_sent};
-}
-
-TautStack::Sent* TautStack::find_sent(MessageId id) {
-    // Ids rarely skip a number, so the search is rarely needed.
-    if (!sent_.empty() && id - sent_.front().id < sent_.size()) {
-        Sent& guess = sent_[static_cast<std::size_t>(id - sent_.front().id)];
-        if (guess.id == id) {
-            return &guess;
-        }
-    }
-    const auto found = std::ranges::lower_bound(sent_, id, {}, &Sent::id);
-    return found != sent_.end() && found->id == id ? &*found : nullptr;
 }
 
 std::unique_ptr<Stack> make_session_stack(Host& host, const Host& peer, const Config& config) {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <deque>
-
+#include "engine/latest.h"
 #include "engine/peer_trace.h"
 #include "taut/stats.h"
 
@@ -27,7 +26,6 @@ protected:
 
 private:
     struct Sent {
-        MessageId id = 0;
         Tag tag;
         bool reliable = false;
         bool settled = false;
@@ -38,12 +36,9 @@ private:
     };
     class EventWriter;
 
-    Sent* find_sent(MessageId id);
-
     Host& host_;
     const Config& config_;
-    std::vector<std::byte> payload_;
-    std::deque<Sent> sent_; ///< In order of id.
+    Latest<Sent> sent_; ///< By id.
 
     std::optional<Firing> last_firing_;
     std::map<std::pair<std::uint64_t, std::uint32_t>, Resend> losses_; ///< By number and peer.

@@ -44,16 +44,7 @@ std::string_view fate_name(const DatagramEvent& event) {
 
 Wiretap::Wiretap(World& world)
     : world_(world), tcp_(world.flow() && world.flow()->over_tcp()),
-      header_bytes_(tcp_ ? ip_header : ip_header + udp_header) {
-    world.net().tap([this](const DatagramEvent& event) {
-        if (event.arrival == event.id.sent) {
-            last_instant_arrival_ = event.arrival;
-        }
-        if (is_departure(event)) {
-            on_datagram(event);
-        }
-    });
-}
+      header_bytes_(tcp_ ? ip_header : ip_header + udp_header) {}
 
 bool Wiretap::wants_note(const Host& from) const {
     return !rules_.empty() || world_.trace().wants(EventType::Packet, from.place());
@@ -122,7 +113,10 @@ bool Wiretap::should_drop(const DatagramId& id, ByteSpan bytes) {
     return true;
 }
 
-[[gnu::flatten]] void Wiretap::on_datagram(const DatagramEvent& event) {
+[[gnu::noinline, gnu::flatten]] void Wiretap::on_datagram(const DatagramEvent& event) {
+    if (!is_departure(event)) [[unlikely]] {
+        return;
+    }
     const Host& from = world_.host_at(event.id.from);
     const Host& to = world_.host_at(event.id.to);
     ++packets_;
@@ -134,7 +128,7 @@ bool Wiretap::should_drop(const DatagramId& id, ByteSpan bytes) {
         .add(event.bytes.size())
         .add(checksummed_end(event.bytes, tcp_));
 
-    if (world_.warm()) {
+    if (world_.warm()) [[likely]] {
         const std::size_t size = header_bytes_ + event.bytes.size();
         warm_bytes_ += size;
         for (Conversation* conversation : from.conversations()) {
@@ -143,11 +137,11 @@ bool Wiretap::should_drop(const DatagramId& id, ByteSpan bytes) {
             }
         }
     }
-    if (capture_) {
+    if (capture_) [[unlikely]] {
         (*capture_)(event.id.sent, captured_address(from), captured_address(to),
                     tcp_ ? protocol_tcp : protocol_udp, event.bytes);
     }
-    if (world_.trace().wants(EventType::Packet, from.place())) {
+    if (world_.trace().wants(EventType::Packet, from.place())) [[unlikely]] {
         emit(event, from, to);
     }
 }

@@ -40,10 +40,12 @@ class Wiretap {
 public:
     explicit Wiretap(World& world);
 
+    void on_datagram(const DatagramEvent& event);
+
     bool wants_note(const Host& from) const;
     void note(ByteSpan bytes, PacketNote note);
     void forget_notes() {
-        if (!notes_.empty()) {
+        if (!notes_.empty()) [[unlikely]] {
             notes_.clear();
         }
     }
@@ -51,7 +53,6 @@ public:
     void add_drop(const Action& action);
     void capture(std::shared_ptr<Capture> sink) { capture_ = std::move(sink); }
 
-    Time last_instant_arrival() const { return last_instant_arrival_; }
     std::size_t header_bytes() const { return header_bytes_; }
     std::uint64_t packets() const { return packets_; }
     std::uint64_t warm_bytes() const { return warm_bytes_; }
@@ -68,7 +69,6 @@ private:
     Notes::iterator find_note(ByteSpan bytes);
     void add_rules(const Action& action, const Host& from);
     bool should_drop(const DatagramId& id, ByteSpan bytes);
-    void on_datagram(const DatagramEvent& event);
     void emit(const DatagramEvent& event, const Host& from, const Host& to);
     void write_note(JsonWriter& out, const PacketNote& note, const Host& from) const;
     void write_bytes(JsonWriter& out, ByteSpan bytes) const;
@@ -80,7 +80,6 @@ private:
     Notes notes_; ///< By the hash of the packet's bytes.
     std::vector<DropRule> rules_;
     std::shared_ptr<Capture> capture_;
-    Time last_instant_arrival_ = never; ///< Of a datagram that took no time.
     std::uint64_t packets_ = 0;
     std::uint64_t warm_bytes_ = 0;
 };

@@ -11,6 +11,10 @@ constexpr std::uint16_t host_port = 7000;
 /// Far more steps than any instant needs, unless a stack keeps asking for another.
 constexpr std::size_t max_steps_in_an_instant = 5'000'000;
 
+[[noreturn, gnu::noinline]] void report_stuck() {
+    throw std::runtime_error("the simulation is stuck: time has stopped passing");
+}
+
 bool needs_observers(const Trace& trace) {
     for (auto type = static_cast<int>(EventType::Packet); type <= static_cast<int>(EventType::Peer);
          ++type) {
@@ -29,6 +33,7 @@ World::World(const Scenario& scenario, const Flow* flow, std::uint32_t index, Tr
       watching_(needs_observers(trace)) {
     link_.overhead = wiretap_.header_bytes();
     net_.set_default(link_);
+    net_.tap([this](const DatagramEvent& event) { on_datagram(event); });
 }
 
 Host& World::add_host(std::string name, std::uint32_t copy, Host::Boot boot) {
@@ -36,6 +41,7 @@ Host& World::add_host(std::string name, std::uint32_t copy, Host::Boot boot) {
     Host& host = hosts_.emplace_back(*this, index, std::move(name), copy, std::move(boot));
     hosts_by_name_[host.name()].push_back(&host);
     schedules_.push_back({&host});
+    alarms_.add_host();
     return host;
 }
 
@@ -43,8 +49,12 @@ Endpoint World::address_of(std::uint32_t host_index) {
     return {first_address + host_index, host_port};
 }
 
+std::uint32_t World::index_at(const Endpoint& address) {
+    return static_cast<std::uint32_t>(address.address()[14] << 8 | address.address()[15]) - 1;
+}
+
 Host& World::host_at(const Endpoint& address) {
-    return *schedules_.at((address.address()[14] << 8 | address.address()[15]) - 1).host;
+    return *schedules_.at(index_at(address)).host;
 }
 
 std::span<Host* const> World::hosts_named(std::string_view name) const {
@@ -59,15 +69,16 @@ Place World::place(std::string_view node, std::uint32_t copy) const {
     return {flow_->name, flow_->copies > 1 ? std::optional(copy) : std::nullopt, node};
 }
 
-void World::wake(const Host& host) {
-    if (!std::exchange(schedules_[host.index()].woken, true)) {
-        woken_.push_back(host.index());
+void World::wake(std::size_t host_index) {
+    Schedule& schedule = schedules_[host_index];
+    if (!std::exchange(schedule.woken, true)) {
+        woken_.push_back(host_index);
     }
 }
 
 void World::set_alarm(const Host& host) {
     const Time deadline = host.next_deadline();
-    if (deadline <= now()) {
+    if (deadline <= now()) [[unlikely]] {
         wake(host);
     } else {
         alarms_.set(host.index(), deadline);
@@ -78,37 +89,40 @@ Time World::next_time() const {
     if (!woken_.empty()) {
         return now();
     }
-    return std::min(alarms_.earliest(), net_.next_arrival().value_or(never));
+    return sooner(alarms_.earliest(), net_.next_arrival().value_or(never));
 }
 
 void World::catch_up() {
-    net_.advance(now() - net_.now());
-    wake_readers();
+    net_.advance(now() - std::exchange(caught_up_to_, now()));
 }
 
-void World::wake_readers() {
-    for (const Endpoint& address : net_.take_ready()) {
-        wake(host_at(address));
+void World::on_datagram(const DatagramEvent& event) {
+    if (event.fate == Fate::Arrived) {
+        wake(index_at(event.id.to));
+        return;
     }
+    if (event.arrival == now()) [[unlikely]] {
+        last_instant_arrival_ = now();
+    }
+    wiretap_.on_datagram(event);
 }
 
 [[gnu::flatten]] void World::run_instant() {
     catch_up();
-    while (alarms_.earliest() <= now()) {
-        wake(*schedules_[alarms_.take_earliest()].host);
-    }
+    alarms_.for_each_due(now(), [this](std::size_t host_index) { wake(host_index); });
     // Each step may add to the list.
     for (std::size_t i = 0; i < woken_.size(); ++i) {
         if (i == max_steps_in_an_instant) {
-            throw std::runtime_error("the simulation is stuck: time has stopped passing");
+            report_stuck();
         }
-        Host& host = *schedules_[woken_[i]].host;
-        schedules_[host.index()].woken = false;
+        Schedule& schedule = schedules_[woken_[i]];
+        schedule.woken = false;
+        Host& host = *schedule.host;
         host.step();
         wiretap_.forget_notes();
         set_alarm(host);
-        if (wiretap_.last_instant_arrival() == now()) {
-            wake_readers(); // A link with no delay delivers within the instant.
+        if (last_instant_arrival_ == now()) [[unlikely]] {
+            catch_up(); // A link with no delay delivers within the instant.
         }
     }
     woken_.clear();

@@ -37,8 +37,16 @@ public:
     static Endpoint address_of(std::uint32_t host_index);
     Place place(std::string_view node, std::uint32_t copy) const;
 
+    /// Room to make a message in. The hosts share it, which keeps it in the processor's cache.
+    std::span<std::byte> blank_payload(std::size_t size) {
+        if (size > payload_.size()) [[unlikely]] {
+            payload_.resize(size);
+        }
+        return std::span(payload_).first(size);
+    }
+
     /// Has the host take a step in this instant.
-    void wake(const Host& host);
+    void wake(const Host& host) { wake(host.index()); }
 
     virtual Time next_time() const;
 
@@ -59,8 +67,10 @@ private:
         bool woken = false;
     };
 
+    static std::uint32_t index_at(const Endpoint& address);
+    void wake(std::size_t host_index);
     void set_alarm(const Host& host);
-    void wake_readers();
+    void on_datagram(const DatagramEvent& event);
     void change_links(const Action& action);
     void partition(const Action& action);
     void watch();
@@ -70,17 +80,20 @@ private:
     Duration warmup_;
     Trace& trace_;
     SimNet net_;
+    Time caught_up_to_{};
+    Time last_instant_arrival_ = never; ///< Of a datagram that took no time.
     Impairments link_;
     std::map<std::pair<Endpoint, Endpoint>, Impairments> link_exceptions_;
     Wiretap wiretap_;
     bool watching_ = false;
+    std::vector<std::byte> payload_;
 
     std::deque<Host> hosts_;
     std::map<std::string_view, std::vector<Host*>> hosts_by_name_;
 
     Alarms alarms_;
     std::vector<Schedule> schedules_;
-    std::vector<std::uint32_t> woken_;
+    std::vector<std::size_t> woken_;
 };
 
 void emit_action(Trace& trace, const Action& action);

@@ -15,7 +15,8 @@ Node& node_of(const Host& host) {
 } // namespace
 
 Mesh::Mesh(const Scenario& scenario, Trace& trace)
-    : World(scenario, nullptr, 0, trace), config_(*scenario.mesh), warmup_(scenario.warmup) {
+    : World(scenario, nullptr, 0, trace), config_(*scenario.mesh), warmup_(scenario.warmup),
+      next_start_(start_time(0)) {
     for (const std::string& name : config_.nodes) {
         add_node(name);
     }
@@ -28,35 +29,40 @@ void Mesh::add_node(const std::string& name) {
     lives_.emplace_back();
 }
 
-Time Mesh::next_start() const {
+Time Mesh::start_time(std::size_t founder) const {
     const auto count = static_cast<std::int64_t>(config_.nodes.size());
-    const auto started = static_cast<std::int64_t>(founders_started_);
-    return started < count ? config_.join_over * started / count : never;
+    const auto place = static_cast<std::int64_t>(founder);
+    return place < count ? config_.join_over * place / count : never;
 }
 
 Time Mesh::next_time() const {
-    return std::min(next_start(), World::next_time());
+    return sooner(next_start_, World::next_time());
 }
 
-void Mesh::start_founders() {
+[[gnu::noinline]] void Mesh::start_founders() {
     catch_up();
-    while (next_start() <= now()) {
+    while (next_start_ <= now()) {
         Host& host = node(config_.nodes[founders_started_++]);
+        next_start_ = start_time(founders_started_);
         if (!lives_[host.index()] && !stopped_.contains(host.index())) {
             start(host, host.index() == 0 ? nullptr : &hosts().front());
         }
     }
 }
 
-void Mesh::run_instant() {
-    if (next_start() <= now()) {
+[[gnu::flatten]] void Mesh::run_instant() {
+    if (next_start_ <= now()) [[unlikely]] {
         start_founders();
     }
     World::run_instant();
-    if (std::exchange(suspicion_came_, false)) {
+    if (suspicion_came_) [[unlikely]] {
+        suspicion_came_ = false;
         std::exchange(awaiting_suspicion_, nullptr)();
     }
-    check_agreement();
+    if (last_agreement_ != std::pair(beliefs_.wrong(), beliefs_.total()) || !open_changes_.empty())
+        [[unlikely]] {
+        check_agreement();
+    }
 }
 
 void Mesh::start(Host& host, const Host* introducer) {
@@ -201,7 +207,7 @@ void Mesh::count_accusation(std::size_t observer, std::size_t subject, MemberSta
     }
 }
 
-void Mesh::check_agreement() {
+[[gnu::noinline]] void Mesh::check_agreement() {
     const std::pair agreement(beliefs_.wrong(), beliefs_.total());
     const bool moved = std::exchange(last_agreement_, agreement) != agreement;
     if (moved) {
@@ -212,7 +218,7 @@ void Mesh::check_agreement() {
     if (beliefs_.wrong() > 0 || (!moved && open_changes_.empty())) {
         return;
     }
-    if (!formed_ && next_start() == never) {
+    if (!formed_ && next_start_ == never) {
         formed_ = now();
     }
     for (const std::size_t index : std::exchange(open_changes_, {})) {

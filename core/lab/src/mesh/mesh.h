@@ -43,7 +43,7 @@ private:
     };
 
     Host& node(std::string_view name) const { return *hosts_named(name).front(); }
-    Time next_start() const;
+    Time start_time(std::size_t founder) const;
     void start_founders();
     void start(Host& host, const Host* introducer);
     const Host* first_running_besides(const Host& host) const;
@@ -55,6 +55,7 @@ private:
 
     const MeshConfig& config_;
     Duration warmup_;
+    Time next_start_;
     Beliefs beliefs_;
     std::vector<std::optional<std::uint64_t>> lives_; ///< The latest of each node that has begun.
     std::size_t founders_started_ = 0;

@@ -115,18 +115,24 @@ std::string_view name_of(Beliefs::Belief belief) {
 }
 
 NodeStack::NodeStack(Host& host, Mesh& mesh, const MeshConfig& config)
-    : TautStack(host, config.session),
+    : TautStack(host, config.session), mesh_(mesh),
       node_(host.transport(),
             {.name = host.name(), .session = config.session, .swim = config.swim}) {
     node_.on_message([this](const Member&, const Message& message) { on_message(message); });
     node_.on_outcome([this](MessageId id, Outcome outcome) { on_outcome(id, outcome); });
     node_.on_member([&host, &mesh](const Member& member) { mesh.on_member(host, member); });
-    node_.observe_membership([writer = MembershipWriter(host, mesh)](const MembershipEvent& event) {
-        std::visit(writer, event.detail);
-    });
+    const Trace& trace = mesh.trace();
+    const bool probes = trace.may_want(EventType::Probe) || trace.may_want(EventType::ProbeEnded);
+    observe_membership(probes ? MembershipEvents::All : MembershipEvents::Changes);
 }
 
-void NodeStack::step() {
+void NodeStack::observe_membership(MembershipEvents which) {
+    const MembershipWriter writer(host(), mesh_);
+    node_.observe_membership(
+        [writer](const MembershipEvent& event) { std::visit(writer, event.detail); }, which);
+}
+
+[[gnu::flatten]] void NodeStack::step() {
     node_.step();
     update_tallies();
 }
@@ -138,14 +144,17 @@ void NodeStack::flush() {
 
 void NodeStack::update_tallies() {
     for (const Conversation* conversation : host().conversations()) {
-        const Host& peer = conversation->peer_of(host());
-        const Stats stats = node_.stats(peer.name()).value_or(Stats{});
-        Tally& tally = tallies_[peer.index()];
-        if (stats.packets_sent < tally.latest.packets_sent) {
-            tally.ended += counters_of(tally.latest);
-        }
-        tally.latest = stats;
+        update_tally(conversation->peer_of(host()));
     }
+}
+
+[[gnu::noinline]] void NodeStack::update_tally(const Host& peer) {
+    const Stats stats = node_.stats(peer.name()).value_or(Stats{});
+    Tally& tally = tallies_[peer.index()];
+    if (stats.packets_sent < tally.latest.packets_sent) {
+        tally.ended += counters_of(tally.latest);
+    }
+    tally.latest = stats;
 }
 
 Counters NodeStack::counters(const Host& peer) const {
@@ -159,6 +168,7 @@ Counters NodeStack::counters(const Host& peer) const {
 
 void NodeStack::watch() {
     node_.observe([this](const Event& event) { on_event(event); });
+    observe_membership(MembershipEvents::All);
 }
 
 SendResult NodeStack::transmit(const Host& peer, Class cls, ByteSpan payload,

@@ -25,10 +25,13 @@ private:
         Stats latest;
     };
 
+    void observe_membership(MembershipEvents which);
     void update_tallies();
+    void update_tally(const Host& peer);
     SendResult transmit(const Host& peer, Class cls, ByteSpan payload,
                         const SendOptions& options) override;
 
+    Mesh& mesh_;
     Node node_;
     std::map<std::uint32_t, Tally> tallies_; ///< By the index of a flow's other end.
 };
