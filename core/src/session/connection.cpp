@@ -35,7 +35,10 @@ void Connection::receive(Time now, const wire::Packet& packet, const Contents& c
     const auto number = header.has_number() ? std::optional(header.number) : std::nullopt;
     const bool duplicate = number && receiver_.is_duplicate(*number);
     reporter_.stats.packets_duplicate += duplicate ? 1 : 0;
-    reporter_.emit(event::PacketReceived{kind_of(header, contents), number, datagram, duplicate});
+    if (reporter_.observed()) [[unlikely]] {
+        reporter_.emit(
+            event::PacketReceived{kind_of(header, contents), number, datagram, duplicate});
+    }
     if (number) {
         receiver_.on_packet(now, header, contents);
     }

@@ -10,6 +10,7 @@ namespace taut::detail {
 ///
 /// After anything that gives it input, call `dispatch`, then `write_packet` until that gives 0.
 /// Handlers may call `send`, `close`, `abort`, `wake` and the queries, and nothing else.
+/// peer_timers.cpp has the deadlines and what happens at them.
 class Peer {
 public:
     /// With an `expected_life`, it speaks to that life alone.
@@ -66,12 +67,17 @@ public:
 private:
     enum class Phase : std::uint8_t { Open, Closing, Aborting, Closed };
 
+    /// Nothing but courtesy hangs on a goodbye, so it gets less patience than `peer_timeout`.
+    static constexpr Duration goodbye_patience = std::chrono::seconds(1);
+
     SendResult enqueue(wire::Lane lane, ByteSpan payload, const SendOptions& options);
     bool is_present(const wire::Introduction& introduction) const;
     void on_handshake(Time now, const wire::Header& header);
     std::optional<RejectReason> on_frames(Time now, const wire::Packet& packet, ByteSpan datagram);
     void connect(Time now, const wire::Header& answer);
     void disconnect();
+
+    /// Open, connected and trusted, with no goodbye from either side.
     bool is_steady() const;
     void update_phase(Time now);
     void advance_phase(Time now);

@@ -99,21 +99,22 @@ Shell::~Shell() {
 void Shell::read_batches() {
     more_to_read_ = true;
     for (std::size_t total = 0; total < most_datagrams_per_poll && may_call_;) {
-        const std::size_t count = std::min(transport_.recv(received_), received_.size());
+        const std::span<Datagram> room = received_;
+        const std::size_t count = std::min(transport_.recv(room), room.size());
         if (count == 0) {
             more_to_read_ = false;
             return;
         }
         total += count;
         const Time arrival = now();
-        for (const Datagram& datagram : std::span(received_).first(count)) {
+        for (const Datagram& datagram : room.first(count)) {
             if (const auto body = checksum.open(datagram.bytes)) [[likely]] {
                 on_datagram(arrival, datagram, *body);
             } else {
                 on_rejected(datagram, RejectReason::Checksum);
             }
         }
-        if (count == received_.size()) [[unlikely]] {
+        if (count == room.size()) [[unlikely]] {
             received_.resize(std::min(4 * count, largest_receive_batch));
         }
         // Answering before the next read saves a reply one system call's delay.

@@ -31,8 +31,51 @@ constexpr std::array<Table, 8> tables = [] {
     return made;
 }();
 
-[[maybe_unused]] std::uint64_t word_at(ByteSpan data, std::size_t index) {
+std::uint64_t word_at(ByteSpan data, std::size_t index) {
     return load_little_endian<std::uint64_t>(&data[8 * index]);
+}
+
+std::uint32_t add_word(std::uint32_t state, std::uint64_t word) {
+    word ^= state;
+    state = 0;
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < 8; ++i) {
+        state ^= tables[7 - i][(word >> (8 * i)) & 0xff];
+    }
+    return state;
+}
+
+using WordPair [[gnu::vector_size(16)]] = std::uint64_t;
+
+/// The square of x^209 + x^144 + x^54 + x^39 + x^14 + 1 is a multiple of the polynomial, so a bit
+/// can be cleared by flipping those this far after it, with no table (Russell's Chorba, 2024).
+constexpr std::array<std::size_t, 5> lags = {130, 310, 340, 390, 418};
+constexpr std::size_t pairs_reached = lags.back() / 128 + 1;
+
+/// Clears all but the last few pairs of words, and leaves those to the tables.
+std::uint32_t add_pairs(std::uint32_t state, ByteSpan data, std::size_t pairs) {
+    // `flips[n]` is for the two words that start `n - 1` words from the pair being read.
+    std::array<WordPair, 2 * pairs_reached + 1> flips{WordPair{0, state}};
+    const auto take = [&](std::size_t pair) {
+        const WordPair read = {word_at(data, 2 * pair), word_at(data, 2 * pair + 1)};
+        const WordPair flipped = read ^ flips[1] ^ WordPair { flips[0][1], flips[2][0] };
+        flips = {flips[2], flips[3], flips[4], flips[5], flips[6], flips[7], flips[8]};
+        return flipped;
+    };
+    for (std::size_t pair = 0; pair < pairs - pairs_reached; ++pair) {
+        const WordPair cleared = take(pair);
+#pragma GCC unroll 5
+        for (const std::size_t lag : lags) {
+            flips[lag / 64 - 1] ^= cleared << (lag % 64);
+            flips[lag / 64] ^= cleared >> (64 - lag % 64);
+        }
+    }
+    state = 0;
+    for (std::size_t pair = pairs - pairs_reached; pair < pairs; ++pair) {
+        const WordPair left = take(pair);
+        state = add_word(add_word(state, left[0]), left[1]);
+    }
+    return state;
 }
 
 #if defined(__x86_64__)
@@ -98,11 +141,12 @@ constexpr auto shifts = [] {
 
 [[gnu::noinline]] std::uint32_t crc32c_portable(ByteSpan data, std::uint32_t previous) {
     std::uint32_t state = ~previous;
+    if (const std::size_t pairs = data.size() / 16; pairs > pairs_reached) {
+        state = add_pairs(state, data, pairs);
+        data = data.subspan(16 * pairs);
+    }
     for (; data.size() >= 8; data = data.subspan(8)) {
-        const auto at = [&](std::size_t i) { return std::to_integer<std::uint8_t>(data[i]); };
-        state = tables[7][at(0) ^ (state & 0xff)] ^ tables[6][at(1) ^ ((state >> 8) & 0xff)] ^
-                tables[5][at(2) ^ ((state >> 16) & 0xff)] ^ tables[4][at(3) ^ (state >> 24)] ^
-                tables[3][at(4)] ^ tables[2][at(5)] ^ tables[1][at(6)] ^ tables[0][at(7)];
+        state = add_word(state, word_at(data, 0));
     }
     for (const std::byte byte : data) {
         state = (state >> 8) ^ tables[0][(state & 0xff) ^ std::to_integer<std::uint8_t>(byte)];

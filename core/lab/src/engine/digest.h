@@ -28,7 +28,7 @@ public:
 
     std::uint64_t value() const { return Digest(*this).add(1).add(2).state_; }
 
-private:
+    /// Of at most eight bytes.
     static std::uint64_t little_endian(ByteSpan bytes) {
         std::array<std::byte, 8> word{};
         std::ranges::copy(bytes, word.begin());
@@ -38,6 +38,7 @@ private:
         return std::bit_cast<std::uint64_t>(word);
     }
 
+private:
     std::uint64_t state_ = 0x7461757420736d31;
 };
 

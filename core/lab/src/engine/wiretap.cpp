@@ -19,10 +19,14 @@ bool is_departure(const DatagramEvent& event) {
            event.fate != Fate::Unreachable;
 }
 
-/// The end of a packet that holds its checksum, which speaks for the rest in the run's hash.
-ByteSpan checksummed_end(ByteSpan bytes, bool is_tcp) {
-    const std::size_t size = std::min<std::size_t>(bytes.size(), 24);
-    return is_tcp ? bytes.first(size) : bytes.last(size);
+/// A packet's checksum speaks for the rest of it. TCP's is short, so its header goes in too.
+void add_contents(Digest& digest, ByteSpan bytes, bool is_tcp) {
+    constexpr std::size_t tcp_header = 20;
+    if (is_tcp) {
+        digest.add(bytes.first(tcp_header));
+    } else {
+        digest.add(Digest::little_endian(bytes.last(4)));
+    }
 }
 
 std::string_view fate_name(const DatagramEvent& event) {
@@ -120,13 +124,12 @@ bool Wiretap::should_drop(const DatagramId& id, ByteSpan bytes) {
     const Host& from = world_.host_at(event.id.from);
     const Host& to = world_.host_at(event.id.to);
     ++packets_;
-    world_.trace()
-        .digest()
-        .add(event.id.sent.count())
-        .add(std::uint64_t{from.index()} << 32 | to.index() << 8 | static_cast<int>(event.fate))
+    Digest& digest = world_.trace().digest();
+    digest.add(event.id.sent.count())
         .add(event.arrival.count())
-        .add(event.bytes.size())
-        .add(checksummed_end(event.bytes, tcp_));
+        .add(std::uint64_t{from.index()} << 48 | std::uint64_t{to.index()} << 32 |
+             event.bytes.size() << 8 | static_cast<std::size_t>(event.fate));
+    add_contents(digest, event.bytes, tcp_);
 
     if (world_.warm()) [[likely]] {
         const std::size_t size = header_bytes_ + event.bytes.size();

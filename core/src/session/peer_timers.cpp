@@ -1,0 +1,154 @@
+#include "session/peer.h"
+
+namespace taut::detail {
+namespace {
+
+constexpr Duration quiet_before_trim = std::chrono::seconds(1);
+
+/// Less traffic than this leaves too little spare memory to wake up for.
+constexpr std::size_t bytes_worth_trimming = 512;
+
+} // namespace
+
+Time Peer::give_up_at() const {
+    if (!is_steady() || handshake_.dialling_since()) {
+        return give_up_unsteady_at();
+    }
+    const std::optional<Time> since = connection_->sender().unanswered_since();
+    return since ? *since + host_.settings.peer_timeout : never;
+}
+
+[[gnu::cold, gnu::noinline]] Time Peer::give_up_unsteady_at() const {
+    Duration patience = host_.settings.peer_timeout;
+    std::optional<Time> since = handshake_.dialling_since();
+    if (connection_) {
+        const Sender& sender = connection_->sender();
+        // A Reset starts a handshake, but answers nothing: the wait goes on from where it was.
+        if (const std::optional<Time> unanswered = sender.unanswered_since()) {
+            since = std::min(since.value_or(never), *unanswered);
+        }
+        // A peer that has acked the goodbye without its own still has messages to finish.
+        const bool unheard_goodbye = phase_ == Phase::Closing && !sender.goodbye_acked();
+        if (outbox_.drained() && (unheard_goodbye || peer_is_leaving())) {
+            patience = std::min(patience, goodbye_patience + 4 * sender.rtt().rto());
+        }
+    }
+    if (since) {
+        return *since + patience;
+    }
+    const bool awaits_opening = phase_ == Phase::Closing && (!connection_ || doubted_);
+    return awaits_opening ? opening_due_by_.value_or(never) : never;
+}
+
+void Peer::give_up() {
+    const bool only_a_goodbye = outbox_.drained() && (phase_ != Phase::Open || peer_is_leaving());
+    if (!only_a_goodbye) {
+        changes_.push_back(PeerEvent::TimedOut);
+        announced_ = false;
+    }
+    outbox_.give_up();
+    handshake_.stop_dialling();
+    opening_due_by_.reset();
+    if (peer_is_leaving()) {
+        disconnect();
+    } else if (connection_) {
+        // The peer may be idle and still hold the connection; ending it would cost it a message.
+        connection_->sender().abandon_flight();
+        doubted_ = true;
+    }
+}
+
+void Peer::fire_timers(Time now) {
+    if (stale_timers_) {
+        set_timers();
+    }
+    if (earliest_timer_ <= now) [[unlikely]] {
+        fire_due_timers(now);
+    }
+}
+
+[[gnu::noinline]] void Peer::fire_due_timers(Time now) {
+    fill_timer_table();
+    stale_timers_ = true;
+    if (timers_.fire(Timer::Expiry, now)) {
+        outbox_.expire(now);
+    }
+    if (connection_) {
+        connection_->sender().fire_timers(now, timers_);
+        if (timers_.fire(Timer::Ack, now)) {
+            connection_->receiver().ack_policy().on_timer();
+        }
+    }
+    timers_.fire(Timer::Handshake, now);
+    if (timers_.fire(Timer::GiveUp, now)) {
+        give_up();
+    }
+    if (timers_.fire(Timer::Trim, now)) {
+        trim(now);
+    }
+}
+
+void Peer::list_timers(auto& timers) const {
+    if (connection_ && !doubted_) [[likely]] {
+        connection_->sender().set_timers(timers);
+    } else {
+        for (const Timer timer :
+             {Timer::Retransmit, Timer::Reorder, Timer::Status, Timer::Pace, Timer::Repair}) {
+            timers.set(timer, {never});
+        }
+    }
+    timers.set(Timer::Ack, {connection_ ? connection_->receiver().ack_policy().deadline() : never});
+    timers.set(Timer::Handshake, handshake_.deadline());
+    timers.set(Timer::Expiry, {outbox_.next_expiry()});
+    timers.set(Timer::GiveUp, {give_up_at()});
+    timers.set(Timer::Trim, {trim_at_});
+}
+
+/// Most deadlines move before they come, so the table waits until one is due or somebody watches.
+[[gnu::noinline, gnu::flatten]] void Peer::set_timers() {
+    EarliestTimer earliest;
+    list_timers(earliest);
+    earliest_timer_ = earliest.at;
+    if (reporter_.observed()) [[unlikely]] {
+        fill_timer_table();
+    }
+}
+
+[[gnu::noinline]] void Peer::fill_timer_table() {
+    list_timers(timers_);
+}
+
+/// However short a class 0 fragment is, it takes the room of its whole message.
+bool Peer::holds_stray_fragments() const {
+    return connection_ && connection_->receiver().inbox().has_incomplete_unreliable();
+}
+
+void Peer::note_traffic(Time now, std::size_t bytes) {
+    last_traffic_ = now;
+    if (trim_at_ == never) [[unlikely]] {
+        bytes_since_trim_ += bytes;
+        if (bytes_since_trim_ > bytes_worth_trimming || holds_stray_fragments()) {
+            trim_at_ = now + quiet_before_trim;
+        }
+    }
+}
+
+void Peer::trim(Time now) {
+    trim_at_ = last_traffic_ + quiet_before_trim;
+    if (trim_at_ > now) {
+        return;
+    }
+    bytes_since_trim_ = 0;
+    trim_at_ = never;
+    outbox_.trim();
+    if (connection_) {
+        connection_->sender().trim(now);
+        connection_->receiver().trim(now);
+    }
+    if (holds_stray_fragments()) {
+        trim_at_ = now + host_.settings.peer_timeout;
+    }
+    host_.trim();
+}
+
+} // namespace taut::detail
