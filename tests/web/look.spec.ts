@@ -29,6 +29,16 @@ test("on a phone, tapping a packet brings its details into sight", async ({ page
   await expect(page.locator(".why")).toBeInViewport();
 });
 
+test("the player takes the keyboard's focus without scrolling the scene away", async ({ page }) => {
+  await page.setViewportSize({ width: 1280, height: 700 });
+  await visit(page, "gossip");
+  for (const control of await page.locator(".player :is(button, input, select)").all()) {
+    await control.focus();
+  }
+  await expect(page.getByLabel("Speed")).toBeFocused();
+  expect(await page.evaluate(() => scrollY)).toBe(0);
+});
+
 test("presenting enlarges the page, and keeps both sequence diagrams in sight", async ({
   page,
 }) => {

@@ -65,6 +65,21 @@ describe("playback", () => {
     expect(visit(playback.stepBack)).toEqual([40, 20, 10, 10]);
   });
 
+  test("moves the coarse time seldom while playing, and exactly otherwise", () => {
+    const playback = started();
+    playback.play();
+    const afterFrames = Array.from(
+      { length: 7 },
+      () => playback.advance(20) ?? playback.coarseTime,
+    );
+    expect(afterFrames).toEqual([10, 10, 40, 40, 40, 70, 70]);
+    playback.pause();
+    expect(playback.coarseTime).toBe(80);
+    playback.play();
+    playback.advance(40);
+    expect(playback.coarseTime).toBe(100);
+  });
+
   test("moves at its speed only while playing, finishes once, and then starts over", () => {
     const playback = started();
     let finishes = 0;

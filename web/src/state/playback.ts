@@ -8,11 +8,20 @@ export interface Timeline {
   readonly stops: readonly number[];
 }
 
+/** Real milliseconds between the moves of `coarseTime`. */
+const coarseEveryMs = 60;
+
 /** A playhead over a finished run. Runs are deterministic, so going back is only moving it. */
 export class Playback {
   timeline: Timeline = { start: 0, end: 0, stops: [] };
   time = 0;
+  /**
+   * For what moves slowly, such as the scrubber. It trails `time` while playing, and moves in few
+   * frames: without a GPU, a browser redraws the whole box around everything that has changed.
+   */
+  coarseTime = 0;
   playing = false;
+  private sinceCoarseMove = 0;
   private readonly listeners: (() => void)[] = [];
   private finish: (() => void) | undefined;
 
@@ -32,8 +41,7 @@ export class Playback {
   }
 
   seek(time: number): void {
-    this.time = Math.min(Math.max(time, this.timeline.start), this.timeline.end);
-    for (const listener of this.listeners) listener();
+    this.move(time, true);
   }
 
   play(): void {
@@ -61,7 +69,14 @@ export class Playback {
     if (!this.playing) return;
     const time = this.time + elapsed * this.speed;
     this.playing = time < this.timeline.end;
-    this.seek(time);
+    this.sinceCoarseMove += elapsed;
+    this.move(time, !this.playing || this.sinceCoarseMove >= coarseEveryMs);
     if (!this.playing) this.finish?.();
+  }
+
+  private move(time: number, movesCoarseTime: boolean): void {
+    this.time = Math.min(Math.max(time, this.timeline.start), this.timeline.end);
+    if (movesCoarseTime) [this.coarseTime, this.sinceCoarseMove] = [this.time, 0];
+    for (const listener of this.listeners) listener();
   }
 }

@@ -1,12 +1,9 @@
 import { create } from "d3";
-import type { Playback } from "../state/playback";
+import type { Playback, Timeline } from "../state/playback";
 import { box, element, setText } from "./dom";
 import { ms, seconds } from "./format";
 
-/** While playing, digits that change more often than this cannot be read. */
-const clockEveryMs = 100;
-
-function timeText({ time, timeline: { start, end } }: Playback): string {
+function timeText(time: number, { start, end }: Timeline): string {
   return end - start > 5000 ? seconds(time) : ms(Math.round(time));
 }
 
@@ -42,15 +39,15 @@ export function scrubber(playback: Playback): HTMLElement {
     range.min = String(playback.timeline.start);
     range.max = String(playback.timeline.end);
     range.valueAsNumber = playback.time;
-    range.setAttribute("aria-valuetext", timeText(playback));
+    range.setAttribute("aria-valuetext", timeText(playback.time, playback.timeline));
   };
 
   for (const use of ["focus", "keydown", "pointerdown"]) range.addEventListener(use, catchUp);
   range.addEventListener("input", () => playback.pause(range.valueAsNumber));
   let known = playback.timeline;
   playback.onChange(() => {
-    const { time, timeline } = playback;
-    drawn.show((time - timeline.start) / (timeline.end - timeline.start || 1));
+    const { coarseTime, timeline } = playback;
+    drawn.show((coarseTime - timeline.start) / (timeline.end - timeline.start || 1));
     if (!playback.playing || timeline !== known) catchUp();
     known = timeline;
   });
@@ -59,11 +56,6 @@ export function scrubber(playback: Playback): HTMLElement {
 
 export function clock(playback: Playback): HTMLElement {
   const digits = element("span");
-  let shownAt = 0;
-  playback.onChange(() => {
-    if (playback.playing && performance.now() - shownAt < clockEveryMs) return;
-    shownAt = performance.now();
-    setText(digits, timeText(playback));
-  });
+  playback.onChange(() => setText(digits, timeText(playback.coarseTime, playback.timeline)));
   return box("clock", digits);
 }

@@ -65,7 +65,7 @@ function build({ playback, simulator, signal, edit }: SceneContext): Stage<Gossi
       void batch.start(spreadJobs(run, spread));
     },
     seek(time) {
-      views.seek(time);
+      views.seek(time, playback.coarseTime);
       hand.refresh();
     },
   };

@@ -40,8 +40,10 @@ export class MeshViews implements Stage<GossipRun> {
     this.convergence.show(plotDrawing(convergencePlot(run)));
   }
 
-  seek(time: number): void {
+  seek(time: number, coarseTime = time): void {
     this.state?.seek(time);
-    for (const figure of [this.network, this.matrix, this.convergence]) figure.seek(time);
+    this.network.seek(time);
+    this.matrix.seek(time);
+    this.convergence.seek(coarseTime);
   }
 }
