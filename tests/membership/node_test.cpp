@@ -360,6 +360,25 @@ TEST_F(NodeTest, TheObserverGivesProbesAndVerdictsWithTheirReasons) {
                                     VerdictReason::Introduced}));
 }
 
+TEST_F(NodeTest, AnObserverOfChangesHearsNothingUntilSomethingHappens) {
+    cluster.form(2);
+    cluster.run_for(10s);
+    std::size_t events = 0;
+    std::vector<MemberState> verdicts;
+    const auto record = [&](const MembershipEvent& event) {
+        ++events;
+        if (const auto* verdict = std::get_if<event::Verdict>(&event.detail)) {
+            verdicts.push_back(verdict->state);
+        }
+    };
+    cluster[0].observe_membership(record, MembershipEvents::Changes);
+    cluster.run_for(60s);
+    EXPECT_EQ(events, 0U);
+    cluster.crash(1);
+    cluster.run_for(5s);
+    EXPECT_EQ(verdicts, (std::vector{MemberState::Suspect, MemberState::Dead}));
+}
+
 TEST_F(NodeTest, ConfirmationsShortenASuspicionAndIsolationSlowsProbes) {
     cluster.form(8);
     std::vector<Time> expiries;

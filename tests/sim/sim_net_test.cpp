@@ -105,6 +105,34 @@ TEST(SimNet, DroppingOneDatagramInAdvanceDisturbsNoOther) {
     EXPECT_EQ(decisions(original, victim), decisions(replay, victim));
 }
 
+TEST(SimNet, APlainLinksShortCutLosesTheSameDatagrams) {
+    constexpr Impairments plain{.loss = 0.3, .delay = 5ms};
+    TappedNet short_cut(plain);
+    TappedNet long_way(plain);
+    long_way.net.drop_if([](const DatagramId&, ByteSpan) { return false; });
+    for (const Duration gap : {0ms, 1ms}) {
+        short_cut.stream(200, gap);
+        long_way.stream(200, gap);
+    }
+    EXPECT_NEAR(static_cast<double>(short_cut.with(Fate::Lost).size()), 120, 30);
+    EXPECT_EQ(decisions(short_cut), decisions(long_way));
+}
+
+TEST(SimNet, AddressesThatDifferInAnyPartHaveTheirOwnEndpoints) {
+    const std::array names = {"0.0.0.2:2", "0.0.0.2:3", "[::2]:2",       "[::1:0:0:2]:2",
+                              "[1::2]:2",  "[::2%1]:2", "[fe80::2%1]:2", "[fe80::2%2]:2"};
+    SimNet net(1);
+    for (const char* name : names) {
+        net.endpoint(*Endpoint::parse(name));
+    }
+    for (int fill = 0; const char* name : names) {
+        send_bytes(net, alice, *Endpoint::parse(name), 1, fill++);
+    }
+    for (int fill = 0; const char* name : names) {
+        EXPECT_EQ(read_all(net, *Endpoint::parse(name)), std::vector{fill++}) << name;
+    }
+}
+
 TEST(SimNet, DropsADatagramInFlightAndItsCopy) {
     TappedNet tapped({.delay = 5ms, .dup = 1});
     send_bytes(tapped.net, alice, bob, 1, 1);
@@ -127,6 +155,24 @@ TEST(SimNet, TheTapMayDropAndMayRemoveItself) {
     send_bytes(net, alice, bob, 1, 2);
     net.advance(1ms);
     EXPECT_EQ(read_all(net, bob), std::vector{2});
+}
+
+TEST(SimNet, ATapThatIsReplacedInANestedCallLastsUntilTheOuterOneReturns) {
+    SimNet net(1, {.delay = 1ms});
+    auto token = std::make_shared<int>();
+    const std::weak_ptr<int> tap_lives = token;
+    bool outlived_its_replacement = false;
+    net.tap([&, token = std::move(token)](const DatagramEvent& event) {
+        if (event.id.to == carol) {
+            net.tap({});
+            return;
+        }
+        send_bytes(net, alice, carol);
+        outlived_its_replacement = !tap_lives.expired();
+    });
+    send_bytes(net, alice, bob);
+    EXPECT_TRUE(outlived_its_replacement);
+    EXPECT_TRUE(tap_lives.expired());
 }
 
 TEST(SimNet, TheFilterSeesTheBytes) {

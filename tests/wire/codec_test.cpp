@@ -140,6 +140,28 @@ TEST(Frames, WhateverDecodesEncodesToTheSameBytes) {
     EXPECT_GT(decoded, 10'000);
 }
 
+TEST(Varints, EveryLengthReadsBackAndOnlyTheShortestFormIsValid) {
+    const auto read = [](ByteSpan bytes) {
+        Reader in(bytes);
+        const std::uint64_t value = in.varint();
+        return in.ok() && in.empty() ? std::optional(value) : std::nullopt;
+    };
+    for (int bits = 0; bits < 62; ++bits) {
+        const std::uint64_t power = std::uint64_t{1} << bits;
+        for (const std::uint64_t value : {power, power + 1, 2 * power - 1}) {
+            Bytes bytes(varint_size(value));
+            Writer(bytes).varint(value);
+            EXPECT_EQ(read(bytes), value);
+            EXPECT_EQ(read(ByteSpan(bytes).first(bytes.size() - 1)), std::nullopt);
+            bytes.back() |= std::byte{0x80};
+            bytes.push_back(std::byte{0});
+            EXPECT_EQ(read(bytes), std::nullopt);
+        }
+    }
+    EXPECT_EQ(read(from_hex("808080808080808040")), std::nullopt);
+    EXPECT_EQ(read(from_hex("80808080808080808001")), std::nullopt);
+}
+
 TEST(Packets, BadHeadersAreRefused) {
     for (const char* text : {"44 00000000 00 00", "27 00000000", "24 00000000 01 02", "24 000000",
                              "20 00000000 0100000000000000"}) {

@@ -2,7 +2,7 @@
 
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { median } from "d3";
+import { extent, median } from "d3";
 import { loadTaut, type Report, type Scenario } from "taut-sim";
 import { root } from "./shell.js";
 
@@ -39,7 +39,8 @@ function millionsPerSecond(run: () => Report): number {
 }
 
 function summary(rates: number[]): string {
-  return `${Math.max(...rates).toFixed(2)} (${median(rates)?.toFixed(2)})`;
+  const [least, most] = extent(rates).map((rate) => rate?.toFixed(2));
+  return `${median(rates)?.toFixed(2)} (${least} to ${most})`;
 }
 
 const taut = await loadTaut();
@@ -56,7 +57,8 @@ for (let round = 0; round < rounds; round++) {
     wasm.push(millionsPerSecond(() => taut.run(scenario)));
   }
 }
-console.log(`millions of packets a second, best (median) of ${rounds}`);
+console.log(`millions of packets a second, median (range) of ${rounds}`);
 for (const { name, native, wasm } of rows) {
-  console.log(`${name}: native ${summary(native)}, wasm ${summary(wasm)}`);
+  const ratio = median(wasm, (rate, round) => rate / (native[round] ?? Number.NaN))?.toFixed(2);
+  console.log(`${name}: native ${summary(native)}, wasm ${summary(wasm)}, ratio ${ratio}`);
 }
