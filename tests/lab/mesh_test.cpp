@@ -140,6 +140,19 @@ TEST(Mesh, AFounderThatCrashesBeforeItsTurnStaysDown) {
     EXPECT_TRUE(matching(report, R"({"type": "packet", "node": "n4"})").empty());
 }
 
+TEST(Mesh, AnExchangeOfTablesIsNotTakenForAFlowsMessage) {
+    const Json report = traced(parse(R"({"durationMs": 4000, "mesh": {"nodes": 2},
+        "flows": [{"from": "n1", "to": "n2",
+                   "workload": {"type": "stream", "messages": 1, "startMs": 1000}}],
+        "actions": [{"atMs": 1500, "type": "join", "node": "n3", "via": "n2"},
+                    {"atMs": 2500, "type": "join", "node": "n4", "via": "n1"}]})"));
+    const auto tables = matching(report, R"({"node": "n1", "peer": "n4", "kind": "data"})");
+    ASSERT_FALSE(tables.empty());
+    for (const Json& event : tables) {
+        EXPECT_EQ(event.value("messages", Json::array()), Json::array());
+    }
+}
+
 TEST(Mesh, SpreadDrawsAnActionsTimeFromTheSeed) {
     Json scenario = five_nodes(R"([{"atMs": 100, "spreadMs": 50, "type": "crash", "node": "c"}])");
     scenario["durationMs"] = 200;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "session/receive_window.h"
 #include "session/rtt.h"
@@ -77,6 +78,25 @@ TEST(Loss, ALaterAckRevealsALossBeforeTheTimer) {
     ASSERT_EQ(losses.size(), 1U);
     EXPECT_EQ(losses[0].cause, LossCause::LaterAck);
     EXPECT_LT(*pair.a.sent.back().delivered_at - start, 47ms);
+}
+
+TEST(Timers, ALateObserverHearsOfThoseThatRunAndOfNoOthers) {
+    Pair pair;
+    pair.warm_up();
+    pair.drop_next(1);
+    pair.a.send(Class::ReliableOrdered);
+    ASSERT_TRUE(pair.settle());
+
+    std::vector<event::TimerSet> changes;
+    collect(*pair.a.session, changes);
+    pair.a.send(Class::ReliableOrdered);
+    pair.run(5s);
+    std::set<Timer> heard_of;
+    for (const event::TimerSet& change : changes) {
+        const bool is_first = heard_of.insert(change.timer).second;
+        EXPECT_TRUE(change.deadline || !is_first) << static_cast<int>(change.timer);
+    }
+    EXPECT_TRUE(heard_of.contains(Timer::Retransmit));
 }
 
 TEST(Loss, OnAStreamAMessageLostTwiceIsSentTwice) {

@@ -32,6 +32,7 @@ public:
     /// Finds the recent question of this kind and stamp, at most once.
     std::optional<Question> take_question(GossipKind kind, Stamp stamp);
 
+    /// False rules it out without a search.
     bool may_be_introduction(Stamp stamp) const { return stamp <= last_introduction_; }
 
     /// Offers the waiting datagrams in order, and keeps those from the first that is refused.

@@ -40,7 +40,6 @@ public:
     Time deadline() const { return earlier(next_dial_, give_notice_); }
 
 private:
-    void on_deadline();
     enum class Phase : std::uint8_t { Settled, Dialling, Admitted };
 
     struct Introducer {
@@ -54,6 +53,7 @@ private:
         std::string name;
     };
 
+    void on_deadline();
     bool dial_introducers();
     void dial_lost();
 

@@ -35,7 +35,7 @@ void Mesh::set_message_handler(std::function<void(const Member&, const Message&)
 
 void Mesh::set_membership_observer(MembershipObserver observer, MembershipEvents which) {
     membership_observer_.set(std::move(observer));
-    swim.report_routine(membership_observer_.is_set() && which == MembershipEvents::All);
+    swim.set_reports_routine(membership_observer_.is_set() && which == MembershipEvents::All);
     // Only once: the call may come from inside the observer.
     if (membership_observer_.is_set() && !std::exchange(observer_installed_, true)) {
         swim.observe(

@@ -149,9 +149,19 @@ void Prober::count_ping(Life life, bool answered) {
 }
 
 void Prober::finish(Position probe, ProbeResult result) {
-    const Duration elapsed = context_.now - probe->started;
-    context_.report_routine(event::ProbeEnded{probe->target.name, probe->cause, result, elapsed});
+    if (context_.reports_routine) [[unlikely]] {
+        finish_observed(probe, result);
+    } else {
+        probes_.erase(probe);
+    }
+}
+
+/// The probe leaves the list first, since an observer that sends may add to it.
+[[gnu::noinline]] void Prober::finish_observed(Position probe, ProbeResult result) {
+    const Probe ended = std::move(*probe);
     probes_.erase(probe);
+    context_.report(
+        event::ProbeEnded{ended.target.name, ended.cause, result, context_.now - ended.started});
 }
 
 } // namespace taut::membership

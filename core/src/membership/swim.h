@@ -68,7 +68,7 @@ public:
     const MemberTable& table() const { return context_.table; }
     const NodeStats& stats() const { return context_.stats; }
     void observe(MembershipObserver observer) { context_.observer = std::move(observer); }
-    void report_routine(bool wanted) { context_.reports_routine = wanted; }
+    void set_reports_routine(bool wanted) { context_.reports_routine = wanted; }
 
 private:
     bool leaving() const { return context_.self().state == MemberState::Left; }

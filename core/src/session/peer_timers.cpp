@@ -86,6 +86,9 @@ void Peer::fire_timers(Time now) {
     if (timers_.fire(Timer::Trim, now)) {
         trim(now);
     }
+    if (!reporter_.observed()) {
+        timers_.clear(); // An observer that comes later is first told of every running timer.
+    }
 }
 
 void Peer::list_timers(auto& timers) const {

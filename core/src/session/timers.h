@@ -25,7 +25,9 @@ class Timers {
 public:
     static constexpr std::size_t count = static_cast<std::size_t>(Timer::Trim) + 1;
 
-    explicit Timers(Reporter& reporter) : reporter_(reporter) { due_.fill(never); }
+    explicit Timers(Reporter& reporter) : reporter_(reporter) { clear(); }
+
+    void clear() { due_.fill(never); }
 
     void set(Timer timer, Deadline deadline) {
         const auto slot = static_cast<std::size_t>(timer);

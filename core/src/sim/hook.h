@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <utility>
 #include <vector>
 
 namespace taut::sim {
@@ -44,7 +45,10 @@ private:
         Hook& hook;
     };
 
-    [[gnu::cold, gnu::noinline]] void free_replaced() { replaced_.clear(); }
+    /// The list is emptied first, since what a function owns may call the hook as it goes.
+    [[gnu::cold, gnu::noinline]] void free_replaced() {
+        const auto old = std::exchange(replaced_, {});
+    }
 
     std::unique_ptr<Function> function_;
     std::vector<std::unique_ptr<Function>> replaced_;

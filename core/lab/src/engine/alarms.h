@@ -50,10 +50,11 @@ public:
             }
             visit(node - leaves_);
             // Climb to the nearest left child whose sibling has an alarm due too.
-            while ((node % 2 == 1) | (tree_[node | 1] > due)) {
-                if ((node /= 2) == 0) {
+            while (node % 2 == 1 || tree_[node + 1] > due) {
+                if (node == 1) {
                     return;
                 }
+                node /= 2;
             }
         }
     }

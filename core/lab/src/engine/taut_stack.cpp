@@ -1,5 +1,7 @@
 #include "engine/taut_stack.h"
 
+#include <cassert>
+
 #include "engine/conversation.h"
 #include "engine/world.h"
 #include "taut/session.h"
@@ -122,7 +124,7 @@ public:
 private:
     void announce(std::span<const event::Carried> messages) const {
         for (const event::Carried& carried : messages) {
-            const Sent* sent = stack_.sent_.find(carried.id);
+            const Sent* sent = stack_.find_sent(carried.id);
             if (sent && carried.cls == Class::ReliableOrdered && !carried.resent) {
                 peer_.expected[{host_.index(), carried.channel, carried.sequence}] = sent->tag;
                 keep_bounded(peer_.expected);
@@ -136,7 +138,7 @@ private:
                         .in_flight = e.in_flight,
                         .window = stack_.config_.window_pkts};
         for (const event::Carried& carried : e.messages) {
-            if (const Sent* sent = stack_.sent_.find(carried.id)) {
+            if (const Sent* sent = stack_.find_sent(carried.id)) {
                 note.messages.push_back({sent->tag, carried.resent});
             }
         }
@@ -179,10 +181,8 @@ private:
                               (!sent_.oldest().reliable && sent_.size() > max_remembered))) {
         sent_.forget_oldest();
     }
-    while (sent_.end() < result.id) [[unlikely]] {
-        sent_.add({.settled = true}); // An id that no message of the lab's got.
-    }
     sent_.add({tag, workload.cls != Class::Unreliable});
+    assert(result.id == sent_.end());
     return true;
 }
 
@@ -192,7 +192,7 @@ private:
 }
 
 [[gnu::flatten]] void TautStack::on_outcome(MessageId id, Outcome outcome) {
-    if (Sent* sent = sent_.find(id)) {
+    if (Sent* sent = find_sent(id)) {
         sent->settled = true;
         host_.conversation(sent->tag).on_outcome(sent->tag, outcome);
     }

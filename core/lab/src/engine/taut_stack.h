@@ -36,9 +36,12 @@ private:
     };
     class EventWriter;
 
+    /// Ids count from 1. Membership's own messages have id 0, and are not found.
+    Sent* find_sent(MessageId id) { return sent_.find(id - 1); }
+
     Host& host_;
     const Config& config_;
-    Latest<Sent> sent_; ///< By id.
+    Latest<Sent> sent_;
 
     std::optional<Firing> last_firing_;
     std::map<std::pair<std::uint64_t, std::uint32_t>, Resend> losses_; ///< By number and peer.

@@ -13,10 +13,10 @@ constexpr std::size_t udp_header = 8;
 constexpr std::uint8_t protocol_tcp = 6;
 constexpr std::uint8_t protocol_udp = 17;
 
-/// The network reports a datagram again when its flight ends, and also reports its own copies.
+/// The network reports a datagram again when its flight ends badly, and also reports its own
+/// copies.
 bool is_departure(const DatagramEvent& event) {
-    return !event.duplicate && event.fate != Fate::Arrived && event.fate != Fate::Overflowed &&
-           event.fate != Fate::Unreachable;
+    return !event.duplicate && event.fate != Fate::Overflowed && event.fate != Fate::Unreachable;
 }
 
 /// A packet's checksum speaks for the rest of it. TCP's is short, so its header goes in too.

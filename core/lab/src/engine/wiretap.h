@@ -40,6 +40,7 @@ class Wiretap {
 public:
     explicit Wiretap(World& world);
 
+    /// Takes every event of the network but arrivals.
     void on_datagram(const DatagramEvent& event);
 
     bool wants_note(const Host& from) const;
