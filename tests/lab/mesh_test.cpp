@@ -153,6 +153,14 @@ TEST(Mesh, AnExchangeOfTablesIsNotTakenForAFlowsMessage) {
     }
 }
 
+TEST(Mesh, AFlowThatFillsItsSendBufferWaitsAndThenFinishes) {
+    const Json report = report_of(parse(R"({"durationMs": 20000, "link": {"delayMs": 40},
+        "mesh": {"nodes": 2},
+        "flows": [{"from": "n1", "to": "n2",
+                   "workload": {"type": "bulk", "bytes": 3000, "messages": 2000}}]})"));
+    EXPECT_EQ(report["flows"][0]["messages"]["delivered"], 2000);
+}
+
 TEST(Mesh, SpreadDrawsAnActionsTimeFromTheSeed) {
     Json scenario = five_nodes(R"([{"atMs": 100, "spreadMs": 50, "type": "crash", "node": "c"}])");
     scenario["durationMs"] = 200;

@@ -227,6 +227,18 @@ TEST_F(NodeTest, ARestartIsNoticedFromTheNextMessageAndNothingOldReachesTheNewLi
     EXPECT_EQ(inbox[1], (Texts{"node-0: first life", "node-0: second life"}));
 }
 
+TEST_F(NodeTest, ARefusedSendLeavesTheDeadlineAsItWas) {
+    cluster.form(2);
+    cluster[1].pause();
+    fill_send_buffer(0, 1);
+    cluster.run_for(1s);
+    const std::optional<Time> deadline = cluster[0].next_deadline();
+    ASSERT_GT(deadline, cluster.net.now());
+    EXPECT_EQ(send(0, 1, std::string(50'000, 'x')).status, SendStatus::WouldBlock);
+    EXPECT_EQ(send(0, 1, std::string(50'000'000, 'x')).status, SendStatus::TooLarge);
+    EXPECT_EQ(cluster[0].next_deadline(), deadline);
+}
+
 TEST_F(NodeTest, ASlowOrDeadPeerDelaysNoOtherAndAPausedOneStaysAMember) {
     cluster.form(4);
     Texts writable;

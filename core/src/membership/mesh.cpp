@@ -65,7 +65,12 @@ SendResult Mesh::send(const Entry* member, Class cls, ByteSpan payload,
     const bool was_idle = link.state() == SessionState::Idle;
     const SendResult result = link.send(cls, payload, options);
     link.awaits_room = link.awaits_room || result.status == SendStatus::WouldBlock;
-    if (result && was_idle) {
+    if (!result) {
+        return result; // It makes no work, or a caller who tries after every step would never
+                       // sleep.
+    }
+    links_.touch(link);
+    if (was_idle) {
         swim.greet(link.member.life, now());
     }
     return result;
@@ -227,9 +232,7 @@ Link* Mesh::link_for(const wire::Header& header, const Endpoint& source) {
 
 Link& Mesh::link_to(const Member& member) {
     Link* const found = links_.find(member.life);
-    Link& link = found ? *found : links_.add(*this, member);
-    links_.touch(link);
-    return link;
+    return found ? *found : links_.add(*this, member);
 }
 
 void Mesh::end_link(Life member_life) {
@@ -336,7 +339,9 @@ void Mesh::on_notice(LifeForgotten forgotten) {
 
 void Mesh::on_notice(ExchangeWanted wanted) {
     if (const Entry* const entry = swim.table().find(wanted.life); entry && running()) {
-        link_to(entry->member).send_reserved(swim.table_message(true, detail::reserved_capacity));
+        Link& link = link_to(entry->member);
+        link.send_reserved(swim.table_message(true, detail::reserved_capacity));
+        links_.touch(link);
     }
 }
 
