@@ -147,6 +147,16 @@ TEST(Input, FlowsNamedByDigitsKeepTheirSettings) {
     EXPECT_EQ(parse(sweep(scenario, R"({"seeds": 2})")).size(), 2U);
 }
 
+TEST(Input, ATraceOfAnUnknownNodeOrFlowIsRefusedRatherThanEmpty) {
+    const Json mesh = parse(R"({"durationMs": 100, "mesh": {"nodes": ["a", "b"]},
+        "actions": [{"atMs": 10, "type": "join", "node": "late"}]})");
+    EXPECT_FALSE(report_of(mesh, R"({"trace": {"nodes": ["a", "late"]}})")["events"].empty());
+    EXPECT_EQ(complaint([&] { report_of(mesh, R"({"trace": {"nodes": ["sender"]}})"); }),
+              R"(trace.nodes: no node is called "sender")");
+    EXPECT_EQ(complaint([&] { report_of(mesh, R"({"trace": {"flows": ["x"]}})"); }),
+              R"(trace.flows: no flow is called "x")");
+}
+
 TEST(Input, TheEngineRunsAtEveryLimitThatItSharesWithTheCore) {
     const auto scenario = [](int datagram, int queue) {
         return Json{{"durationMs", 100},
