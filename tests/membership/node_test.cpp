@@ -235,7 +235,7 @@ TEST_F(NodeTest, ARefusedSendLeavesTheDeadlineAsItWas) {
     const std::optional<Time> deadline = cluster[0].next_deadline();
     ASSERT_GT(deadline, cluster.net.now());
     EXPECT_EQ(send(0, 1, std::string(50'000, 'x')).status, SendStatus::WouldBlock);
-    EXPECT_EQ(send(0, 1, std::string(50'000'000, 'x')).status, SendStatus::TooLarge);
+    EXPECT_EQ(send(0, 1, std::string(Config{}.max_message + 1, 'x')).status, SendStatus::TooLarge);
     EXPECT_EQ(cluster[0].next_deadline(), deadline);
 }
 
