@@ -7,9 +7,9 @@ file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
 add_executable(taut_wasm ${sources})
 taut_target_defaults(taut_wasm)
 set_target_properties(taut_wasm PROPERTIES OUTPUT_NAME glue SUFFIX .mjs)
-# The page has a budget for its size, so only the core is compiled for speed.
+# The page has a budget for its size, so only what runs for each packet is compiled for speed.
 target_compile_options(taut_wasm PRIVATE -Oz)
-target_compile_options(taut_lab PRIVATE -flto -msimd128)
+target_compile_options(taut_lab PRIVATE -O2 -flto -msimd128)
 target_compile_options(taut PRIVATE -O3 -flto -msimd128)
 target_link_libraries(taut_wasm PRIVATE taut::lab taut::taut embind)
 target_link_options(taut_wasm PRIVATE -O2

@@ -54,8 +54,8 @@ public:
     friend constexpr bool operator==(const Endpoint& a, const Endpoint& b) {
         const auto left = std::bit_cast<std::array<std::uint64_t, 2>>(a.address_);
         const auto right = std::bit_cast<std::array<std::uint64_t, 2>>(b.address_);
-        return left[1] == right[1] && left[0] == right[0] && a.port_ == b.port_ &&
-               a.scope_ == b.scope_;
+        return ((left[0] ^ right[0]) | (left[1] ^ right[1]) | (a.scope_ ^ b.scope_)) == 0 &&
+               a.port_ == b.port_;
     }
 
 private:

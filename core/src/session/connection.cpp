@@ -35,7 +35,7 @@ void Connection::receive(Time now, const wire::Packet& packet, const Contents& c
     const auto number = header.has_number() ? std::optional(header.number) : std::nullopt;
     const bool duplicate = number && receiver_.is_duplicate(*number);
     reporter_.stats.packets_duplicate += duplicate ? 1 : 0;
-    if (reporter_.observed()) [[unlikely]] {
+    if (reporter_.observed()) {
         reporter_.emit(
             event::PacketReceived{kind_of(header, contents), number, datagram, duplicate});
     }
@@ -58,13 +58,22 @@ void Connection::on_frame(Time now, const wire::Header& header, const wire::Fram
         sender_.on_ack(now, *ack);
     } else if (const auto* delivered = std::get_if<wire::Delivered>(&frame)) {
         outbox_.on_delivered(*delivered);
-    } else if (const auto* dropped = std::get_if<wire::Dropped>(&frame)) [[unlikely]] {
+    } else if (usually(std::holds_alternative<wire::Messages>(frame)) && header.has_number()) {
+        receiver_.on_frame(now, header, frame);
+    } else {
+        on_other_frame(now, header, frame);
+    }
+}
+
+[[gnu::noinline]] void Connection::on_other_frame(Time now, const wire::Header& header,
+                                                  const wire::Frame& frame) {
+    if (const auto* dropped = std::get_if<wire::Dropped>(&frame)) {
         outbox_.on_dropped(*dropped);
-    } else if (const auto* report = std::get_if<wire::LossReport>(&frame)) [[unlikely]] {
+    } else if (const auto* report = std::get_if<wire::LossReport>(&frame)) {
         sender_.on_loss_report(now, *report);
-    } else if (!header.has_number()) [[unlikely]] {
+    } else if (!header.has_number()) {
         return; // The other frames must not take effect twice, so they need a number.
-    } else if (std::holds_alternative<wire::Close>(frame)) [[unlikely]] {
+    } else if (std::holds_alternative<wire::Close>(frame)) {
         peer_said_goodbye_ = true;
         sender_.say_goodbye();
     } else {
@@ -124,8 +133,8 @@ std::size_t Connection::write_data(Time now, std::span<std::byte> buffer) {
     buffer[0] = std::byte{wire::first_byte(header.type, header.flags)};
     receiver_.attach_ack(now, out);
     receiver_.ack_policy().on_data_sent(now);
-    if (out.room() > 0 && out.room() <= max_datagram_ / most_padding_share && sender_.has_backlog())
-        [[unlikely]] {
+    if (rarely(out.room() <= max_datagram_ / most_padding_share) && out.room() > 0 &&
+        sender_.has_backlog()) {
         wire::write_frame(out, wire::Padding{out.room()});
     }
     const ByteSpan datagram = seal(buffer, out);

@@ -30,7 +30,7 @@ public:
 
     /// Both sides have said goodbye, and heard the other.
     bool finished() const;
-    bool peer_said_goodbye() const { return peer_said_goodbye_; }
+    bool peer_said_goodbye() const { return rarely(peer_said_goodbye_); }
 
     const Terms& terms() const { return terms_; }
     Sender& sender() { return sender_; }
@@ -44,6 +44,7 @@ private:
     std::size_t write_repair(Time now, std::span<std::byte> buffer);
     std::size_t write_ack(Time now, std::span<std::byte> buffer);
     void on_frame(Time now, const wire::Header& header, const wire::Frame& frame);
+    void on_other_frame(Time now, const wire::Header& header, const wire::Frame& frame);
 
     const wire::Checksum& checksum_;
     Terms terms_;

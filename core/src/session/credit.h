@@ -15,10 +15,12 @@ public:
         : limits_{granted, granted + max_message + message_charge, reserved_capacity},
           max_message_(max_message), longest_whole_(longest_whole) {}
 
-    bool must_fragment(const Outgoing& message) const { return message.size > longest_whole_; }
+    bool must_fragment(const Outgoing& message) const {
+        return rarely(message.size > longest_whole_);
+    }
 
     bool peer_refuses(const Outgoing& message) const {
-        return message.size > max_message_ && !message.lane.reserved();
+        return rarely(message.size > max_message_) && !message.lane.reserved();
     }
 
     /// One lane never gets it all, so that a hole in it leaves the others room.

@@ -25,13 +25,13 @@ public:
     /// Queues a Welcome. It carries the present connection's token if the Hello is about that
     /// connection, which tells a doubting peer that all is well.
     void on_hello(Time now, const wire::Header& hello, const Connection* present);
-    bool owes_welcome() const { return welcome_ != nullptr; }
+    bool owes_welcome() const { return rarely(welcome_ != nullptr); }
 
     /// The offer came back in a Welcome or an Opening: gives the terms, and makes a new offer.
     Terms conclude(Time now, const wire::Header& answer);
 
     bool has_packet(Time now) const {
-        return owes_welcome() || (dialling_since_ && next_hello_.at <= now);
+        return owes_welcome() || (rarely(dialling_since_.has_value()) && next_hello_.at <= now);
     }
 
     /// Writes the Welcome or the Hello that is due, and gives its size.

@@ -29,9 +29,9 @@ public:
     MessageId next_message_id() { return ++last_message_id_; }
 
     /// False outside `poll`, `tick` and `step`, and for the rest of one whose handler threw.
-    bool may_call() const { return may_call_; }
-    bool wants_messages() const { return wants_messages_; }
-    bool observed() const { return observed_; }
+    bool may_call() const { return usually(may_call_); }
+    bool wants_messages() const { return usually(wants_messages_); }
+    bool observed() const { return rarely(observed_); }
 
     virtual Time now() const = 0;
 

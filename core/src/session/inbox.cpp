@@ -31,7 +31,7 @@ bool Inbox::accepts(wire::Lane lane, std::uint64_t message_size) const {
                            : message_size <= settings_.max_message;
 }
 
-[[gnu::flatten]] void Inbox::on_frame(const wire::Messages& frame, std::uint64_t packet) {
+[[gnu::flatten, gnu::hot]] void Inbox::on_frame(const wire::Messages& frame, std::uint64_t packet) {
     ReceiveLane* const reliable = frame.lane.reliable() ? &touch(frame.lane, packet) : nullptr;
     std::uint64_t sequence = frame.first;
     for (wire::Reader entries(frame.entries); !entries.empty(); ++sequence) {
@@ -93,7 +93,7 @@ bool Inbox::write_reports(wire::Writer& out, std::uint64_t floor) {
         const int index = (std::countr_zero(left) + start) & 63;
         const Tracked& tracked = *lanes_[static_cast<std::size_t>(index)];
         const std::size_t size_before = out.size();
-        if (tracked.report_until < floor) {
+        if (tracked.report_until < floor) [[unlikely]] {
             to_report_ &= ~(std::uint64_t{1} << index);
         } else if (!tracked.lane.write_report(out)) [[unlikely]] {
             first_to_report_ = out.size() == size_before ? index : (index + 1) % 64;

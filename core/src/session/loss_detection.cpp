@@ -48,7 +48,7 @@ Time LossDetector::last_witness_sent() const {
 }
 
 Deadline LossDetector::timeout_deadline() const {
-    if (window_.in_flight() == 0 || window_.floor() < window_.passed()) {
+    if (window_.in_flight() == 0 || rarely(window_.floor() < window_.passed())) {
         return {never};
     }
     const SentPacket& oldest = window_.at(window_.floor());

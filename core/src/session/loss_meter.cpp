@@ -11,7 +11,8 @@ constexpr double memory_packets = 512;
 } // namespace
 
 void LossMeter::on_arrival(std::uint64_t number, std::uint64_t floor) {
-    if (number == counted_ + arrived_.size() && arrived_.size() < most_uncounted) [[likely]] {
+    if (usually(number == counted_ + arrived_.size()) &&
+        usually(arrived_.size() < most_uncounted)) {
         arrived_.push_back(true);
     } else if (number >= counted_) {
         note_out_of_turn(number);
@@ -43,8 +44,10 @@ void LossMeter::count_up_to(std::uint64_t number) {
 void LossMeter::count(std::uint64_t packets, bool lost) {
     counted_ += packets;
     totals_.packets += packets;
-    totals_.lost += lost ? packets : 0;
-    totals_.runs += lost && !in_run_ ? 1 : 0;
+    if (lost) [[unlikely]] {
+        totals_.lost += packets;
+        totals_.runs += in_run_ ? 0 : 1;
+    }
     in_run_ = lost;
 }
 

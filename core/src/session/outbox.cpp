@@ -45,7 +45,8 @@ Outbox::Scheduled& Outbox::activate(wire::Lane lane) {
 }
 
 SendResult Outbox::accept(wire::Lane lane, ByteSpan payload, const SendOptions& options) {
-    Outgoing* const stale = options.key ? buffer_.find(lane.channel(), *options.key) : nullptr;
+    Outgoing* const stale =
+        rarely(options.key.has_value()) ? buffer_.find(lane.channel(), *options.key) : nullptr;
     if (!buffer_.admit(lane, payload.size(), stale)) [[unlikely]] {
         return {SendStatus::WouldBlock};
     }

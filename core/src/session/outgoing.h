@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "session/settings.h"
 #include "session/timers.h"
 #include "wire/lane.h"
@@ -9,7 +11,7 @@ namespace taut::detail {
 /// An accepted message. Its payload follows it in the same block.
 struct Outgoing {
     Outgoing* next = nullptr;
-    Outgoing* previous = nullptr;
+    Outgoing** link = nullptr; ///< What points to it, in its list.
     MessageId id = 0;
     std::uint64_t sequence = 0; ///< Given when it starts, so one that never does leaves no gap.
     Time expires = never;
@@ -29,22 +31,25 @@ struct Outgoing {
 /// The messages of one lane that wait to start. Any of them may be withdrawn, hence a list.
 class OutgoingList {
 public:
+    OutgoingList() = default;
+    OutgoingList(const OutgoingList&) = delete;
+    OutgoingList& operator=(const OutgoingList&) = delete;
+
     Outgoing* front() const { return front_; }
 
     void push_back(Outgoing& message) {
-        message.previous = back_;
-        (back_ != nullptr ? back_->next : front_) = &message;
-        back_ = &message;
+        message.link = std::exchange(end_, &message.next);
+        *message.link = &message;
     }
 
     void remove(Outgoing& message) {
-        (message.previous != nullptr ? message.previous->next : front_) = message.next;
-        (message.next != nullptr ? message.next->previous : back_) = message.previous;
+        *message.link = message.next;
+        (message.next != nullptr ? message.next->link : end_) = message.link;
     }
 
 private:
     Outgoing* front_ = nullptr;
-    Outgoing* back_ = nullptr;
+    Outgoing** end_ = &front_;
 };
 
 } // namespace taut::detail

@@ -55,7 +55,7 @@ SendResult Peer::enqueue(wire::Lane lane, ByteSpan payload, const SendOptions& o
     return result;
 }
 
-[[gnu::noinline, gnu::flatten]] std::optional<RejectReason>
+[[gnu::noinline, gnu::flatten, gnu::hot]] std::optional<RejectReason>
 Peer::receive(Time now, const wire::Packet& packet, ByteSpan datagram) {
     const wire::Header& header = packet.header;
     if (phase_ > Phase::Closing || (header.has_introduction() && !handshake_.is_for_us(header)))
@@ -139,7 +139,7 @@ std::optional<RejectReason> Peer::on_frames(Time now, const wire::Packet& packet
     const bool was_leaving = peer_is_leaving();
     connection_->receive(now, packet, *contents, datagram);
     check_held_ |= !host_.may_call(); // A handler threw, so these messages may be held.
-    if (peer_is_leaving() && !was_leaving) [[unlikely]] {
+    if (peer_is_leaving() && !was_leaving) {
         changes_.push_back(PeerEvent::Closed);
         announced_ = false;
         // The peer evidently has the connection, and now waits for this side's goodbye on it.
@@ -207,10 +207,10 @@ bool Peer::handshake_delays_close(Time now) const {
     return (connection_ && handshake_.dialling_since()) || now < opening_due_by_.value_or(now);
 }
 
-[[gnu::noinline, gnu::flatten]] void Peer::dispatch(Time now) {
+[[gnu::noinline, gnu::flatten, gnu::hot]] void Peer::dispatch(Time now) {
     update_phase(now);
     SendBuffer& buffer = outbox_.buffer();
-    while (!changes_.empty() && host_.may_call()) [[unlikely]] {
+    while (rarely(!changes_.empty()) && host_.may_call()) {
         const PeerEvent change = changes_.pop_front();
         reporter_.emit(event::PeerChanged{change});
         host_.announce(*this, change);
@@ -219,7 +219,7 @@ bool Peer::handshake_delays_close(Time now) const {
     for (std::size_t left = buffer.outcomes(); left > 0 && host_.may_call(); --left) {
         report_outcome(buffer.take_outcome());
     }
-    if (check_held_ && host_.may_call()) [[unlikely]] {
+    if (rarely(check_held_) && host_.may_call()) {
         check_held_ = false;
         if (connection_) {
             connection_->receiver().deliver_held(now);
@@ -227,18 +227,18 @@ bool Peer::handshake_delays_close(Time now) const {
         }
     }
     if (buffer.has_refused() && host_.may_call() && !peer_is_leaving() && buffer.take_writable() &&
-        phase_ == Phase::Open) [[unlikely]] {
+        phase_ == Phase::Open) {
         host_.writable(*this);
     }
     // A handler threw, and messages may have been held back for that alone.
     check_held_ |= !host_.may_call();
 }
 
-[[gnu::flatten]] void Peer::report_outcome(const event::MessageSettled& settled) {
+[[gnu::flatten, gnu::hot]] void Peer::report_outcome(const event::MessageSettled& settled) {
     Stats& stats = reporter_.stats;
-    ++(settled.outcome == Outcome::Delivered ? stats.messages_delivered
-       : settled.outcome == Outcome::Dropped ? stats.messages_dropped
-                                             : stats.messages_unknown);
+    ++(usually(settled.outcome == Outcome::Delivered) ? stats.messages_delivered
+       : settled.outcome == Outcome::Dropped          ? stats.messages_dropped
+                                                      : stats.messages_unknown);
     reporter_.emit(settled);
     host_.settle(*this, settled.id, settled.outcome);
 }
@@ -266,7 +266,7 @@ std::size_t Peer::write_packet(Time now, std::span<std::byte> buffer) {
 
 bool Peer::has_news() const {
     const SendBuffer& buffer = outbox_.buffer();
-    return !changes_.empty() || buffer.outcomes() > 0 || check_held_ ||
+    return rarely(!changes_.empty()) || rarely(buffer.outcomes() > 0) || rarely(check_held_) ||
            (buffer.is_writable() && !peer_is_leaving());
 }
 

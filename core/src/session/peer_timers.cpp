@@ -108,7 +108,7 @@ void Peer::list_timers(auto& timers) const {
 }
 
 /// Most deadlines move before they come, so the table waits until one is due or somebody watches.
-[[gnu::noinline, gnu::flatten]] void Peer::set_timers() {
+[[gnu::noinline, gnu::flatten, gnu::hot]] void Peer::set_timers() {
     EarliestTimer earliest;
     list_timers(earliest);
     earliest_timer_ = earliest.at;

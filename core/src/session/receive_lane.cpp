@@ -17,8 +17,8 @@ ReceiveLane::Slot* ReceiveLane::open_slot(std::uint64_t sequence) {
     return slots_[index].fate == Slot::Fate::Open ? &slots_[index] : nullptr;
 }
 
-[[gnu::noinline, gnu::flatten]] void ReceiveLane::on_message_out_of_turn(std::uint64_t sequence,
-                                                                         ByteSpan payload) {
+[[gnu::noinline, gnu::flatten, gnu::hot]] void
+ReceiveLane::on_message_out_of_turn(std::uint64_t sequence, ByteSpan payload) {
     Slot* const slot = open_slot(sequence);
     if (slot == nullptr || slot->message.exists()) {
         return;
@@ -115,7 +115,7 @@ void ReceiveLane::on_settled(std::uint64_t below) {
     return next_ != mark_before;
 }
 
-[[gnu::flatten]] bool ReceiveLane::write_report(wire::Writer& out) const {
+[[gnu::flatten, gnu::hot]] bool ReceiveLane::write_report(wire::Writer& out) const {
     std::uint64_t below = next_;
     for (std::size_t i = 0; i < dropped_.size(); ++i) [[unlikely]] {
         const std::size_t most_with_the_mark = 2 + 2 + 3 * wire::varint_size(next_);

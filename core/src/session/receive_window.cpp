@@ -32,10 +32,10 @@ void ReceiveWindow::add(std::uint64_t number) {
 
 void ReceiveWindow::raise_floor(std::uint64_t floor) {
     floor_ = std::max(floor_, floor);
-    while (received_.size() > spare_ranges && received_[spare_ranges].end <= floor_) [[unlikely]] {
+    while (rarely(received_.size() > spare_ranges) && received_[spare_ranges].end <= floor_) {
         forget_oldest();
     }
-    while (!late_arrivals_.empty() && late_arrivals_.front() < floor_) [[unlikely]] {
+    while (rarely(!late_arrivals_.empty()) && late_arrivals_.front() < floor_) {
         late_arrivals_.pop_front();
     }
 }

@@ -18,8 +18,8 @@ std::uint64_t microseconds(Duration duration) {
 
 } // namespace
 
-[[gnu::flatten]] std::optional<Contents> survey(ByteSpan frames,
-                                                std::vector<wire::Frame>& storage) {
+[[gnu::flatten, gnu::hot]] std::optional<Contents> survey(ByteSpan frames,
+                                                          std::vector<wire::Frame>& storage) {
     storage.clear();
     Contents contents;
     wire::Reader in(frames);
@@ -148,14 +148,15 @@ void Receiver::attach_ack(Time now, wire::Writer& out) {
     if (write_feedback(now, attempt, attempt.room())) [[likely]] {
         out = attempt;
         ack_policy_.on_ack_sent();
-        if (loss && wire::write_frame(out, *loss)) [[unlikely]] {
+        if (rarely(loss.has_value()) && wire::write_frame(out, *loss)) {
             loss_meter_.on_reported();
         }
     }
 }
 
 void Receiver::write_ack(Time now, wire::Writer& out) {
-    if (const auto loss = loss_meter_.news(); loss && wire::write_frame(out, *loss)) [[unlikely]] {
+    if (const auto loss = loss_meter_.news();
+        rarely(loss.has_value()) && wire::write_frame(out, *loss)) {
         loss_meter_.on_reported();
     }
     // Half is kept for the Delivered marks, which return the sender's credit.

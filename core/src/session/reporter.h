@@ -18,7 +18,7 @@ public:
 
     template <typename Detail>
     void emit(const Detail& detail) {
-        if (observed()) [[unlikely]] {
+        if (observed()) {
             report(detail);
         }
     }

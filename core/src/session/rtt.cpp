@@ -21,12 +21,14 @@ void RttEstimator::add_sample(Duration sample) {
 }
 
 void RttEstimator::update_rto() {
-    rto_ = smoothed_ + later(granularity, 4 * variation_);
-    rto_term_ = granularity >= 4 * variation_ ? TimerTerm::Granularity : TimerTerm::Variance;
-    if (rto_ < floor_) {
-        rto_ = floor_;
-        rto_term_ = TimerTerm::Floor;
+    rto_ = later(floor_, smoothed_ + later(granularity, 4 * variation_));
+}
+
+TimerTerm RttEstimator::rto_term() const {
+    if (smoothed_ + later(granularity, 4 * variation_) < floor_) {
+        return TimerTerm::Floor;
     }
+    return granularity >= 4 * variation_ ? TimerTerm::Granularity : TimerTerm::Variance;
 }
 
 Duration backed_off(Duration interval, unsigned attempts) {

@@ -21,7 +21,7 @@ public:
     Duration least() const { return least_; }
 
     Duration rto() const { return rto_; }
-    TimerTerm rto_term() const { return rto_term_; }
+    TimerTerm rto_term() const;
 
 private:
     void update_rto();
@@ -32,7 +32,6 @@ private:
     Duration variation_;
     Duration least_;
     Duration rto_{};
-    TimerTerm rto_term_ = TimerTerm::Floor;
 };
 
 /// The wait after `attempts` unanswered ones. Doubling from the first would ruin the tail at

@@ -22,7 +22,7 @@ bool SendBuffer::admit(wire::Lane lane, std::size_t size, const Outgoing* replac
     const std::uint64_t others = charged_[channel] - (replaced != nullptr ? replaced->charge() : 0);
     // A fresh value may be longer than the stale one, and must not be refused for that.
     const std::uint64_t most = std::uint64_t{limit(channel)} * (replaced != nullptr ? 2 : 1);
-    const bool fits = others == 0 || others + size + message_charge <= most;
+    const bool fits = usually(others + size + message_charge <= most) || others == 0;
     if (fits && outcomes_.size() < most_outcomes) [[likely]] {
         return true;
     }
@@ -39,7 +39,7 @@ void SendBuffer::note_refusal(std::uint8_t channel, std::size_t size) {
 
 Outgoing& SendBuffer::store(wire::Lane lane, ByteSpan payload, const SendOptions& options) {
     auto* message = new (host_.pool.allocate(sizeof(Outgoing) + payload.size())) Outgoing;
-    std::copy(payload.begin(), payload.end(), reinterpret_cast<std::byte*>(message + 1));
+    wire::Writer({reinterpret_cast<std::byte*>(message + 1), payload.size()}).bytes(payload);
     message->id = lane.reserved() ? 0 : host_.next_message_id();
     message->size = static_cast<std::uint32_t>(payload.size());
     message->lane = lane;
@@ -85,7 +85,7 @@ void SendBuffer::withdraw(Outgoing& message) {
     }
     message.withdrawn = true;
     charged_[message.lane.channel()] -= static_cast<std::uint32_t>(message.charge());
-    if (message.expires != never || message.keyed) [[unlikely]] {
+    if (rarely(message.expires != never) || rarely(message.keyed)) {
         unindex(message);
     }
 }

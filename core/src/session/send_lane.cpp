@@ -44,13 +44,11 @@ bool SendLane::may_start(const Outgoing* message) const {
 
 bool SendLane::can_write() const {
     const Outgoing* const next = waiting_.front();
-    return !resends_.empty() || partial_ != nullptr || may_start(next) ||
-           (next != nullptr && credit_.peer_refuses(*next));
+    return has_old_work() || may_start(next) || (next != nullptr && credit_.peer_refuses(*next));
 }
 
 void SendLane::write(wire::Writer& out, Manifest& manifest) {
-    const bool only_whole_ones = resends_.empty() && partial_ == nullptr;
-    if (only_whole_ones && (!write_whole_messages(out, manifest) || !has_work())) [[likely]] {
+    if (!has_old_work() && (!write_whole_messages(out, manifest) || !has_work())) [[likely]] {
         return;
     }
     wire::Writer rest = out; // An address that escapes would keep `out` from registers.
@@ -119,7 +117,8 @@ void SendLane::record(const Piece& piece, Manifest& manifest) const {
     }
 }
 
-[[gnu::flatten]] bool SendLane::write_whole_messages(wire::Writer& out, Manifest& manifest) {
+[[gnu::flatten, gnu::hot]] bool SendLane::write_whole_messages(wire::Writer& out,
+                                                               Manifest& manifest) {
     const std::uint64_t first = next_sequence();
     wire::MessagesWriter frame(out, lane_, first);
     bool room_left = true;
@@ -232,7 +231,7 @@ void SendLane::on_dropped(wire::Range sequences) {
     }
 }
 
-[[gnu::flatten]] void SendLane::on_delivered(std::uint64_t below) {
+[[gnu::flatten, gnu::hot]] void SendLane::on_delivered(std::uint64_t below) {
     while (first_started_ < below && !started_.empty() && started_.front() != partial_) {
         release_oldest(started_.front()->dropped ? Outcome::Dropped : Outcome::Delivered);
     }

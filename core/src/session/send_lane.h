@@ -19,7 +19,9 @@ struct Manifest {
 
     void reset(bool for_observer) {
         pieces.clear();
-        carried.clear();
+        if (observed) [[unlikely]] {
+            carried.clear();
+        }
         replaces.reset();
         lanes = 0;
         observed = for_observer;
@@ -41,9 +43,7 @@ public:
     /// Gives up on a message. One that has started stays until the peer says what became of it.
     void cancel(Outgoing& message);
 
-    bool has_work() const {
-        return !resends_.empty() || partial_ != nullptr || waiting_.front() != nullptr;
-    }
+    bool has_work() const { return has_old_work() || waiting_.front() != nullptr; }
     bool can_write() const;
 
     /// Fills what it can of the packet: lost data first, then new.
@@ -70,6 +70,7 @@ private:
     };
 
     std::uint64_t next_sequence() const { return first_started_ + started_.size(); }
+    bool has_old_work() const { return rarely(!resends_.empty()) || rarely(partial_ != nullptr); }
     Outgoing* still_wanted(std::uint64_t sequence);
     bool may_start(const Outgoing* message) const;
     void start(Outgoing& message);

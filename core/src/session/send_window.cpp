@@ -63,7 +63,7 @@ void SendWindow::advance_floor() {
 void SendWindow::forget(Time keep_from, std::size_t limit) {
     while (base_ < floor_) {
         const SentPacket& oldest = packets_.front();
-        if (oldest.state != State::Acked && oldest.sent >= keep_from && records() <= limit)
+        if (rarely(oldest.state != State::Acked) && oldest.sent >= keep_from && records() <= limit)
             [[unlikely]] {
             break;
         }

@@ -81,7 +81,7 @@ bool Sender::write_data(Time now, wire::Writer& out, wire::Header& header) {
     if (out.size() == header_size) [[unlikely]] {
         write_control(now, out); // Dropping the last message may have made the goodbye due.
     }
-    if (std::exchange(probe_owed_, false) && manifest_.lanes == 0) [[unlikely]] {
+    if (rarely(std::exchange(probe_owed_, false)) && manifest_.lanes == 0) {
         wire::write_frame(out, wire::Ping{});
     }
     if (out.size() == header_size) [[unlikely]] {
@@ -186,7 +186,7 @@ void Sender::on_ack(Time now, const wire::Ack& ack) {
         return;
     }
     const std::uint64_t passed_before = window_.passed();
-    if (window_.knows(ack.largest) && ack.largest >= passed_before) [[likely]] {
+    if (usually(window_.knows(ack.largest)) && usually(ack.largest >= passed_before)) {
         const Duration elapsed = now - window_.at(ack.largest).sent;
         if (ack.delay_us <= static_cast<std::uint64_t>(elapsed.count() / 1000)) [[likely]] {
             sample_rtt(now, elapsed - std::chrono::microseconds(ack.delay_us));

@@ -55,7 +55,7 @@ Shell::~Shell() {
     assert(!driving_ && "a Session or a Node must not be destroyed inside its own handler");
 }
 
-[[gnu::flatten]] void Shell::drive(Work work) {
+[[gnu::flatten, gnu::hot]] void Shell::drive(Work work) {
     if (driving_) [[unlikely]] {
         return;
     }
@@ -168,14 +168,14 @@ void Shell::service(Peer& peer) {
     transmit(peer);
 }
 
-[[gnu::noinline, gnu::flatten]] void Shell::transmit(Peer& peer) {
+[[gnu::noinline, gnu::flatten, gnu::hot]] void Shell::transmit(Peer& peer) {
     Time time = now();
     for (bool first = true;; first = false) {
         const std::span<std::byte> buffer = batch_.reserve();
         if (buffer.empty()) [[unlikely]] {
             return;
         }
-        if (batch_.empty() && !first) [[unlikely]] {
+        if (rarely(batch_.empty() && !first)) {
             time = now(); // A batch just went, and that took a while.
         }
         const std::size_t size = peer.write_packet(time, buffer);

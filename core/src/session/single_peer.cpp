@@ -7,13 +7,13 @@ void SinglePeer::set_message_handler(std::function<void(const Message&)> handler
     set_has_message_handler(on_message_.is_set());
 }
 
-[[gnu::flatten]] void SinglePeer::deliver(Peer& /*from*/, const Message& message) {
+[[gnu::flatten, gnu::hot]] void SinglePeer::deliver(Peer& /*from*/, const Message& message) {
     if (message.channel != wire::reserved_channel) [[likely]] {
         guard([&] { on_message_(message); });
     }
 }
 
-[[gnu::flatten]] void SinglePeer::settle(Peer& /*to*/, MessageId id, Outcome outcome) {
+[[gnu::flatten, gnu::hot]] void SinglePeer::settle(Peer& /*to*/, MessageId id, Outcome outcome) {
     guard([&] { on_outcome(id, outcome); });
 }
 
@@ -25,7 +25,8 @@ void SinglePeer::writable(Peer& /*to*/) {
     guard([&] { on_writable(); });
 }
 
-[[gnu::flatten]] void SinglePeer::on_datagram(Time now, const Datagram& datagram, ByteSpan body) {
+[[gnu::flatten, gnu::hot]] void SinglePeer::on_datagram(Time now, const Datagram& datagram,
+                                                        ByteSpan body) {
     if (datagram.peer != peer.address()) [[unlikely]] {
         on_rejected(datagram, RejectReason::Stranger);
     } else if (const auto packet = wire::read_packet(body)) [[likely]] {
@@ -44,7 +45,7 @@ void SinglePeer::writable(Peer& /*to*/) {
     }
 }
 
-[[gnu::flatten]] void SinglePeer::service_peers() {
+[[gnu::flatten, gnu::hot]] void SinglePeer::service_peers() {
     if (peer.next_deadline() == Time::min()) {
         service(peer);
     }

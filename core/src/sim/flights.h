@@ -7,6 +7,7 @@
 #include "session/never.h"
 #include "session/ring.h"
 #include "sim/packet.h"
+#include "wire/odds.h"
 
 namespace taut::sim {
 
@@ -19,7 +20,7 @@ public:
 
     void add(Time arrival, Packet& packet) {
         next_arrival_ = detail::earlier(next_arrival_, arrival);
-        if (in_order_.empty() || in_order_.back().arrival <= arrival) [[likely]] {
+        if (rarely(in_order_.empty()) || usually(in_order_.back().arrival <= arrival)) {
             in_order_.append() = {arrival, launched_++, &packet};
         } else {
             add_overtaking(arrival, packet);
@@ -57,7 +58,7 @@ private:
     };
 
     Time next_in_order() const {
-        return in_order_.empty() ? Time::max() : in_order_.front().arrival;
+        return rarely(in_order_.empty()) ? Time::max() : in_order_.front().arrival;
     }
 
     [[gnu::noinline]] void add_overtaking(Time arrival, Packet& packet) {

@@ -97,7 +97,7 @@ Packet& Network::launch(const DatagramEvent& event, Port* destination) {
     return packet;
 }
 
-[[gnu::noinline, gnu::flatten]] void Network::land_next() {
+[[gnu::noinline, gnu::flatten, gnu::hot]] void Network::land_next() {
     now_ = flights_.next_arrival();
     Packet& packet = flights_.take_next();
     if (packet.destination == nullptr) [[unlikely]] {

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <deque>
 #include <utility>
 #include <vector>
 
 #include "taut/sim_net.h"
+#include "wire/bytes.h"
 
 namespace taut::sim {
 
@@ -27,7 +27,7 @@ struct Packet {
             storage.resize(sent.size());
         }
         bytes = std::span(storage).first(sent.size());
-        std::copy(sent.begin(), sent.end(), bytes.begin());
+        wire::Writer(bytes).bytes(sent);
     }
 
     DatagramEvent event(Fate fate, Time now) const {

@@ -35,14 +35,14 @@ Port::Port(Network& network, PacketPool& pool, const Endpoint& address, std::uin
     : link_keys(network.topology().links_from(key_of(address))), network_(network), pool_(pool),
       address_(address), key_(key_of(address)), random_(derive(key_, seed)) {}
 
-[[gnu::flatten]] std::size_t Port::send(std::span<const Datagram> batch) {
+[[gnu::flatten, gnu::hot]] std::size_t Port::send(std::span<const Datagram> batch) {
     for (const Datagram& datagram : batch) {
         network_.send(*this, datagram);
     }
     return batch.size();
 }
 
-[[gnu::flatten]] std::size_t Port::recv(std::span<Datagram> batch) {
+[[gnu::flatten, gnu::hot]] std::size_t Port::recv(std::span<Datagram> batch) {
     pool_.release_all(lent_);
     network_.advance_to(now()); // A link without delay delivers while the clock stands still.
     std::size_t count = 0;

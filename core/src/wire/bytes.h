@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "taut/types.h"
+#include "wire/odds.h"
 
 namespace taut::wire {
 
@@ -56,7 +57,7 @@ public:
     }
 
     void bytes(ByteSpan data) {
-        if (!data.empty()) {
+        if (!data.empty()) [[likely]] {
             std::memcpy(take(data.size()).data(), data.data(), data.size());
         }
     }
@@ -94,7 +95,7 @@ public:
     ByteSpan rest() const { return {next_, end_}; }
 
     void require(bool condition) {
-        if (!condition) [[unlikely]] {
+        if (rarely(!condition)) {
             ok_ = false;
             next_ = end_;
         }
@@ -113,6 +114,12 @@ public:
         }
         if (*next_ < std::byte{0x80}) {
             return std::to_integer<std::uint64_t>(*next_++);
+        }
+        if (usually(end_ - next_ > 1) &&
+            usually(std::to_integer<std::uint8_t>(next_[1]) - 1U < 0x7f)) {
+            next_ += 2;
+            return std::to_integer<std::uint64_t>(next_[-2]) +
+                   ((std::to_integer<std::uint64_t>(next_[-1]) - 1) << 7);
         }
         const Decoded decoded = long_varint(next_, end_);
         next_ = decoded.next;

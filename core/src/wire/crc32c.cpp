@@ -101,7 +101,8 @@ constexpr auto shifts = [] {
     return _mm_crc32_u64(0, static_cast<std::uint64_t>(_mm_cvtsi128_si64(product)));
 }
 
-[[gnu::target("sse4.2,pclmul")]] std::uint32_t crc32c_sse(ByteSpan data, std::uint32_t previous) {
+[[gnu::target("sse4.2,pclmul"), gnu::hot]] std::uint32_t crc32c_sse(ByteSpan data,
+                                                                    std::uint32_t previous) {
     std::uint64_t wide = ~previous;
     // The instruction takes three cycles but can start in each, so three lanes run side by side.
     while (data.size() >= 24 * shortest_lane) {

@@ -96,7 +96,7 @@ std::optional<Range> AckRanges::next() {
         return std::nullopt;
     }
     const std::uint64_t length = in_.varint() + 1;
-    const std::uint64_t gap = --left_ > 0 ? in_.varint() + 1 : 0;
+    const std::uint64_t gap = rarely(--left_ > 0) ? in_.varint() + 1 : 0;
     in_.require(length + gap <= end_);
     if (!in_.ok()) [[unlikely]] {
         return std::nullopt;

@@ -130,7 +130,7 @@ void put_range(auto& out, std::span<const Range> ranges, std::size_t index) {
 
 bool write_frame(Writer& out, const Frame& frame) {
     const auto write = [&out](const auto& fields) {
-        if (measure<RoughRuler>(fields) > out.room() && measure(fields) > out.room()) [[unlikely]] {
+        if (rarely(measure<RoughRuler>(fields) > out.room()) && measure(fields) > out.room()) {
             return false;
         }
         put(out, fields);

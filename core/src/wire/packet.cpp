@@ -43,7 +43,7 @@ void write_header(Writer& out, const Header& header) {
     }
 }
 
-[[gnu::flatten]] std::optional<Packet> read_packet(ByteSpan body) {
+[[gnu::flatten, gnu::hot]] std::optional<Packet> read_packet(ByteSpan body) {
     Reader in(body);
     std::optional<Packet> packet(std::in_place);
     Header& header = packet->header;

@@ -47,7 +47,7 @@ bool Conversation::pump(const Host& host) {
     return (taken_ < made() || next_due_ <= now()) && pump_requests();
 }
 
-[[gnu::noinline, gnu::flatten]] bool Conversation::pump_requests() {
+[[gnu::noinline, gnu::flatten, gnu::hot]] bool Conversation::pump_requests() {
     const std::uint32_t before = taken_;
     const bool bulk = workload_.type == WorkloadType::Bulk;
     while (true) {
@@ -64,7 +64,7 @@ bool Conversation::pump(const Host& host) {
     }
 }
 
-[[gnu::noinline, gnu::flatten]] bool Conversation::pump_replies() {
+[[gnu::noinline, gnu::flatten, gnu::hot]] bool Conversation::pump_replies() {
     const std::uint64_t before = replies_.first();
     while (!replies_.empty() &&
            receiver_.stack()->send(sender_, {flow_.index, replies_.oldest(), true}, workload_)) {

@@ -94,6 +94,9 @@ Time Host::next_deadline() const {
         return paused_until_.value_or(never);
     }
     Time deadline = stack_->next_deadline().value_or(never);
+    if (only_conversation_ != nullptr) [[likely]] {
+        return sooner(deadline, only_conversation_->next_deadline(*this));
+    }
     for (const Conversation* conversation : conversations_) {
         deadline = sooner(deadline, conversation->next_deadline(*this));
     }
@@ -101,8 +104,8 @@ Time Host::next_deadline() const {
 }
 
 Conversation& Host::conversation(Tag tag) const {
-    if (conversations_.size() == 1) [[likely]] {
-        return *conversations_.front();
+    if (only_conversation_ != nullptr) [[likely]] {
+        return *only_conversation_;
     }
     const auto found = std::ranges::find_if(
         conversations_, [tag](const Conversation* c) { return c->flow().index == tag.flow; });
@@ -111,6 +114,9 @@ Conversation& Host::conversation(Tag tag) const {
 }
 
 bool Host::pump() {
+    if (only_conversation_ != nullptr) [[likely]] {
+        return only_conversation_->pump(*this);
+    }
     bool sent = false;
     for (Conversation* conversation : conversations_) {
         sent = conversation->pump(*this) || sent;

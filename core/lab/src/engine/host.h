@@ -80,7 +80,10 @@ public:
     void step();
     Time next_deadline() const;
 
-    void attach(Conversation& conversation) { conversations_.push_back(&conversation); }
+    void attach(Conversation& conversation) {
+        only_conversation_ = conversations_.empty() ? &conversation : nullptr;
+        conversations_.push_back(&conversation);
+    }
     const std::vector<Conversation*>& conversations() const { return conversations_; }
 
     /// The conversation that a message sent or received here belongs to.
@@ -103,6 +106,7 @@ private:
     Boot boot_;
     std::unique_ptr<Stack> stack_;
     std::optional<Time> paused_until_;
+    Conversation* only_conversation_ = nullptr; ///< Saves most hosts a look into the list.
     std::vector<Conversation*> conversations_;
 };
 

@@ -165,7 +165,8 @@ private:
     PeerTrace trace_;
 };
 
-[[gnu::flatten]] bool TautStack::send(const Host& peer, Tag tag, const Workload& workload) {
+[[gnu::flatten, gnu::hot]] bool TautStack::send(const Host& peer, Tag tag,
+                                                const Workload& workload) {
     const std::span<std::byte> payload = host_.world().blank_payload(workload.bytes);
     tag.write(payload);
     const SendOptions options{
@@ -186,12 +187,12 @@ private:
     return true;
 }
 
-[[gnu::flatten]] void TautStack::on_message(const Message& message) const {
+[[gnu::flatten, gnu::hot]] void TautStack::on_message(const Message& message) const {
     const Tag tag = Tag::read(message.payload);
     host_.conversation(tag).on_delivered(tag);
 }
 
-[[gnu::flatten]] void TautStack::on_outcome(MessageId id, Outcome outcome) {
+[[gnu::flatten, gnu::hot]] void TautStack::on_outcome(MessageId id, Outcome outcome) {
     if (Sent* sent = find_sent(id)) {
         sent->settled = true;
         host_.conversation(sent->tag).on_outcome(sent->tag, outcome);

@@ -28,7 +28,12 @@ public:
 
     /// Whether events of this type are kept at any time and place.
     bool may_want(EventType type) const { return options_.types[static_cast<std::size_t>(type)]; }
-    bool wants(EventType type, const Place& place) const { return may_want(type) && passes(place); }
+    bool wants(EventType type, const Place& place) const {
+        if (!may_want(type)) [[likely]] {
+            return false;
+        }
+        return passes(place);
+    }
     bool wants_bytes() const { return options_.bytes; }
 
     /// `write_fields` is given a `JsonWriter`, and is called only if the event is kept.

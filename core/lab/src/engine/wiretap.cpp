@@ -117,7 +117,7 @@ bool Wiretap::should_drop(const DatagramId& id, ByteSpan bytes) {
     return true;
 }
 
-[[gnu::noinline, gnu::flatten]] void Wiretap::on_datagram(const DatagramEvent& event) {
+[[gnu::noinline, gnu::flatten, gnu::hot]] void Wiretap::on_datagram(const DatagramEvent& event) {
     if (!is_departure(event)) [[unlikely]] {
         return;
     }

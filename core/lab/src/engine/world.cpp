@@ -71,7 +71,7 @@ Place World::place(std::string_view node, std::uint32_t copy) const {
 
 void World::wake(std::size_t host_index) {
     Schedule& schedule = schedules_[host_index];
-    if (!std::exchange(schedule.woken, true)) {
+    if (!std::exchange(schedule.woken, true)) [[likely]] {
         woken_.push_back(host_index);
     }
 }
@@ -86,7 +86,7 @@ void World::set_alarm(const Host& host) {
 }
 
 Time World::next_time() const {
-    if (!woken_.empty()) {
+    if (!woken_.empty()) [[unlikely]] {
         return now();
     }
     return sooner(alarms_.earliest(), net_.next_arrival().value_or(never));
@@ -107,7 +107,7 @@ void World::on_datagram(const DatagramEvent& event) {
     wiretap_.on_datagram(event);
 }
 
-[[gnu::flatten]] void World::run_instant() {
+[[gnu::flatten, gnu::hot]] void World::run_instant() {
     catch_up();
     alarms_.for_each_due(now(), [this](std::size_t host_index) { wake(host_index); });
     // Each step may add to the list.
