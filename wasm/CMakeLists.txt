@@ -9,6 +9,8 @@ taut_target_defaults(taut_wasm)
 set_target_properties(taut_wasm PROPERTIES OUTPUT_NAME glue SUFFIX .mjs)
 # The page has a budget for its size, so only what runs for each packet is compiled for speed.
 target_compile_options(taut_wasm PRIVATE -Oz)
+file(GLOB readers ../core/lab/src/lab.cpp ../core/lab/src/json/*.cpp ../core/lab/src/scenario/*.cpp)
+set_source_files_properties(${readers} TARGET_DIRECTORY taut_lab PROPERTIES COMPILE_OPTIONS -Oz)
 target_compile_options(taut_lab PRIVATE -O2 -flto -msimd128)
 target_compile_options(taut PRIVATE -O3 -flto -msimd128)
 target_link_libraries(taut_wasm PRIVATE taut::lab taut::taut embind)
