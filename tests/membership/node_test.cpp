@@ -227,6 +227,29 @@ TEST_F(NodeTest, ARestartIsNoticedFromTheNextMessageAndNothingOldReachesTheNewLi
     EXPECT_EQ(inbox[1], (Texts{"node-0: first life", "node-0: second life"}));
 }
 
+// Two leavers that accused each other would each answer the other without end.
+TEST_F(NodeTest, AFarewellToASuspectCarriesNoAccusation) {
+    cluster.form(2);
+    cluster.crash(1);
+    for (int turn = 0; turn < 500 && cluster[0].member("node-1")->state == MemberState::Alive;
+         ++turn) {
+        cluster.run_for(10ms);
+    }
+    std::vector<MemberState> told;
+    cluster[0].observe_membership([&](const MembershipEvent& event) {
+        const auto* sent = std::get_if<event::GossipSent>(&event.detail);
+        if (sent && !cluster[0].self().live()) {
+            for (const event::Rumour& rumour : sent->rumours) {
+                told.push_back(rumour.state);
+            }
+        }
+    });
+    cluster[0].leave();
+    cluster.run_for(5s);
+    ASSERT_FALSE(told.empty());
+    EXPECT_EQ(told, std::vector(told.size(), MemberState::Left));
+}
+
 TEST_F(NodeTest, ARefusedSendLeavesTheDeadlineAsItWas) {
     cluster.form(2);
     cluster[1].pause();

@@ -95,7 +95,8 @@ Stamp Courier::clock() const {
     }
     // Lifeguard's buddy system: the accused is the one member that must hear of it.
     const MemberState state = receiver->member.state;
-    if (state == MemberState::Suspect || state == MemberState::Dead) {
+    // A leaving node takes no refutation in, so two of them would accuse each other without end.
+    if (context_.self().live() && (state == MemberState::Suspect || state == MemberState::Dead)) {
         add(record_of(receiver->member));
     }
     if (state != MemberState::Alive) {
