@@ -274,11 +274,26 @@ void in_private_network(const std::function<void()>& body) {
     }
 }
 
+/// Linux routes to a new IPv6 address only after `ip` has returned, even with `nodad`.
+bool add_address(const std::string& prefix) {
+    const std::string address = prefix.substr(0, prefix.find('/'));
+    if (!shell("ip address add " + prefix + " dev lo nodad 2>/dev/null")) {
+        return false;
+    }
+    for (int attempt = 0; attempt < 500; ++attempt) {
+        if (shell("ip route show table all | grep -q '^local " + address + " '")) {
+            return true;
+        }
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+    return false;
+}
+
 TEST(UdpNetwork, AnswersFromGlobalAndLinkLocalIpv6Addresses) {
     in_private_network([] {
-        ASSERT_TRUE(shell("ip address add fd00::7 dev lo nodad && "
-                          "ip address add fe80::7/64 dev lo nodad && "
-                          "ip address add fe80::8/64 dev lo nodad"));
+        for (const char* prefix : {"fd00::7/128", "fe80::7/64", "fe80::8/64"}) {
+            ASSERT_TRUE(add_address(prefix)) << prefix;
+        }
         RealUdpTransport server(at("[::]"));
         RealUdpTransport client(at("[::1]"));
         RealUdpTransport neighbour(at("[fe80::8%1]"));
@@ -292,7 +307,7 @@ TEST(UdpNetwork, StillAnswersAfterTheReachedAddressIsTakenAway) {
         for (const auto& [address, host, client_host] :
              {std::array<std::string, 3>{"10.0.0.7/32", "10.0.0.7", "127.0.0.1"},
               std::array<std::string, 3>{"fd00::7/128", "[fd00::7]", "[::1]"}}) {
-            ASSERT_TRUE(shell("ip address add " + address + " dev lo nodad 2>/dev/null"));
+            ASSERT_TRUE(add_address(address)) << address;
             RealUdpTransport server(at("[::]"));
             RealUdpTransport client(at(client_host));
             expect_answer_from(server, client, host);
