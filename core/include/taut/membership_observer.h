@@ -125,7 +125,7 @@ struct IncarnationRaised {
 };
 
 struct HealthChanged {
-    unsigned slowdown = 1; ///< The factor on this node's probe timing; 1 is healthy.
+    unsigned slowdown = 1; ///< The factor on this node's `probe_timeout`; 1 is healthy.
     HealthCause cause = HealthCause::ProbeAnswered;
 };
 

@@ -27,7 +27,7 @@ struct SwimConfig {
     /// A suspicion that nobody confirms lasts this many times as long, 1 to 16.
     unsigned unconfirmed_factor = 3;
 
-    /// The most by which a node that doubts its own health stretches its probes, 1 to 16.
+    /// A node that doubts its own health counts `probe_timeout` up to this many times, 1 to 16.
     unsigned max_slowdown = 4;
 
     /// The time between rounds of pushing news. With no news nothing is sent.

@@ -10,7 +10,9 @@ class LocalHealth {
 public:
     explicit LocalHealth(Context& context) : context_(context) {}
 
-    unsigned slowdown() const { return slowdown_; }
+    /// What this node adds to each wait. Its own slowness does not grow with the path's length.
+    Duration allowance() const { return (slowdown_ - 1) * context_.config.probe_timeout; }
+
     void improve() { set(slowdown_ - 1, HealthCause::ProbeAnswered); }
     void worsen(HealthCause cause) { set(slowdown_ + 1, cause); }
 

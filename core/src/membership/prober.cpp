@@ -8,6 +8,10 @@ namespace {
 /// Bounds the burst when half of a large cluster vanishes at once.
 constexpr std::size_t max_probes = 64;
 
+std::span<const Record> records_of(const std::optional<Record>& message) {
+    return message ? std::span(&*message, 1) : std::span<const Record>();
+}
+
 } // namespace
 
 bool Prober::start(const Member& target, ProbeCause cause) {
@@ -22,6 +26,14 @@ bool Prober::start(const Member& target, ProbeCause cause) {
     ++context_.stats.probes;
     attempt(probes_.emplace_back(target, cause, context_.now));
     return true;
+}
+
+void Prober::repeat_ping(Life life) {
+    const auto probe = find(life);
+    if (probe != probes_.end() &&
+        context_.now - probe->last_ping >= context_.config.probe_timeout) {
+        ping(*probe, records_of(message_of(*probe)));
+    }
 }
 
 std::optional<ProbeCause> Prober::on_answer(Life life, Stamp echo, ProbeResult how) {
@@ -93,9 +105,8 @@ Prober::Position Prober::find(Life life) {
 void Prober::attempt(Probe& probe) {
     const Member& target = probe.target;
     const std::optional<Record> message = message_of(probe);
-    const auto records = message ? std::span(&*message, 1) : std::span<const Record>();
-    const Stamp stamp =
-        courier_.send(target.endpoint, {.kind = GossipKind::Ping, .to = target.life}, records);
+    const auto records = records_of(message);
+    const Stamp stamp = ping(probe, records);
 
     Duration wait = round_trips_.timeout(context_.table.find(target.life));
     unsigned helpers = 0;
@@ -107,9 +118,15 @@ void Prober::attempt(Probe& probe) {
         // An answer through a helper takes two round trips, but any later attempt's wait serves.
         wait = std::max(wait, round_trips_.timeout(nullptr));
     }
-    probe.deadline = context_.now + wait * health_.slowdown();
+    probe.deadline = context_.now + wait + health_.allowance();
     context_.report_routine(
         event::ProbeSent{target.name, probe.cause, probe.attempts, helpers, probe.deadline});
+}
+
+Stamp Prober::ping(Probe& probe, std::span<const Record> records) {
+    probe.last_ping = context_.now;
+    const Member& target = probe.target;
+    return courier_.send(target.endpoint, {.kind = GossipKind::Ping, .to = target.life}, records);
 }
 
 [[gnu::noinline]] unsigned Prober::ask_helpers(const Probe& probe,

@@ -15,6 +15,7 @@ struct Probe {
     Member target;
     ProbeCause cause;
     Time started;
+    Time last_ping{};
     Time deadline{};
     unsigned attempts = 0;
     Stamp first_stamp = 0;
@@ -30,6 +31,10 @@ public:
 
     /// False if that life is being probed already, or too many others are.
     bool start(const Member& target, ProbeCause cause);
+
+    /// An extra ping, unless the probe of that life has just sent one. An attempt may wait long,
+    /// and only a ping finds out that the member has restarted.
+    void repeat_ping(Life life);
 
     /// `echo` is the stamp that the answer names: an answer to an earlier probe does not count.
     /// Gives the cause of the probe that it ends.
@@ -49,6 +54,7 @@ private:
 
     Position find(Life life);
     void attempt(Probe& probe);
+    Stamp ping(Probe& probe, std::span<const Record> records);
     unsigned ask_helpers(const Probe& probe, std::span<const Record> records);
     std::optional<Record> message_of(const Probe& probe) const;
     void count_ping(Life life, bool answered);

@@ -22,12 +22,15 @@ public:
 
     bool measured() const { return cluster_rtt_.has_value(); }
 
+    /// This node has not been running, so answers to what it asked before have lain unread.
+    void on_stall() { stalled_until_ = context_.now; }
+
     void on_answer(Entry& entry, Duration sample) {
         // A member that wakes from a pause answers its whole backlog at once. That says nothing of
         // the path, so a burst counts as one sample, and no sample counts for much.
         Path& path = entry.path;
         const bool in_burst = path.last_answer && context_.now - *path.last_answer < sample / 2;
-        if (!in_burst || !path.rtt) {
+        if ((!in_burst || !path.rtt) && context_.now - sample >= stalled_until_) {
             sample = earlier(sample, earlier(2 * timeout(&entry), max_sample));
             path.rtt = (path.rtt.value_or(sample) + sample) / 2;
             cluster_rtt_ = (3 * cluster_rtt_.value_or(sample) + sample) / 4;
@@ -41,6 +44,7 @@ private:
 
     const Context& context_;
     std::optional<Duration> cluster_rtt_;
+    Time stalled_until_ = Time::min();
 };
 
 } // namespace taut::membership

@@ -74,8 +74,9 @@ void Swim::on_traffic_unanswered(Life life, Time now) {
 void Swim::greet(Life life, Time now) {
     context_.now = now;
     const Entry* const entry = context_.table.find(life);
-    if (entry && is_alive(*entry) && !leaving() && !finished()) {
-        prober_.start(entry->member, ProbeCause::Traffic);
+    if (entry && is_alive(*entry) && !leaving() && !finished() &&
+        !prober_.start(entry->member, ProbeCause::Traffic)) {
+        prober_.repeat_ping(life);
     }
 }
 
@@ -119,7 +120,8 @@ void Swim::take_turn() {
     if (round_.deadline() > context_.now) {
         return;
     }
-    if (context_.now - round_.deadline() > context_.config.probe_interval / 2) [[unlikely]] {
+    if (round_.overslept()) [[unlikely]] {
+        round_trips_.on_stall();
         health_.worsen(HealthCause::Stalled);
     }
     // A suspect is probed on its suspicion's schedule.

@@ -190,6 +190,9 @@ void Swim::on_member_packet(Entry& sender, const Endpoint& source) {
 void Swim::on_ack(bool newly_met) {
     const GossipHeader& header = packet_.header;
     Entry* const sender = context_.table.find(header.from);
+    if (round_.overslept()) [[unlikely]] {
+        round_trips_.on_stall(); // Datagrams are read before timers fire.
+    }
     if (sender) {
         round_trips_.on_answer(*sender, courier_.age(header.echo));
     }
