@@ -31,6 +31,13 @@ void check_buffers(World& world, const Flow& flow, const Stats& stats) {
     }
 }
 
+void check_acceptance(World& world, Flow& flow) {
+    if (const Record* const record = std::exchange(flow.beyond_limit, nullptr)) {
+        world.require(std::max(flow.timed_out_at, flow.connected_at) >= record->sent_at,
+                      "4 send buffer", *record, " was accepted beyond the limit");
+    }
+}
+
 void check_counters(World& world, const Flow& flow, const Stats& stats) {
     const Stats& counted = flow.counted;
     world.require(stats.messages_sent == counted.messages_sent &&
@@ -111,6 +118,7 @@ void audit(World& world, Flow& flow) {
     if (flow.knows(world.now())) {
         read_stats(world, flow);
     }
+    check_acceptance(world, flow);
     check_progress(world, flow);
     check_patience(world, flow);
 }

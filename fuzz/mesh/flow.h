@@ -67,6 +67,7 @@ struct Flow {
     std::size_t unsettled = 0;
     std::size_t owed = 0;
     bool awaits_writable = false;
+    const Record* beyond_limit = nullptr; ///< Accepted when the send buffer seemed full.
 
     Time known_since = never;
     Time down_since = never; ///< Since when `from` has held `to` dead or departed.

@@ -103,11 +103,11 @@ void Ledger::check_room(const Record& record, bool keyed) {
     if (!limit || held == 0 || held + record.charge() <= *limit * (keyed ? 2 : 1)) {
         return;
     }
-    // A timeout empties the buffer a moment before the application hears of it.
+    // A timeout empties the buffer a moment before the application hears of it: the audit decides.
     const std::uint64_t buffered = flow.from->node->stats(flow.to->config.name)->send_buffered;
-    world_.require(buffered < held + record.charge() || flow.timed_out_at == world_.now() ||
-                       flow.connected_at == world_.now() || !flow.to->running(),
-                   "4 send buffer", record, " was accepted on top of ", held, " bytes");
+    if (buffered >= held + record.charge() && flow.to->running() && !flow.beyond_limit) {
+        flow.beyond_limit = &record;
+    }
 }
 
 void Ledger::on_would_block(Flow& flow, unsigned channel, std::size_t size) {
