@@ -66,8 +66,8 @@ SendResult Mesh::send(const Entry* member, Class cls, ByteSpan payload,
     const SendResult result = link.send(cls, payload, options);
     link.awaits_room = link.awaits_room || result.status == SendStatus::WouldBlock;
     if (!result) {
-        return result; // It makes no work, or a caller who tries after every step would never
-                       // sleep.
+        // A refusal makes no work, or a caller who tries after every step would never sleep.
+        return result;
     }
     links_.touch(link);
     if (was_idle) {

@@ -19,9 +19,7 @@ struct Manifest {
 
     void reset(bool for_observer) {
         pieces.clear();
-        if (observed) [[unlikely]] {
-            carried.clear();
-        }
+        carried.clear();
         replaces.reset();
         lanes = 0;
         observed = for_observer;

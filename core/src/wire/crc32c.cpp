@@ -48,7 +48,7 @@ std::uint32_t add_word(std::uint32_t state, std::uint64_t word) {
 using WordPair [[gnu::vector_size(16)]] = std::uint64_t;
 
 /// The square of x^209 + x^144 + x^54 + x^39 + x^14 + 1 is a multiple of the polynomial, so a bit
-/// can be cleared by flipping those this far after it, with no table (Russell's Chorba, 2024).
+/// can be cleared by flipping those this far after it, with no table (arXiv:2412.16398).
 constexpr std::array<std::size_t, 5> lags = {130, 310, 340, 390, 418};
 constexpr std::size_t pairs_reached = lags.back() / 128 + 1;
 

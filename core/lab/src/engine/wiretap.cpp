@@ -21,9 +21,8 @@ bool is_departure(const DatagramEvent& event) {
 
 /// A packet's checksum speaks for the rest of it. TCP's is short, so its header goes in too.
 void add_contents(Digest& digest, ByteSpan bytes, bool is_tcp) {
-    constexpr std::size_t tcp_header = 20;
     if (is_tcp) {
-        digest.add(bytes.first(tcp_header));
+        digest.add(bytes.first(tcp::fixed_header));
     } else {
         digest.add(Digest::little_endian(bytes.last(4)));
     }

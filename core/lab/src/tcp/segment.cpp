@@ -5,7 +5,6 @@
 namespace taut::lab::tcp {
 namespace {
 
-constexpr std::size_t fixed_header = 20;
 constexpr std::size_t timestamps_size = 12;
 constexpr std::size_t checksum_offset = 16;
 

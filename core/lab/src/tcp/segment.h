@@ -11,6 +11,9 @@ namespace taut::lab::tcp {
 /// The payload of a full segment on a 1,500-byte path, with timestamps.
 inline constexpr std::uint32_t mss = 1448;
 
+/// The bytes of a header without options.
+inline constexpr std::size_t fixed_header = 20;
+
 /// Stream offsets from `begin` up to `end`.
 struct Range {
     std::uint64_t begin = 0;
