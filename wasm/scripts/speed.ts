@@ -14,7 +14,7 @@ interface Row {
 }
 
 const link = { delayMs: 15, loss: 0.05 };
-const rounds = 15;
+const rounds = 31;
 
 const scenarios: Record<string, Scenario> = {
   "request-reply": {

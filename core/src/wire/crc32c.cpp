@@ -1,5 +1,8 @@
 #include "wire/crc32c.h"
 
+#include <cstring>
+#include <utility>
+
 #include "wire/bytes.h"
 
 #if defined(__x86_64__)
@@ -35,45 +38,72 @@ std::uint64_t word_at(ByteSpan data, std::size_t index) {
     return load_little_endian<std::uint64_t>(&data[8 * index]);
 }
 
-std::uint32_t add_word(std::uint32_t state, std::uint64_t word) {
+template <typename Word>
+std::uint32_t add_word(std::uint32_t state, Word word) {
     word ^= state;
     state = 0;
+    // The last bytes first, since they need not wait for the state.
 #pragma GCC unroll 8
-    for (std::size_t i = 0; i < 8; ++i) {
-        state ^= tables[7 - i][(word >> (8 * i)) & 0xff];
+    for (std::size_t zeros = 0; zeros < sizeof word; ++zeros) {
+        state ^= tables[zeros][(word >> (8 * (sizeof word - 1 - zeros))) & 0xff];
     }
     return state;
 }
 
-using WordPair [[gnu::vector_size(16)]] = std::uint64_t;
+using Block [[gnu::vector_size(16)]] = std::uint8_t;
 
-/// The square of x^209 + x^144 + x^54 + x^39 + x^14 + 1 is a multiple of the polynomial, so a bit
-/// can be cleared by flipping those this far after it, with no table (arXiv:2412.16398).
-constexpr std::array<std::size_t, 5> lags = {130, 310, 340, 390, 418};
-constexpr std::size_t pairs_reached = lags.back() / 128 + 1;
+/// A byte can be cleared, with no table, by adding it to those that lie 19, 40, 43, 45, 46, 48, 52,
+/// 54 and 62 bytes later: together they spell a multiple of the polynomial (see arXiv:2412.16398).
+class Clearing {
+public:
+    static constexpr std::size_t blocks_reached = 4;
 
-/// Clears all but the last few pairs of words, and leaves those to the tables.
-std::uint32_t add_pairs(std::uint32_t state, ByteSpan data, std::size_t pairs) {
-    // `flips[n]` is for the two words that start `n - 1` words from the pair being read.
-    std::array<WordPair, 2 * pairs_reached + 1> flips{WordPair{0, state}};
-    const auto take = [&](std::size_t pair) {
-        const WordPair read = {word_at(data, 2 * pair), word_at(data, 2 * pair + 1)};
-        const WordPair flipped = read ^ flips[1] ^ WordPair { flips[0][1], flips[2][0] };
-        flips = {flips[2], flips[3], flips[4], flips[5], flips[6], flips[7], flips[8]};
-        return flipped;
+    /// What has to be added to the next block.
+    Block carry() const { return carries_[0]; }
+
+    /// Carries this block forward, and moves on to the next.
+    void clear(Block block) {
+        carries_ = {carries_[1] ^ late<19>(block),
+                    carries_[2] ^ late<40>(block) ^ late<43>(block) ^ late<45>(block) ^
+                        late<46>(block),
+                    late<48>(block) ^ late<52>(block) ^ late<54>(block) ^ late<62>(block)};
+        previous_ = block;
+    }
+
+private:
+    /// The bytes that land together, `lag / 16` blocks after this one.
+    template <std::size_t lag>
+    Block late(Block block) const {
+        return [&]<std::size_t... i>(std::index_sequence<i...>) {
+            return __builtin_shufflevector(previous_, block, (16 - lag % 16 + i)...);
+        }(std::make_index_sequence<16>());
+    }
+
+    Block previous_{};
+    std::array<Block, blocks_reached - 1> carries_{};
+};
+
+/// Clears all but the last few blocks, and leaves those to the tables.
+std::uint32_t add_blocks(std::uint32_t state, ByteSpan data, std::size_t blocks) {
+    const auto block_at = [&](std::size_t index) {
+        Block block;
+        std::memcpy(&block, &data[sizeof block * index], sizeof block);
+        return block;
     };
-    for (std::size_t pair = 0; pair < pairs - pairs_reached; ++pair) {
-        const WordPair cleared = take(pair);
-#pragma GCC unroll 5
-        for (const std::size_t lag : lags) {
-            flips[lag / 64 - 1] ^= cleared << (lag % 64);
-            flips[lag / 64] ^= cleared >> (64 - lag % 64);
-        }
+    const auto byte = [&](int i) { return static_cast<std::uint8_t>(state >> (8 * i)); };
+    const Block start{byte(0), byte(1), byte(2), byte(3)};
+    const std::size_t tail = blocks - Clearing::blocks_reached;
+    Clearing clearing;
+    clearing.clear(block_at(0) ^ start);
+    for (std::size_t i = 1; i < tail; ++i) {
+        clearing.clear(block_at(i) ^ clearing.carry());
     }
     state = 0;
-    for (std::size_t pair = pairs - pairs_reached; pair < pairs; ++pair) {
-        const WordPair left = take(pair);
-        state = add_word(add_word(state, left[0]), left[1]);
+    for (std::size_t i = tail; i < blocks; ++i) {
+        const Block left = block_at(i) ^ clearing.carry();
+        const ByteSpan bytes = std::as_bytes(std::span(&left, 1));
+        state = add_word(add_word(state, word_at(bytes, 0)), word_at(bytes, 1));
+        clearing.clear(Block{});
     }
     return state;
 }
@@ -142,12 +172,16 @@ constexpr auto shifts = [] {
 
 [[gnu::noinline]] std::uint32_t crc32c_portable(ByteSpan data, std::uint32_t previous) {
     std::uint32_t state = ~previous;
-    if (const std::size_t pairs = data.size() / 16; pairs > pairs_reached) {
-        state = add_pairs(state, data, pairs);
-        data = data.subspan(16 * pairs);
+    if (const std::size_t blocks = data.size() / sizeof(Block); blocks > Clearing::blocks_reached) {
+        state = add_blocks(state, data, blocks);
+        data = data.subspan(sizeof(Block) * blocks);
     }
     for (; data.size() >= 8; data = data.subspan(8)) {
         state = add_word(state, word_at(data, 0));
+    }
+    if (data.size() >= 4) {
+        state = add_word(state, load_little_endian<std::uint32_t>(data.data()));
+        data = data.subspan(4);
     }
     for (const std::byte byte : data) {
         state = (state >> 8) ^ tables[0][(state & 0xff) ^ std::to_integer<std::uint8_t>(byte)];
