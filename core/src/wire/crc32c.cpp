@@ -34,18 +34,21 @@ constexpr std::array<Table, 8> tables = [] {
     return made;
 }();
 
-std::uint64_t word_at(ByteSpan data, std::size_t index) {
+[[maybe_unused]] std::uint64_t word_at(ByteSpan data, std::size_t index) {
     return load_little_endian<std::uint64_t>(&data[8 * index]);
 }
 
-template <typename Word>
-std::uint32_t add_word(std::uint32_t state, Word word) {
-    word ^= state;
+/// Takes four to eight bytes at once.
+template <std::size_t count>
+std::uint32_t add_bytes(std::uint32_t state, const std::byte* bytes) {
+    const std::uint32_t first_four = state ^ load_little_endian<std::uint32_t>(bytes);
     state = 0;
     // The last bytes first, since they need not wait for the state.
 #pragma GCC unroll 8
-    for (std::size_t zeros = 0; zeros < sizeof word; ++zeros) {
-        state ^= tables[zeros][(word >> (8 * (sizeof word - 1 - zeros))) & 0xff];
+    for (std::size_t zeros = 0; zeros < count; ++zeros) {
+        const std::size_t i = count - 1 - zeros;
+        state ^= tables[zeros][i < 4 ? (first_four >> (8 * i)) & 0xff
+                                     : std::to_integer<std::uint32_t>(bytes[i])];
     }
     return state;
 }
@@ -95,14 +98,16 @@ std::uint32_t add_blocks(std::uint32_t state, ByteSpan data, std::size_t blocks)
     const std::size_t tail = blocks - Clearing::blocks_reached;
     Clearing clearing;
     clearing.clear(block_at(0) ^ start);
+#pragma GCC unroll 2
     for (std::size_t i = 1; i < tail; ++i) {
         clearing.clear(block_at(i) ^ clearing.carry());
     }
     state = 0;
-    for (std::size_t i = tail; i < blocks; ++i) {
-        const Block left = block_at(i) ^ clearing.carry();
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < Clearing::blocks_reached; ++i) {
+        const Block left = block_at(tail + i) ^ clearing.carry();
         const ByteSpan bytes = std::as_bytes(std::span(&left, 1));
-        state = add_word(add_word(state, word_at(bytes, 0)), word_at(bytes, 1));
+        state = add_bytes<8>(add_bytes<8>(state, &bytes[0]), &bytes[8]);
         clearing.clear(Block{});
     }
     return state;
@@ -177,10 +182,10 @@ constexpr auto shifts = [] {
         data = data.subspan(sizeof(Block) * blocks);
     }
     for (; data.size() >= 8; data = data.subspan(8)) {
-        state = add_word(state, word_at(data, 0));
+        state = add_bytes<8>(state, data.data());
     }
     if (data.size() >= 4) {
-        state = add_word(state, load_little_endian<std::uint32_t>(data.data()));
+        state = add_bytes<4>(state, data.data());
         data = data.subspan(4);
     }
     for (const std::byte byte : data) {
