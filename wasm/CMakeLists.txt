@@ -9,11 +9,25 @@ taut_target_defaults(taut_wasm)
 set_target_properties(taut_wasm PROPERTIES OUTPUT_NAME glue SUFFIX .mjs)
 # The page has a budget for its size, so only what runs for each packet is compiled for speed.
 target_compile_options(taut_wasm PRIVATE -Oz)
-file(GLOB readers ../core/lab/src/lab.cpp ../core/lab/src/json/*.cpp ../core/lab/src/scenario/*.cpp)
-set_source_files_properties(${readers} TARGET_DIRECTORY taut_lab PROPERTIES COMPILE_OPTIONS -Oz)
+file(GLOB seldom_run ../core/lab/src/lab.cpp ../core/lab/src/json/*.cpp
+  ../core/lab/src/scenario/*.cpp ../core/src/wire/inspect.cpp)
+set_source_files_properties(${seldom_run} TARGET_DIRECTORY taut taut_lab
+  PROPERTIES COMPILE_OPTIONS -Oz)
 target_compile_options(taut_lab PRIVATE -O2 -flto -msimd128)
-target_compile_options(taut PRIVATE -O3 -flto -msimd128)
-target_link_libraries(taut_wasm PRIVATE taut::lab taut::taut embind)
+target_compile_options(taut PRIVATE -O2 -flto -msimd128)
+
+# Calls cost more here than natively, and Clang's `flatten` goes one call deep. So the connection
+# leaves `taut` for a unit of its own, where far more is inlined.
+file(GLOB connection CONFIGURE_DEPENDS ../core/src/session/*.cpp ../core/src/wire/*.cpp)
+list(REMOVE_ITEM connection ${seldom_run})
+set_source_files_properties(${connection} TARGET_DIRECTORY taut PROPERTIES HEADER_FILE_ONLY ON)
+add_library(taut_connection OBJECT ${connection})
+taut_target_defaults(taut_connection)
+set_target_properties(taut_connection PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_include_directories(taut_connection PRIVATE ../core/include ../core/src)
+target_compile_options(taut_connection PRIVATE -O3 -flto -msimd128 -mllvm=-inline-threshold=1500)
+
+target_link_libraries(taut_wasm PRIVATE taut_connection taut::lab taut::taut embind)
 target_link_options(taut_wasm PRIVATE -O2
   # The minimal runtime is handed the binary and loads nothing, so one build suits every host.
   -sMINIMAL_RUNTIME -sENVIRONMENT=web -sMODULARIZE -sEXPORT_ES6 -sFILESYSTEM=0
