@@ -18,8 +18,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Deep enough that a whole large window waits rather than drops.
-constexpr const char* queue_packets = "65536";
+/// Deep enough that a whole large window waits rather than drops. Linux 7.3 allows no more.
+constexpr const char* queue_packets = "32767";
 
 std::string dotted(std::uint32_t ipv4) {
     const std::string text = Endpoint(ipv4, 0).to_string();
