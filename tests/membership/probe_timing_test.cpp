@@ -9,8 +9,7 @@ namespace {
 
 class ProbeTiming : public testing::Test {
 protected:
-    /// Node 0 sends its first ping to node 1, and then `sleeper` stops for a while.
-    void pause_during_first_ping(std::size_t sleeper) {
+    Node& start_watched() {
         cluster.start(0).observe_membership([this](const MembershipEvent& event) {
             if (const auto* sent = std::get_if<event::ProbeSent>(&event.detail)) {
                 waits.push_back(sent->deadline - event.time);
@@ -18,6 +17,12 @@ protected:
                 slowdown = health->slowdown;
             }
         });
+        return cluster[0];
+    }
+
+    /// Node 0 sends its first ping to node 1, and then `sleeper` stops for a while.
+    void pause_during_first_ping(std::size_t sleeper) {
+        start_watched();
         cluster.start(1).join({Cluster::address(0)});
         ASSERT_TRUE(cluster.run_for(1s, [this] { return !waits.empty(); }));
         pause(sleeper, 1500ms);
@@ -48,6 +53,15 @@ TEST_F(ProbeTiming, AnAckThatLayUnreadGivesNoRtt) {
     EXPECT_EQ(next_wait(), 60ms);
 }
 
+TEST_F(ProbeTiming, NorDoesAnAdmissionThatLayUnread) {
+    cluster.start(1);
+    start_watched().join({Cluster::address(1)});
+    ASSERT_TRUE(cluster.run_for(1s, [this] { return cluster[1].member("node-0").has_value(); }));
+    pause(0, 1500ms);
+    cluster.run_for(1s);
+    EXPECT_EQ(next_wait(), 60ms);
+}
+
 TEST_F(ProbeTiming, DoubtAddsToALongRoundTripAndDoesNotMultiplyIt) {
     pause_during_first_ping(1);
     cluster.crash(1);
@@ -62,13 +76,18 @@ TEST_F(ProbeTiming, DoubtAddsToALongRoundTripAndDoesNotMultiplyIt) {
 }
 
 TEST_F(ProbeTiming, ARestartIsNoticedWhileAProbeOfTheOldLifeWaits) {
-    pause_during_first_ping(1);
-    cluster.crash(1);
-    ASSERT_GE(next_wait(), 1s);
-    cluster.run_for(10ms);
-    cluster.start(1);
-    cluster[0].send("node-1", Class::ReliableOrdered, bytes_of("meant for the first life"));
-    EXPECT_LE(cluster.time_to_agree().value(), 200ms);
+    for (const MemberState state : {MemberState::Alive, MemberState::Suspect}) {
+        waits.clear();
+        pause_during_first_ping(1);
+        cluster.crash(1);
+        ASSERT_GE(next_wait(), 1s);
+        ASSERT_TRUE(
+            cluster.run_for(10s, [&] { return cluster[0].member("node-1")->state == state; }));
+        cluster.run_for(10ms);
+        cluster.start(1);
+        cluster[0].send("node-1", Class::ReliableOrdered, bytes_of("meant for the first life"));
+        EXPECT_LE(cluster.time_to_agree().value(), 200ms);
+    }
 }
 
 } // namespace

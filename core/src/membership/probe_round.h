@@ -11,11 +11,6 @@ public:
 
     Time deadline() const { return next_turn_; }
 
-    /// The turn is so overdue that this node cannot have been running.
-    bool overslept() const {
-        return next_turn_ < context_.now - context_.config.probe_interval / 2;
-    }
-
     /// Gives a member that has become live a turn in this pass, which may have long to run.
     void add(Life life) {
         if (waiting_.size() < 2 * context_.table.size()) {

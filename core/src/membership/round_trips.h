@@ -23,7 +23,7 @@ public:
     bool measured() const { return cluster_rtt_.has_value(); }
 
     /// This node has not been running, so answers to what it asked before have lain unread.
-    void on_stall() { stalled_until_ = context_.now; }
+    void on_stall() { stalled_until_ = context_.now - std::chrono::microseconds(1); } // One stamp.
 
     void on_answer(Entry& entry, Duration sample) {
         // A member that wakes from a pause answers its whole backlog at once. That says nothing of

@@ -74,8 +74,11 @@ void Swim::on_traffic_unanswered(Life life, Time now) {
 void Swim::greet(Life life, Time now) {
     context_.now = now;
     const Entry* const entry = context_.table.find(life);
-    if (entry && is_alive(*entry) && !leaving() && !finished() &&
-        !prober_.start(entry->member, ProbeCause::Traffic)) {
+    if (!entry || !entry->member.live() || leaving() || finished()) {
+        return;
+    }
+    // A suspect is probed on its suspicion's schedule.
+    if (!is_alive(*entry) || !prober_.start(entry->member, ProbeCause::Traffic)) {
         prober_.repeat_ping(life);
     }
 }
@@ -85,6 +88,7 @@ void Swim::greet(Life life, Time now) {
     if (finished()) [[unlikely]] {
         return;
     }
+    notice_stall();
     if (prober_.deadline() <= now) [[unlikely]] {
         conclude_failures();
     }
@@ -116,12 +120,24 @@ Notice Swim::take_notice() {
     return notice;
 }
 
+/// So long past that this node cannot have been running.
+bool Swim::is_overslept(Time deadline) const {
+    return deadline < context_.now - context_.config.probe_interval / 2;
+}
+
+/// Comes before anything that moves these deadlines, whether timers or datagrams are first.
+void Swim::notice_stall() {
+    if (is_overslept(earlier(earlier(prober_.deadline(), round_.deadline()), dialer_.deadline())))
+        [[unlikely]] {
+        round_trips_.on_stall();
+    }
+}
+
 void Swim::take_turn() {
     if (round_.deadline() > context_.now) {
         return;
     }
-    if (round_.overslept()) [[unlikely]] {
-        round_trips_.on_stall();
+    if (is_overslept(round_.deadline())) [[unlikely]] {
         health_.worsen(HealthCause::Stalled);
     }
     // A suspect is probed on its suspicion's schedule.

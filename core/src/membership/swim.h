@@ -72,6 +72,8 @@ public:
 
 private:
     bool leaving() const { return context_.self().state == MemberState::Left; }
+    bool is_overslept(Time deadline) const;
+    void notice_stall();
     void take_turn();
     void on_probe_answered(Life life, Stamp echo, ProbeResult how);
     void conclude_failures();

@@ -17,6 +17,7 @@ namespace taut::membership {
     context_.report_routine(
         event::GossipReceived{packet_.header.kind, datagram.peer, datagram.bytes});
     corrections_.clear();
+    notice_stall();
     if (!dispatch(datagram.peer)) [[unlikely]] {
         ++context_.stats.packets_rejected;
     }
@@ -190,9 +191,6 @@ void Swim::on_member_packet(Entry& sender, const Endpoint& source) {
 void Swim::on_ack(bool newly_met) {
     const GossipHeader& header = packet_.header;
     Entry* const sender = context_.table.find(header.from);
-    if (round_.overslept()) [[unlikely]] {
-        round_trips_.on_stall(); // Datagrams are read before timers fire.
-    }
     if (sender) {
         round_trips_.on_answer(*sender, courier_.age(header.echo));
     }
