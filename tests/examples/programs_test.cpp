@@ -99,7 +99,8 @@ TEST_F(TautNode, ExplainsBadInputAndCarriesOn) {
 }
 
 TEST_F(TautNode, ASecondNodeWithTheNameStopsAndSaysWhy) {
-    FedProcess twin(any_port + "--name a" + join_a);
+    // Patient, so that on a busy machine it does not take the holder for dead.
+    FedProcess twin(any_port + "--name a --preset slow-link" + join_a);
     EXPECT_EQ(twin->wait(), 1);
     EXPECT_NE(twin->err().find("choose another --name"), std::string::npos) << twin->err();
     EXPECT_TRUE(a->running());
@@ -137,8 +138,7 @@ TEST(LineSplitter, SkipsALongLineHoweverItArrives) {
 }
 
 TEST(Telemetry, TwoNodesHearEachOthersLoad) {
-    const std::string first =
-        RealUdpTransport(*Endpoint::parse("127.0.0.1:0")).local_endpoint().to_string();
+    const std::string first = RealUdpTransport(own_loopback()).local_endpoint().to_string();
     FedProcess a("telemetry a " + first + " " + first);
     FedProcess b("telemetry b 127.0.0.1:0 " + first);
     EXPECT_TRUE(a.says("\"b\" has load ")) << a->err();

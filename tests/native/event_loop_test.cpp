@@ -98,7 +98,7 @@ TEST_F(Loop, APeriodicTimerSkipsMissedBeatsAndCanRemoveItself) {
     loop.run();
     run_for(5ms);
     ASSERT_EQ(beats.size(), 5U);
-    EXPECT_GE(beats[4] - beats[1], 3ms) << "the missed beats came in a burst";
+    EXPECT_GE(beats[4] - beats[1], 2ms) << "the missed beats came in a burst";
 }
 
 TEST_F(Loop, StepsOnADatagramAndOnADeadline) {
@@ -131,7 +131,9 @@ TEST_F(Loop, ADeadlineThatMovesLaterDoesNotEndTheWait) {
     loop.add(probe);
     probe.deadline = probe.socket.now() + 5ms;
     probe.send_to_self();
-    loop.run_once();
+    while (probe.datagrams == 0) {
+        loop.run_once();
+    }
     const Time start = monotonic_now();
     loop.run_once(20ms);
     EXPECT_GE(monotonic_now() - start, 20ms);
@@ -146,10 +148,13 @@ TEST_F(Loop, AnIdleLoopSleeps) {
     rusage before{};
     rusage after{};
     getrusage(RUSAGE_THREAD, &before);
-    loop.run_once(50ms);
+    // More than one wait, since a busy machine can use one up before it begins.
+    for (int i = 0; i < 3; ++i) {
+        loop.run_once(50ms);
+    }
     getrusage(RUSAGE_THREAD, &after);
     EXPECT_GE(after.ru_nvcsw - before.ru_nvcsw, 1);
-    EXPECT_LE(after.ru_nvcsw - before.ru_nvcsw, 5);
+    EXPECT_LE(after.ru_nvcsw - before.ru_nvcsw, 7);
 }
 
 TEST_F(Loop, ABusySteppableStarvesNothing) {

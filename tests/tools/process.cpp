@@ -16,6 +16,11 @@ namespace taut::tools::test {
 
 namespace fs = std::filesystem;
 
+Endpoint own_loopback() {
+    constexpr std::uint32_t first = 0x7f400000; // 127.64.0.0/10 holds Linux's 22 bits of pid.
+    return {first + static_cast<std::uint32_t>(getpid()), 0};
+}
+
 std::string read_file(const fs::path& path) {
     std::ostringstream content;
     content << std::ifstream(path).rdbuf();

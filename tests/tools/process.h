@@ -7,7 +7,13 @@
 #include <optional>
 #include <string>
 
+#include "taut/endpoint.h"
+
 namespace taut::tools::test {
+
+/// Any port of a loopback address that is this process's alone. A port that it finds free there
+/// stays free for its child, whatever other tests bind meanwhile.
+Endpoint own_loopback();
 
 std::string read_file(const std::filesystem::path& path);
 void write_file(const std::filesystem::path& path, const std::string& content);

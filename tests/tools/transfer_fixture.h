@@ -9,8 +9,6 @@
 
 namespace taut::tools::test {
 
-inline constexpr Endpoint any_loopback_port{0x7f000001, 0};
-
 inline std::string noise(std::size_t size) {
     std::mt19937 random(static_cast<unsigned>(size));
     std::string bytes(size, '\0');
@@ -24,8 +22,8 @@ inline std::string noise(std::size_t size) {
 class TransferFixture : public testing::Test {
 protected:
     TransferFixture() {
-        const RealUdpTransport first(any_loopback_port);
-        const RealUdpTransport second(any_loopback_port);
+        const RealUdpTransport first(own_loopback());
+        const RealUdpTransport second(own_loopback());
         sender_at = first.local_endpoint();
         receiver_at = second.local_endpoint();
     }
