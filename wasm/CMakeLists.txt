@@ -17,7 +17,7 @@ target_compile_options(taut_lab PRIVATE -O2 -flto -msimd128)
 target_compile_options(taut PRIVATE -O2 -flto -msimd128)
 
 # Calls cost more here than natively, and Clang's `flatten` goes one call deep. So the connection
-# leaves `taut` for a unit of its own, where far more is inlined.
+# is compiled apart from the rest of `taut`, with far more inlined.
 file(GLOB connection CONFIGURE_DEPENDS ../core/src/session/*.cpp ../core/src/wire/*.cpp)
 list(REMOVE_ITEM connection ${seldom_run})
 set_source_files_properties(${connection} TARGET_DIRECTORY taut PROPERTIES HEADER_FILE_ONLY ON)
@@ -26,8 +26,9 @@ taut_target_defaults(taut_connection)
 set_target_properties(taut_connection PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(taut_connection PRIVATE ../core/include ../core/src)
 target_compile_options(taut_connection PRIVATE -O3 -flto -msimd128 -mllvm=-inline-threshold=1500)
+target_sources(taut PRIVATE $<TARGET_OBJECTS:taut_connection>)
 
-target_link_libraries(taut_wasm PRIVATE taut_connection taut::lab taut::taut embind)
+target_link_libraries(taut_wasm PRIVATE taut::lab taut::taut embind)
 target_link_options(taut_wasm PRIVATE -O2
   # The minimal runtime is handed the binary and loads nothing, so one build suits every host.
   -sMINIMAL_RUNTIME -sENVIRONMENT=web -sMODULARIZE -sEXPORT_ES6 -sFILESYSTEM=0
