@@ -33,7 +33,7 @@ void check_buffers(World& world, const Flow& flow, const Stats& stats) {
 
 void check_acceptance(World& world, Flow& flow) {
     if (const Record* const record = std::exchange(flow.beyond_limit, nullptr)) {
-        world.require(std::max(flow.timed_out_at, flow.connected_at) >= record->sent_at,
+        world.require(flow.timed_out_at == record->sent_at || flow.connected_at == record->sent_at,
                       "4 send buffer", *record, " was accepted beyond the limit");
     }
 }
