@@ -88,17 +88,19 @@ TEST_F(Loop, APeriodicTimerSkipsMissedBeatsAndCanRemoveItself) {
     std::vector<Time> beats;
     EventLoop::Handle handle{};
     handle = loop.every(2ms, [&] {
-        beats.push_back(monotonic_now() - start);
-        if (beats.size() == 1) {
+        if (beats.empty()) {
             std::this_thread::sleep_for(20ms);
-        } else if (beats.size() == 5) {
+        }
+        beats.push_back(monotonic_now() - start);
+        if (beats.size() == 5) {
             loop.remove(handle, [&] { loop.stop(); });
         }
     });
     loop.run();
     run_for(5ms);
     ASSERT_EQ(beats.size(), 5U);
-    EXPECT_GE(beats[4] - beats[1], 2ms) << "the missed beats came in a burst";
+    // From the end of the sleep, since a busy machine can delay the reading of any later beat.
+    EXPECT_GE(beats[4] - beats[0], 3ms) << "the missed beats came in a burst";
 }
 
 TEST_F(Loop, StepsOnADatagramAndOnADeadline) {
@@ -154,7 +156,7 @@ TEST_F(Loop, AnIdleLoopSleeps) {
     }
     getrusage(RUSAGE_THREAD, &after);
     EXPECT_GE(after.ru_nvcsw - before.ru_nvcsw, 1);
-    EXPECT_LE(after.ru_nvcsw - before.ru_nvcsw, 7);
+    EXPECT_LE(after.ru_nvcsw - before.ru_nvcsw, 5);
 }
 
 TEST_F(Loop, ABusySteppableStarvesNothing) {

@@ -171,7 +171,7 @@ TEST_F(Transfer, AHangUpIsIgnoredUnderNohup) {
 
 TEST_F(Transfer, SurvivesLossDuplicationReorderingAndDamage) {
     write_file(folder / "in", noise(2'000'000));
-    RealUdpTransport relay(Endpoint{0x7f000001, 0});
+    RealUdpTransport relay(own_loopback());
     Process receiver =
         shell(command("recv_file", receiver_at, relay.local_endpoint(), "--out out"));
     Process sender = shell(command("send_file", sender_at, relay.local_endpoint(), "--in in"));
