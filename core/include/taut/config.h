@@ -8,6 +8,13 @@
 
 namespace taut {
 
+/// What decides how much is in flight.
+enum class Congestion : std::uint8_t {
+    Adaptive, ///< Follows the path: fills it, keeps its queue short, and takes random loss for
+              ///< noise.
+    Fixed,    ///< Keeps `window_pkts` in flight whatever becomes of them, so set that too.
+};
+
 /// The two ends of a connection may differ in everything but `cluster`.
 struct Config {
     /// Most data packets in flight, 1 to 1,048,576. Throughput is at most window × datagram / RTT.
@@ -53,6 +60,8 @@ struct Config {
     /// Lets unsealed datagrams go to, and come from, other machines. Anybody who can reach the
     /// port can then read, forge and join. Without it, an unsealed socket serves loopback only.
     bool allow_plaintext = false;
+
+    Congestion congestion = Congestion::Adaptive;
 };
 
 } // namespace taut

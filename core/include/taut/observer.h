@@ -55,6 +55,18 @@ enum class TimerTerm : std::uint8_t {
     Backoff,     ///< The RTO, doubled after repeated timeouts.
 };
 
+/// Why `Congestion::Adaptive` changed its rate.
+enum class RateReason : std::uint8_t {
+    Starting,  ///< Up, doubling: the path's limit has not been met.
+    Probing,   ///< Up a little: the queue is short.
+    Room,      ///< Up faster: no queue has formed where one did before.
+    Queue,     ///< Down: packets have begun to wait in a queue.
+    Loss,      ///< Down: loss rose with the rate.
+    Noise,     ///< Back up: loss did not fall with the rate.
+    Competing, ///< Up: another flow keeps the queue full, and giving way would starve this one.
+    Draining,  ///< Down for a moment, to see whether that flow is still there.
+};
+
 namespace event {
 
 /// A message, or a fragment of one, in a packet.
@@ -154,6 +166,14 @@ struct MessageSettled {
     Outcome outcome = Outcome::Delivered;
 };
 
+/// At most about once a round trip.
+struct RateChanged {
+    std::uint64_t rate = 0;   ///< As `Stats::rate`.
+    std::uint64_t window = 0; ///< Bytes that may be in flight.
+    Duration queue{};         ///< How long packets now wait on the way out.
+    RateReason reason = RateReason::Starting;
+};
+
 struct PeerChanged {
     PeerEvent change = PeerEvent::Connected;
 };
@@ -163,11 +183,12 @@ struct PeerChanged {
 /// Something that a connection did, and why. Its views last for the call. Later releases may add
 /// alternatives, so give a visitor a default case.
 struct Event {
-    using Detail = std::variant<event::MessageQueued, event::PacketSent, event::PacketReceived,
-                                event::PacketRejected, event::PacketAcked, event::PacketLost,
-                                event::PacketRebuilt, event::RepairWasted, event::RttSampled,
-                                event::TimerSet, event::TimerFired, event::MessageHeld,
-                                event::MessageDelivered, event::MessageSettled, event::PeerChanged>;
+    using Detail =
+        std::variant<event::MessageQueued, event::PacketSent, event::PacketReceived,
+                     event::PacketRejected, event::PacketAcked, event::PacketLost,
+                     event::PacketRebuilt, event::RepairWasted, event::RttSampled, event::TimerSet,
+                     event::TimerFired, event::MessageHeld, event::MessageDelivered,
+                     event::MessageSettled, event::PeerChanged, event::RateChanged>;
 
     Time time{};
     Endpoint peer;

@@ -4,6 +4,15 @@
 
 namespace taut {
 
+/// What holds a flow back.
+enum class Limit : std::uint8_t {
+    Application, ///< Nothing does: no message waits.
+    Network,     ///< The path carries no more.
+    Window,      ///< `Config::window_pkts`.
+    MaxRate,     ///< A cap on the rate.
+    Receiver,    ///< The peer has yet to hand over what it holds.
+};
+
 /// One peer's figures. Counters run for the life of the object; bytes are UDP payload. A `Node`
 /// counts foreign and rejected packets in its `NodeStats`, and not here.
 struct Stats {
@@ -48,6 +57,21 @@ struct Stats {
 
     /// Class 0 messages that waited for the application, and gave way to newer ones.
     std::uint64_t messages_evicted = 0;
+
+    /// Given up by this side before any of them was sent, because the link could not keep up.
+    std::uint64_t messages_shed = 0;
+
+    /// What the path is thought to carry for this flow, in bits of UDP payload per second. Until
+    /// the flow has filled the path, this is a lower bound.
+    std::uint64_t rate = 0;
+
+    /// How long a new message would wait at this side, behind all that waits now. One on a quiet
+    /// channel goes sooner.
+    Duration send_delay{};
+
+    Limit limit = Limit::Application;
+    std::uint64_t window = 0;       ///< Bytes that may be in flight.
+    std::uint64_t max_datagram = 0; ///< The longest that the path is known to carry.
 };
 
 } // namespace taut
