@@ -22,7 +22,7 @@ void encode_again(wire::Writer& out, const wire::Frame& frame) {
         for (wire::AckRanges walk(*ack); const auto range = walk.next();) {
             ranges.push_back(*range);
         }
-        wire::write_ack(out, ranges, ack->delay_us);
+        wire::write_ack(out, ranges, ack->delay_us, ack->arrived);
     } else if (const auto* messages = std::get_if<wire::Messages>(&frame)) {
         wire::MessagesWriter writer(out, messages->lane, messages->first);
         for (wire::Reader entries(messages->entries); !entries.empty();) {

@@ -26,6 +26,7 @@ void read_fields(Reader& in, Padding& frame) {
 void read_fields(Reader& in, Ack& frame) {
     frame.largest = in.varint();
     frame.delay_us = in.varint();
+    frame.arrived = in.u16();
     frame.range_count = in.u8();
     in.require(frame.range_count >= 1 && frame.range_count <= max_ack_ranges);
     frame.ranges = in.rest();
@@ -154,6 +155,9 @@ void read_frame(Reader& in, Frame& frame) {
         return read_fields(in, frame.emplace<LossReport>());
     case FrameType::Repair:
         return read_fields(in, frame.emplace<Repair>());
+    case FrameType::Patience:
+        frame = Patience{in.u8()};
+        return;
     case FrameType::Ping:
         frame = Ping{};
         return;

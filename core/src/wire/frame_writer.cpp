@@ -10,6 +10,7 @@ struct Ruler {
     std::size_t size = 0;
 
     void u8(std::uint8_t /*value*/) { ++size; }
+    void u16(std::uint16_t /*value*/) { size += 2; }
     void u64(std::uint64_t /*value*/) { size += 8; }
     void varint(std::uint64_t value) { size += varint_size(value); }
     void bytes(ByteSpan data) { size += data.size(); }
@@ -47,6 +48,7 @@ void put(auto& out, const Ack& frame) {
     put_type(out, FrameType::Ack);
     out.varint(frame.largest);
     out.varint(frame.delay_us);
+    out.u16(frame.arrived);
     out.u8(frame.range_count);
     out.bytes(frame.ranges);
 }
@@ -94,6 +96,11 @@ void put(auto& out, const Repair& frame) {
     out.varint(frame.distance);
     out.varint(frame.mask);
     put_sized(out, frame.symbol);
+}
+
+void put(auto& out, const Patience& frame) {
+    put_type(out, FrameType::Patience);
+    out.u8(frame.milliseconds);
 }
 
 void put(auto& out, const Clock& frame) {
@@ -166,8 +173,9 @@ bool write_frame(Writer& out, const Frame& frame) {
     return std::visit(write, frame);
 }
 
-std::size_t write_ack(Writer& out, std::span<const Range> ranges, std::uint64_t delay_us) {
-    Ack ack{ranges.front().end - 1, delay_us, 0, {}};
+std::size_t write_ack(Writer& out, std::span<const Range> ranges, std::uint64_t delay_us,
+                      std::uint16_t arrived) {
+    Ack ack{ranges.front().end - 1, delay_us, 0, {}, arrived};
     std::size_t count = std::min(ranges.size(), max_ack_ranges);
     if (measure<RoughRuler>(ack) + count * 2 * max_varint_size > out.room()) {
         count = ranges_that_fit(ranges.first(count), measure(ack), out.room());

@@ -29,6 +29,7 @@ enum class FrameType : std::uint8_t {
     Close = 0x09,
     LossReport = 0x0a,
     Repair = 0x0b,
+    Patience = 0x0c,
     Clock = 0x40,
     Deadline = 0x41,
     Key = 0x42,
@@ -69,6 +70,17 @@ struct Ack {
     std::uint64_t delay_us = 0;
     std::uint8_t range_count = 0;
     ByteSpan ranges;
+
+    /// When `largest` came, in ticks of the receiver's clock. Its changes show the queue on the way
+    /// out apart from the one on the way back.
+    std::uint16_t arrived = 0;
+};
+
+inline constexpr Duration arrival_tick = std::chrono::microseconds(64);
+
+/// The way back is thin: acks may be this far apart, whatever arrives.
+struct Patience {
+    std::uint8_t milliseconds = 0;
 };
 
 /// Every message of the lane below a sequence number.
@@ -146,7 +158,7 @@ struct Extension {
 };
 
 using Frame = std::variant<Padding, Ping, Close, Ack, Delivered, Settled, Skip, Dropped, Messages,
-                           Fragment, LossReport, Repair, Clock, Deadline, Key, Extension>;
+                           Fragment, LossReport, Repair, Patience, Clock, Deadline, Key, Extension>;
 
 /// Decodes and checks the next frame. It is meaningless unless `in.ok()` afterwards.
 void read_frame(Reader& in, Frame& frame);
@@ -161,7 +173,8 @@ inline Frame read_frame(Reader& in) {
 bool write_frame(Writer& out, const Frame& frame);
 
 /// Encodes an Ack of as many of the descending `ranges` as fit, and gives their count.
-std::size_t write_ack(Writer& out, std::span<const Range> ranges, std::uint64_t delay_us);
+std::size_t write_ack(Writer& out, std::span<const Range> ranges, std::uint64_t delay_us,
+                      std::uint16_t arrived = 0);
 
 /// How many of a message's bytes from `offset` a Fragment frame can carry in `room`.
 std::size_t fragment_capacity(std::size_t room, std::uint64_t sequence, std::size_t message_size,

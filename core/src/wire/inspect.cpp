@@ -101,6 +101,10 @@ Description describe(const wire::Repair& frame) {
     return {"Repair", what + to_string(frame.distance) + " before this one"};
 }
 
+Description describe(const wire::Patience& frame) {
+    return {"Patience", "acks may be " + to_string(frame.milliseconds) + " ms apart"};
+}
+
 Description describe(const wire::Clock& frame) {
     return {"Clock", "the sender is " + to_string(frame.age_us) + " µs old"};
 }
