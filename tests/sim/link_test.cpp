@@ -255,6 +255,10 @@ TEST(Link, BadImpairmentsAreRefusedByName) {
         {"rate", {.rate = 0}},
         {"queue", {.queue = std::size_t{1} << 30}},
         {"mtu", {.mtu = 0}},
+        {"pause", {.pause = 1s}},
+        {"pause_every", {.pause_every = -1s}},
+        {"police_rate", {.police_rate = 0}},
+        {"police_burst", {.police_burst = std::size_t{1} << 30}},
     };
     SimNet net(1);
     for (const auto& [field, impairments] : cases) {

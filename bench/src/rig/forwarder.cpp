@@ -20,7 +20,7 @@ void Forwarder::impair(const Impairments& impairments) {
     const std::scoped_lock lock(mutex_);
     impairments_ = impairments;
     origin_ = monotonic_now();
-    busy_until_ = {};
+    state_ = {};
     packets_judged_ = 0;
 }
 
@@ -47,7 +47,7 @@ void Forwarder::admit(Buffer& buffer, std::size_t size, Time now) {
     // the same packets in every run.
     const sim::Verdict verdict =
         sim::LinkModel(impairments_, key_)
-            .judge({.index = packets_judged_++}, now - origin_, size, busy_until_);
+            .judge({.index = packets_judged_++}, now - origin_, size, state_);
     if (verdict.fate != Fate::InFlight || flights_.size() >= max_in_flight) {
         free_.push_back(&buffer);
         return;

@@ -6,7 +6,7 @@
 #include <queue>
 
 #include "rig/reactor.h"
-#include "taut/sim_net.h"
+#include "sim/link_model.h"
 
 namespace taut::bench {
 
@@ -48,7 +48,7 @@ private:
     std::mutex mutex_; ///< Guards the next four.
     Impairments impairments_;
     Time origin_{};
-    Time busy_until_{};
+    sim::LinkState state_;
     std::uint32_t packets_judged_ = 0;
 
     std::priority_queue<Flight, std::vector<Flight>, std::greater<>> flights_;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "taut/capacity.h"
 #include "taut/transport.h"
 
 namespace taut {
@@ -30,6 +31,20 @@ struct Impairments {
 
     /// Bytes added to each datagram for `rate` and `queue`, up to 65,535: 28 for IPv4 and UDP.
     std::size_t overhead = 0;
+
+    /// Links with the same number, other than 0, share one queue, transmitter and policer,
+    /// whichever way they go. Each datagram takes the time that its own link's `rate` gives.
+    std::uint32_t bottleneck = 0;
+
+    /// Nothing leaves for the last `pause` of each `pause_every`: datagrams wait in the queue.
+    Duration pause{};
+    Duration pause_every = std::chrono::seconds(1);
+
+    bool keep_order = false; ///< `jitter` lets no datagram overtake, as on a radio.
+
+    /// A token bucket before the queue: it drops what exceeds this many bits per second.
+    std::optional<std::uint64_t> police_rate = std::nullopt;
+    std::size_t police_burst = std::size_t{16} * 1024; ///< The bucket's bytes.
 };
 
 /// Names a datagram. Its fate depends only on this and the seed (and on the queue, under a `rate`).
@@ -43,7 +58,7 @@ struct DatagramId {
 };
 
 enum class Fate : std::uint8_t {
-    InFlight,    ///< Sent. One more event follows: `Arrived`, or one of the last three.
+    InFlight,    ///< Sent. One more event follows, when the flight ends.
     Arrived,     ///< Waiting for the destination's `recv`.
     Lost,        ///< To `loss`.
     Faded,       ///< To `loss`, in an outage.
@@ -53,6 +68,7 @@ enum class Fate : std::uint8_t {
     Dropped,     ///< By `SimNet::drop` or the filter.
     Overflowed,  ///< The destination's receive queue was full.
     Unreachable, ///< Nobody has asked for the destination's `endpoint`.
+    Policed,     ///< Over `police_rate`.
 };
 
 struct DatagramEvent {
@@ -62,6 +78,7 @@ struct DatagramEvent {
     ByteSpan bytes; ///< As sent, until `Arrived` shows any damage. Lasts for the call.
     bool corrupted = false;
     bool duplicate = false; ///< The link's extra copy, which shares its original's id.
+    Duration queued{};      ///< Its wait in the link's queue, without its own sending time.
 };
 
 struct SimStats {
@@ -115,6 +132,9 @@ public:
     void reset_link(const Endpoint& from, const Endpoint& to); ///< Back to the default.
     void partition(const std::vector<Endpoint>& side); ///< Cuts `side` off from all the others.
     void heal();                                       ///< Ends every partition.
+
+    /// Has the links with this `Impairments::bottleneck` follow `capacity`; `{}` ends that.
+    void set_capacity(std::uint32_t bottleneck, Capacity capacity);
 
     /// The most datagrams that wait for `recv` at `address`; 65,536 unless set.
     void set_receive_queue(const Endpoint& address, std::size_t datagrams);

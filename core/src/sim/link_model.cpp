@@ -7,9 +7,6 @@
 namespace taut::sim {
 namespace {
 
-constexpr std::uint64_t bit_nanoseconds_per_byte = 8'000'000'000;
-constexpr std::size_t max_queue = std::size_t{1} << 28;
-
 // Labels that keep a link's streams of draws apart.
 constexpr std::uint64_t datagram_stream = 0;
 constexpr std::uint64_t fade_stream = 1;
@@ -41,10 +38,6 @@ int poisson(detail::Random& random) {
     return count;
 }
 
-Duration sending_time(std::uint64_t bytes, std::uint64_t rate) {
-    return Duration(static_cast<std::int64_t>(bytes * bit_nanoseconds_per_byte / rate));
-}
-
 } // namespace
 
 void validate(const Impairments& impairments) {
@@ -60,12 +53,18 @@ void validate(const Impairments& impairments) {
     require(impairments.queue <= max_queue, "queue", "at most 256 MiB");
     require(impairments.overhead <= 65'535, "overhead", "at most 65,535 bytes");
     require(impairments.mtu != 0U, "mtu", "at least 1 byte, or unset");
+    require_time(impairments.pause, "pause");
+    require_time(impairments.pause_every, "pause_every");
+    require(impairments.pause == Duration::zero() || impairments.pause < impairments.pause_every,
+            "pause", "shorter than pause_every");
+    require(impairments.police_rate != 0U, "police_rate", "at least 1 bit per second, or unset");
+    require(impairments.police_burst <= max_queue, "police_burst", "at most 256 MiB");
 }
 
 bool is_plain(const Impairments& impairments) {
     return impairments.dup == 0 && impairments.corrupt == 0 && impairments.reorder == 0 &&
            impairments.jitter == Duration::zero() && impairments.fade == Duration::zero() &&
-           !impairments.rate && !impairments.mtu;
+           !Bottleneck::is_on(impairments) && !impairments.mtu && !impairments.keep_order;
 }
 
 detail::Random LinkModel::draws_for(Ticket ticket) const {
@@ -78,7 +77,8 @@ Verdict LinkModel::judge_plain(Ticket ticket, Time now) const {
     return {.fate = lost ? Fate::Lost : Fate::InFlight, .arrival = now + impairments_.delay};
 }
 
-Verdict LinkModel::judge(Ticket ticket, Time now, std::size_t size, Time& busy_until) const {
+Verdict LinkModel::judge(Ticket ticket, Time now, std::size_t size, LinkState& state,
+                         Bottleneck* shared) const {
     // Every draw is taken whatever the settings, so that changing one impairment leaves the
     // others' victims as they were.
     detail::Random random = draws_for(ticket);
@@ -88,21 +88,24 @@ Verdict LinkModel::judge(Ticket ticket, Time now, std::size_t size, Time& busy_u
     const std::uint64_t flight_seed = random.next();
     const std::uint64_t copy_flight_seed = random.next();
 
-    const Duration flight = flight_time(flight_seed);
-    Verdict verdict{.arrival = now + flight};
+    const Flight flight = draw_flight(flight_seed);
+    Verdict verdict{.arrival = now + flight.time};
     Time departure = now;
     if (impairments_.mtu && size > *impairments_.mtu) {
         verdict.fate = Fate::TooBig;
         return verdict;
     }
-    if (impairments_.rate) {
-        if (!enqueue(now, size + impairments_.overhead, busy_until)) {
-            verdict.fate = Fate::QueueFull;
+    if (Bottleneck::is_on(impairments_)) {
+        Bottleneck& bottleneck = shared != nullptr ? *shared : state.bottleneck;
+        const Passage passage = bottleneck.admit(impairments_, now, size + impairments_.overhead);
+        if (passage.fate != Fate::InFlight) {
+            verdict.fate = passage.fate;
             return verdict;
         }
-        departure = busy_until;
-        verdict.arrival = departure + flight;
+        departure = passage.departure;
+        verdict.queued = passage.queued;
     }
+    verdict.arrival = arrival_of(flight, departure, state);
 
     const bool fades = impairments_.fade > Duration::zero();
     if (fades ? is_faded(departure) : unlucky) {
@@ -110,7 +113,7 @@ Verdict LinkModel::judge(Ticket ticket, Time now, std::size_t size, Time& busy_u
         return verdict;
     }
     if (duplicated) {
-        verdict.copy_arrival = departure + flight_time(copy_flight_seed);
+        verdict.copy_arrival = arrival_of(draw_flight(copy_flight_seed), departure, state);
     }
     if (corrupted && size > 0) {
         verdict.flipped_bit = random.below(std::uint64_t{size} * 8);
@@ -145,30 +148,28 @@ bool LinkModel::is_faded(Time time) const {
     }
 }
 
-/// Moves `busy_until` to when the datagram's last bit leaves, unless it finds no room.
-bool LinkModel::enqueue(Time now, std::size_t size, Time& busy_until) const {
-    const Time departure = std::max(now, busy_until) + sending_time(size, *impairments_.rate);
-    const bool must_wait = busy_until > now;
-    if (must_wait && departure - now > sending_time(impairments_.queue, *impairments_.rate)) {
-        return false;
-    }
-    busy_until = departure;
-    return true;
-}
-
-Duration LinkModel::flight_time(std::uint64_t seed) const {
-    Duration flight = impairments_.delay;
+LinkModel::Flight LinkModel::draw_flight(std::uint64_t seed) const {
+    Duration time = impairments_.delay;
     if (impairments_.reorder <= 0.0 && impairments_.jitter == Duration::zero()) {
-        return flight;
+        return {time};
     }
     detail::Random random(seed);
-    if (random.chance(impairments_.reorder)) {
-        flight += impairments_.reorder_delay;
+    const bool held_back = random.chance(impairments_.reorder);
+    if (held_back) {
+        time += impairments_.reorder_delay;
     }
     if (const std::int64_t jitter = impairments_.jitter.count(); jitter > 0) {
-        flight += Duration(random.between(-jitter, jitter));
+        time += Duration(random.between(-jitter, jitter));
     }
-    return std::max(flight, Duration::zero());
+    return {std::max(time, Duration::zero()), held_back};
+}
+
+Time LinkModel::arrival_of(Flight flight, Time departure, LinkState& state) const {
+    if (!impairments_.keep_order || flight.held_back) {
+        return departure + flight.time;
+    }
+    state.last_arrival = std::max(state.last_arrival, departure + flight.time);
+    return state.last_arrival;
 }
 
 } // namespace taut::sim

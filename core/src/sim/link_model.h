@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/random.h"
-#include "taut/sim_net.h"
+#include "sim/bottleneck.h"
 
 namespace taut::sim {
 
@@ -23,6 +23,13 @@ struct Verdict {
     Time arrival{};
     std::optional<Time> copy_arrival;
     std::optional<std::uint64_t> flipped_bit;
+    Duration queued{};
+};
+
+/// What a link remembers from one datagram to the next.
+struct LinkState {
+    Bottleneck bottleneck;
+    Time last_arrival{}; ///< For `keep_order`.
 };
 
 inline void flip_bit(std::span<std::byte> bytes, std::uint64_t bit) {
@@ -37,9 +44,9 @@ public:
     LinkModel(const Impairments& impairments, std::uint64_t key)
         : impairments_(impairments), key_(key) {}
 
-    /// `busy_until` is when the link will have sent all that it has queued. The caller keeps it
-    /// between calls; only a link with a `rate` uses it.
-    Verdict judge(Ticket ticket, Time now, std::size_t size, Time& busy_until) const;
+    /// The caller keeps `state` between calls. A `shared` bottleneck takes the place of its own.
+    Verdict judge(Ticket ticket, Time now, std::size_t size, LinkState& state,
+                  Bottleneck* shared = nullptr) const;
 
     /// The same for a link that `is_plain`, at a fraction of the cost.
     Verdict judge_plain(Ticket ticket, Time now) const;
@@ -48,9 +55,14 @@ public:
     bool is_faded(Time time) const;
 
 private:
+    struct Flight {
+        Duration time{};
+        bool held_back = false;
+    };
+
     detail::Random draws_for(Ticket ticket) const;
-    bool enqueue(Time now, std::size_t size, Time& busy_until) const;
-    Duration flight_time(std::uint64_t seed) const;
+    Flight draw_flight(std::uint64_t seed) const;
+    Time arrival_of(Flight flight, Time departure, LinkState& state) const;
 
     const Impairments& impairments_;
     std::uint64_t key_;

@@ -43,6 +43,7 @@ void Network::send_impaired(const Port& source, const Port::Route& route, Datagr
             : topology_.judge(source.key(), route.key, route.link_key, event.id, size);
     event.fate = is_dropped_by_hand(event.id, event.bytes) ? Fate::Dropped : verdict.fate;
     event.arrival = verdict.arrival;
+    event.queued = verdict.queued;
     if (event.fate != Fate::InFlight) {
         ++stats_.lost;
         report(event);
@@ -60,7 +61,10 @@ void Network::send_impaired(const Port& source, const Port::Route& route, Datagr
         return;
     }
     // Both copies are launched before either is reported, so that the tap can drop them.
-    const DatagramEvent copy{event.id, event.fate, *verdict.copy_arrival, event.bytes, false, true};
+    DatagramEvent copy = event;
+    copy.arrival = *verdict.copy_arrival;
+    copy.corrupted = false;
+    copy.duplicate = true;
     ++stats_.duplicated;
     launch(copy, destination);
     report(event);
@@ -91,6 +95,7 @@ Packet& Network::launch(const DatagramEvent& event, Port* destination) {
     packet.hold(event.bytes);
     packet.flipped_bit.reset();
     packet.duplicate = event.duplicate;
+    packet.queued = event.queued;
     packet.dropped = false;
     flights_.add(event.arrival, packet);
     return packet;

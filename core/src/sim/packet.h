@@ -18,6 +18,7 @@ struct Packet {
     std::span<std::byte> bytes;  ///< The front of `storage`.
     std::vector<std::byte> storage;
     Time arrived{};
+    Duration queued{};
     std::optional<std::uint64_t> flipped_bit;
     bool duplicate = false;
     bool dropped = false;
@@ -32,7 +33,7 @@ struct Packet {
     }
 
     DatagramEvent event(Fate fate, Time now) const {
-        return {id, fate, now, bytes, flipped_bit.has_value(), duplicate};
+        return {id, fate, now, bytes, flipped_bit.has_value(), duplicate, queued};
     }
 };
 

@@ -95,6 +95,10 @@ void SimNet::heal() {
     impl_->topology().heal();
 }
 
+void SimNet::set_capacity(std::uint32_t bottleneck, Capacity capacity) {
+    impl_->topology().set_capacity(bottleneck, std::move(capacity));
+}
+
 void SimNet::set_receive_queue(const Endpoint& address, std::size_t datagrams) {
     impl_->port(address).set_capacity(datagrams);
 }

@@ -1,5 +1,7 @@
 #include "sim/topology.h"
 
+#include <stdexcept>
+
 #include "sim/port.h"
 
 namespace taut::sim {
@@ -38,6 +40,14 @@ void Topology::heal() {
     note_change();
 }
 
+void Topology::set_capacity(std::uint32_t bottleneck, Capacity capacity) {
+    if (bottleneck == 0) {
+        throw std::invalid_argument("A capacity needs a bottleneck's number, which is not 0");
+    }
+    validate(capacity);
+    shared_[bottleneck].set_capacity(std::move(capacity));
+}
+
 void Topology::note_change() {
     all_plain_ = links_.empty() && sides_.empty() && is_plain(default_);
 }
@@ -49,9 +59,12 @@ Verdict Topology::judge(std::uint64_t from, std::uint64_t to, std::uint64_t key,
     if (!sides_.empty() && side_of(from) != side_of(to)) {
         return {.fate = Fate::Partitioned, .arrival = id.sent + impairments.delay};
     }
-    Time no_queue{};
-    Time& busy_until = impairments.rate ? busy_until_[key] : no_queue;
-    return LinkModel(impairments, key).judge({id.sent, id.index}, id.sent, size, busy_until);
+    Bottleneck* const shared =
+        impairments.bottleneck != 0 ? &shared_[impairments.bottleneck] : nullptr;
+    const bool remembers =
+        impairments.keep_order || (shared == nullptr && Bottleneck::is_on(impairments));
+    LinkState& state = remembers ? states_[key] : unused_state_;
+    return LinkModel(impairments, key).judge({id.sent, id.index}, id.sent, size, state, shared);
 }
 
 std::uint64_t Topology::side_of(std::uint64_t address) const {

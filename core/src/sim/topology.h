@@ -17,6 +17,7 @@ public:
     void reset_link(std::uint64_t from, std::uint64_t to);
     void partition(const std::vector<Endpoint>& side);
     void heal();
+    void set_capacity(std::uint32_t bottleneck, Capacity capacity);
 
     /// Gives the key of the link to each address.
     detail::Seeds links_from(std::uint64_t from) const {
@@ -38,7 +39,9 @@ private:
     std::uint64_t seed_;
     Impairments default_;
     std::unordered_map<std::uint64_t, Impairments> links_;
-    std::unordered_map<std::uint64_t, Time> busy_until_;
+    std::unordered_map<std::uint64_t, LinkState> states_;
+    std::unordered_map<std::uint32_t, Bottleneck> shared_;
+    LinkState unused_state_; ///< Stands in for links that remember nothing.
     std::unordered_map<std::uint64_t, std::uint64_t> sides_;
     std::uint64_t last_side_ = 0;
     bool all_plain_ = false;
