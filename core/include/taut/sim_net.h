@@ -47,9 +47,22 @@ struct Impairments {
     std::size_t police_burst = std::size_t{16} * 1024; ///< The bucket's bytes.
 };
 
+enum class NatKind : std::uint8_t {
+    FullCone,       ///< One outside port for an endpoint, open to anybody.
+    PortRestricted, ///< One outside port, open to the addresses and ports that it has sent to.
+    Symmetric,      ///< Another outside port for each destination, open only to that.
+};
+
+/// Endpoints whose `outside` has the same IP address are behind the same NAT.
+struct Nat {
+    NatKind kind = NatKind::PortRestricted;
+    Endpoint outside{};                          ///< Ports are handed out in order, from this one.
+    Duration timeout = std::chrono::seconds(30); ///< Only what goes out keeps a mapping open.
+};
+
 /// Names a datagram. Its fate depends only on this and the seed (and on the queue, under a `rate`).
 struct DatagramId {
-    Endpoint from;
+    Endpoint from; ///< This and `to` are as given to `endpoint`, whatever NAT or move follows.
     Endpoint to;
     Time sent{};
     std::uint32_t index = 0; ///< Counts this link's datagrams within the instant `sent`.
@@ -67,7 +80,7 @@ enum class Fate : std::uint8_t {
     Partitioned, ///< Sent across a partition.
     Dropped,     ///< By `SimNet::drop` or the filter.
     Overflowed,  ///< The destination's receive queue was full.
-    Unreachable, ///< Nobody has asked for the destination's `endpoint`.
+    Unreachable, ///< No `endpoint` has that address, or its NAT keeps the datagram out.
     Policed,     ///< Over `police_rate`.
 };
 
@@ -79,6 +92,8 @@ struct DatagramEvent {
     bool corrupted = false;
     bool duplicate = false; ///< The link's extra copy, which shares its original's id.
     Duration queued{};      ///< Its wait in the link's queue, without its own sending time.
+    Endpoint source{};      ///< The address that the receiver sees.
+    Endpoint target{};      ///< The address that it was sent to.
 };
 
 struct SimStats {
@@ -135,6 +150,16 @@ public:
 
     /// Has the links with this `Impairments::bottleneck` follow `capacity`; `{}` ends that.
     void set_capacity(std::uint32_t bottleneck, Capacity capacity);
+
+    /// Puts `endpoint` behind a NAT, or with `std::nullopt` takes it out. Its mappings are gone.
+    void set_nat(const Endpoint& endpoint, const std::optional<Nat>& nat);
+
+    /// Its NAT forgets the mappings of `endpoint`, whose next datagram gets a new outside port.
+    void rebind(const Endpoint& endpoint);
+
+    /// Gives `endpoint` a free address, and does not tell it: `local_endpoint`, and every call
+    /// here, go on naming it as before.
+    void move(const Endpoint& endpoint, const Endpoint& address);
 
     /// The most datagrams that wait for `recv` at `address`; 65,536 unless set.
     void set_receive_queue(const Endpoint& address, std::size_t datagrams);

@@ -1,24 +1,44 @@
 #include "sim/network.h"
 
+#include <stdexcept>
+
 namespace taut::sim {
 
 Port& Network::port(const Endpoint& address) {
     if (Port* const found = ports_by_key_.find(lookup_key_of(address))) {
         return *found;
     }
+    if (addressing_.holder_of(address) != address) {
+        throw std::invalid_argument("An endpoint has moved to " + address.to_string() +
+                                    ": name it by the address that it was made with");
+    }
     Port& port = ports_.emplace_back(*this, pool_, address, seed_);
     ports_by_key_.insert(lookup_key_of(address), port);
     return port;
 }
 
+void Network::move(const Endpoint& name, const Endpoint& address) {
+    port(name);
+    const std::optional<Endpoint> holder = addressing_.holder_of(address);
+    if (holder && *holder != name && ports_by_key_.find(lookup_key_of(*holder)) != nullptr) {
+        throw std::invalid_argument("Another endpoint has the address " + address.to_string());
+    }
+    addressing_.move(name, address);
+}
+
 void Network::send(Port& source, const Datagram& datagram) {
     ++stats_.datagrams;
     stats_.bytes += datagram.bytes.size();
+    if (!addressing_.is_plain()) {
+        return send_translated(source, datagram);
+    }
 
     const Port::Route& route = route_to(source, datagram.peer);
     const std::uint32_t index = source.next_index(route.key);
     DatagramEvent event{.id = {source.local_endpoint(), datagram.peer, now_, index},
-                        .bytes = datagram.bytes};
+                        .bytes = datagram.bytes,
+                        .source = source.local_endpoint(),
+                        .target = datagram.peer};
     if (!topology_.all_plain() || filter.is_set() || !doomed_.empty() ||
         datagram.bytes.size() > source.max_datagram()) {
         return send_impaired(source, route, event);
@@ -32,6 +52,19 @@ void Network::send(Port& source, const Datagram& datagram) {
         ++stats_.lost;
     }
     report(event);
+}
+
+/// Links join names, so an endpoint takes its links along when its address changes.
+void Network::send_translated(Port& source, const Datagram& datagram) {
+    const Endpoint from = source.local_endpoint();
+    const Endpoint seen_as = addressing_.leave(from, datagram.peer, now_);
+    const Endpoint to = addressing_.addressee(datagram.peer, now_).value_or(datagram.peer);
+    const Port::Route& route = route_to(source, to);
+    DatagramEvent event{.id = {from, to, now_, source.next_index(route.key)},
+                        .bytes = datagram.bytes,
+                        .source = seen_as,
+                        .target = datagram.peer};
+    send_impaired(source, route, event);
 }
 
 void Network::send_impaired(const Port& source, const Port::Route& route, DatagramEvent& event) {
@@ -91,6 +124,8 @@ bool Network::is_dropped_by_hand(const DatagramId& id, ByteSpan bytes) {
 Packet& Network::launch(const DatagramEvent& event, Port* destination) {
     Packet& packet = pool_.take();
     packet.id = event.id;
+    packet.source = event.source;
+    packet.target = event.target;
     packet.destination = destination;
     packet.hold(event.bytes);
     packet.flipped_bit.reset();
@@ -110,7 +145,9 @@ void Network::land_next() {
     if (packet.dropped) {
         return lose_on_arrival(packet, Fate::Dropped);
     }
-    if (packet.destination == nullptr) {
+    if (packet.destination == nullptr ||
+        (!addressing_.is_plain() &&
+         !addressing_.admits(packet.id, packet.source, packet.target, now_))) {
         return lose_on_arrival(packet, Fate::Unreachable);
     }
     if (packet.destination->is_full()) {

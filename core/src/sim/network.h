@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/key_index.h"
+#include "sim/addressing.h"
 #include "sim/flights.h"
 #include "sim/hook.h"
 #include "sim/port.h"
@@ -18,8 +19,10 @@ public:
 
     Time now() const { return now_; }
     Topology& topology() { return topology_; }
+    Addressing& addressing() { return addressing_; }
     const SimStats& stats() const { return stats_; }
     Port& port(const Endpoint& address);
+    void move(const Endpoint& name, const Endpoint& address);
 
     void send(Port& source, const Datagram& datagram);
 
@@ -53,6 +56,7 @@ public:
 
 private:
     const Port::Route& route_to(Port& source, const Endpoint& address) const;
+    void send_translated(Port& source, const Datagram& datagram);
     void send_impaired(const Port& source, const Port::Route& route, DatagramEvent& event);
     bool is_dropped_by_hand(const DatagramId& id, ByteSpan bytes);
     Packet& launch(const DatagramEvent& event, Port* destination);
@@ -63,6 +67,7 @@ private:
     std::uint64_t seed_;
     Time now_{};
     Topology topology_;
+    Addressing addressing_;
     PacketPool pool_;
     std::deque<Port> ports_;
     detail::KeyIndex<Port> ports_by_key_;

@@ -14,6 +14,8 @@ class Port;
 /// A datagram between `send` and the `recv` after the one that read it.
 struct Packet {
     DatagramId id;
+    Endpoint source;
+    Endpoint target;
     Port* destination = nullptr; ///< Null if there was none when it was sent.
     std::span<std::byte> bytes;  ///< The front of `storage`.
     std::vector<std::byte> storage;
@@ -33,7 +35,7 @@ struct Packet {
     }
 
     DatagramEvent event(Fate fate, Time now) const {
-        return {id, fate, now, bytes, flipped_bit.has_value(), duplicate, queued};
+        return {id, fate, now, bytes, flipped_bit.has_value(), duplicate, queued, source, target};
     }
 };
 

@@ -49,7 +49,7 @@ std::size_t Port::recv(std::span<Datagram> batch) {
     for (; !waiting_.empty() && count < batch.size(); ++count) {
         Packet& packet = waiting_.pop();
         lent_.push(packet);
-        batch[count].peer = packet.id.from;
+        batch[count].peer = packet.source;
         batch[count].bytes = packet.bytes;
         batch[count].waited = now() - packet.arrived;
     }

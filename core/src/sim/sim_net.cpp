@@ -99,6 +99,19 @@ void SimNet::set_capacity(std::uint32_t bottleneck, Capacity capacity) {
     impl_->topology().set_capacity(bottleneck, std::move(capacity));
 }
 
+void SimNet::set_nat(const Endpoint& endpoint, const std::optional<Nat>& nat) {
+    impl_->port(endpoint);
+    impl_->addressing().set_nat(endpoint, nat);
+}
+
+void SimNet::rebind(const Endpoint& endpoint) {
+    impl_->addressing().rebind(endpoint);
+}
+
+void SimNet::move(const Endpoint& endpoint, const Endpoint& address) {
+    impl_->move(endpoint, address);
+}
+
 void SimNet::set_receive_queue(const Endpoint& address, std::size_t datagrams) {
     impl_->port(address).set_capacity(datagrams);
 }
