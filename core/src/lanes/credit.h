@@ -12,9 +12,15 @@ namespace taut::detail {
 class Credit {
 public:
     Credit() = default;
-    Credit(std::size_t granted, std::size_t max_message, std::size_t longest_whole)
-        : limits_{granted, granted + max_message + message_charge, reserved_capacity},
-          max_message_(max_message), longest_whole_(longest_whole) {}
+    Credit(std::uint32_t granted, std::size_t max_message, std::size_t longest_whole)
+        : granted_(granted), usable_(granted),
+          max_message_(static_cast<std::uint32_t>(max_message)),
+          longest_whole_(static_cast<std::uint32_t>(longest_whole)) {}
+
+    /// Uses no more than this of what the peer granted.
+    void keep_within(std::uint64_t bytes) {
+        usable_ = static_cast<std::uint32_t>(std::min<std::uint64_t>(granted_, bytes));
+    }
 
     bool must_fragment(const Outgoing& message) const {
         const std::size_t preamble = message.perishable ? wire::max_preamble_size : 0;
@@ -31,14 +37,14 @@ public:
         if (used_[account] == 0 || !message.lane.reliable()) {
             return true;
         }
-        const std::uint64_t limit = limits_[account];
+        const std::uint64_t limit = limit_of(account);
         return used_[account] + message.charge() <= limit &&
                (account != Whole || lane_charge < limit - limit / 8);
     }
 
     void take(const Outgoing& message) {
         const Account account = account_of(message);
-        assert(used_[account] == 0 || used_[account] + message.charge() <= limits_[account]);
+        assert(used_[account] == 0 || used_[account] + message.charge() <= limit_of(account));
         used_[account] += message.charge();
     }
 
@@ -62,10 +68,18 @@ private:
         return message.lane.reserved() ? Reserved : must_fragment(message) ? Fragmented : Whole;
     }
 
-    std::array<std::uint64_t, 3> limits_{};
+    std::uint64_t limit_of(Account account) const {
+        if (account == Fragmented) {
+            return std::uint64_t{usable_} + max_message_ + message_charge;
+        }
+        return account == Whole ? usable_ : reserved_capacity;
+    }
+
     std::array<std::uint64_t, 3> used_{};
-    std::size_t max_message_ = 0;
-    std::size_t longest_whole_ = 0;
+    std::uint32_t granted_ = 0;
+    std::uint32_t usable_ = 0;
+    std::uint32_t max_message_ = 0;
+    std::uint32_t longest_whole_ = 0;
 };
 
 } // namespace taut::detail

@@ -14,6 +14,12 @@ struct Manifest {
     const PeerClock* peer_clock = nullptr; ///< Null if the peer takes no deadlines and no keys.
     bool observed = false;
 
+    std::optional<std::uint64_t> rate; ///< Bytes per second that the path is thought to carry.
+    Duration trip{};                   ///< One way.
+    Duration unanswered{};             ///< For how long no packet has been acked.
+    std::uint64_t number = 0;
+    std::uint64_t floor = 0; ///< Every packet below it was acked or declared lost.
+
     std::vector<Piece> pieces;
     std::vector<event::Carried> carried; ///< Filled only for an observer.
     std::optional<std::uint64_t> replaces;

@@ -4,6 +4,7 @@ namespace taut::detail {
 namespace {
 
 constexpr unsigned highest_priority = 7;
+constexpr std::uint64_t most_light_backlog = 256;
 
 unsigned priority_of(wire::Lane lane, const Settings& settings) {
     return lane.reserved() ? highest_priority : settings.priorities[lane.channel()];
@@ -70,10 +71,15 @@ void Outbox::cancel(Outgoing& message) {
 
 void Outbox::connect(const wire::Introduction& peer, std::size_t longest_whole) {
     assert(!credit_.in_use());
+    credit_ = Credit(peer.credit, std::min<std::size_t>(peer.max_message, settings_.max_message),
+                     longest_whole);
+    set_limit(buffer_.limit());
+}
+
+void Outbox::set_limit(std::size_t bytes) {
+    buffer_.set_limit(bytes);
     // Withdrawn messages are held against credit alone, so the peer's word is not its only limit.
-    const std::uint64_t own_limit = std::uint64_t{channel_count} * settings_.send_buffer;
-    credit_ = Credit(static_cast<std::size_t>(std::min<std::uint64_t>(peer.credit, own_limit)),
-                     std::min<std::size_t>(peer.max_message, settings_.max_message), longest_whole);
+    credit_.keep_within(std::uint64_t{channel_count} * buffer_.limit());
 }
 
 void Outbox::disconnect() {
@@ -107,6 +113,32 @@ bool Outbox::can_write(std::uint64_t lanes) const {
         }
     }
     return false;
+}
+
+std::uint64_t Outbox::waiting_bytes() const {
+    std::uint64_t bytes = 0;
+    for (std::uint64_t left = active_; left != 0; left &= left - 1) {
+        bytes += lowest_of(left).lane.backlog();
+    }
+    return bytes;
+}
+
+std::uint64_t Outbox::light_lanes() const {
+    std::uint64_t light = 0;
+    bool any_heavy = false;
+    for (std::uint64_t left = active_; left != 0; left &= left - 1) {
+        const Scheduled& scheduled = lowest_of(left);
+        if (scheduled.lane.backlog() > most_light_backlog) {
+            any_heavy = true;
+        } else if (scheduled.lane.can_write()) {
+            light |= scheduled.bit;
+        }
+    }
+    return any_heavy ? light : 0;
+}
+
+bool Outbox::blocked_by_credit() const {
+    return waiting_bytes() > 0 && !can_write(active_);
 }
 
 /// A lane with no rival is picked even if it cannot write, which it finds out soon enough.

@@ -31,6 +31,18 @@ public:
     /// False only if nothing waits to be written.
     bool has_active_lanes() const { return active_ != 0; }
 
+    /// Payload that was accepted and has not been sent, or waits to be sent again.
+    std::uint64_t waiting_bytes() const;
+
+    /// A bit for each lane that has only a few bytes to write, while another has many.
+    std::uint64_t light_lanes() const;
+
+    /// Messages wait, and the peer has room for none of them.
+    bool blocked_by_credit() const;
+
+    /// Moves each channel's limit, and with it the most credit that is used.
+    void set_limit(std::size_t bytes);
+
     /// `lanes` has a bit for each lane that the window has room for.
     bool can_write(std::uint64_t lanes) const;
     void write(wire::Writer& out, std::uint64_t lanes, Manifest& manifest);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cassert>
 #include <utility>
 
@@ -33,6 +34,8 @@ struct Outgoing {
     bool dropped : 1 = false;    ///< The peer said that it will not deliver it.
     bool reported : 1 = false;   ///< It has had its outcome.
 
+    /// What it adds to a backlog, which even an empty one does.
+    std::size_t weight() const { return std::max<std::size_t>(size, 1); }
     std::size_t charge() const { return size + message_charge; }
     ByteSpan payload() const { return {reinterpret_cast<const std::byte*>(this + 1), size}; }
 };

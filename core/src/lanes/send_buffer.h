@@ -10,7 +10,13 @@ namespace taut::detail {
 /// queues their outcomes.
 class SendBuffer {
 public:
-    explicit SendBuffer(Context& context) : context_(context) {}
+    explicit SendBuffer(Context& context) : context_(context) { set_limit(0); }
+
+    /// For each of the user's channels. It is never below the configured `send_buffer`.
+    void set_limit(std::size_t bytes) {
+        limit_ = static_cast<std::uint32_t>(std::max(bytes, context_.settings.send_buffer));
+    }
+    std::size_t limit() const { return limit_; }
 
     /// Whether there is room, given that `replaced` would go. A refusal arms `take_writable`.
     bool admit(wire::Lane lane, std::size_t size, const Outgoing* replaced);
@@ -55,8 +61,7 @@ private:
     };
 
     std::size_t limit(std::size_t channel) const {
-        return channel == wire::reserved_channel ? reserved_capacity
-                                                 : context_.settings.send_buffer;
+        return channel == wire::reserved_channel ? reserved_capacity : limit_;
     }
     std::uint32_t writable_channels() const;
     void index(Outgoing& message, const Limits& limits);
@@ -66,6 +71,7 @@ private:
     std::array<std::uint32_t, channel_count + 1> charged_{};
     std::array<std::uint32_t, channel_count> wanted_{};
     std::uint32_t refused_ = 0; ///< A bit for each channel.
+    std::uint32_t limit_ = 0;
     std::size_t unreported_ = 0;
     Time next_expiry_ = never;
     std::unique_ptr<Indexes> indexes_; ///< Only while messages have keys or a `ttl`.

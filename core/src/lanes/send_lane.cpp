@@ -23,7 +23,7 @@ SendLane::~SendLane() {
         partial_ = nullptr;
     }
     if (!message.started) {
-        waiting_.remove(message);
+        dequeue(message);
     }
     if (!message.started || !lane_.reliable()) {
         buffer_.finish(message, Outcome::Dropped);
@@ -36,6 +36,17 @@ SendLane::~SendLane() {
         ++last->count;
     } else {
         resends_.push_back({{message.sequence, 1, 0, lane_, Piece::Kind::Skip}, std::nullopt});
+    }
+}
+
+void SendLane::dequeue(Outgoing& message) {
+    waiting_.remove(message);
+    backlog_ -= message.weight();
+}
+
+void SendLane::clear_resends() {
+    while (!resends_.empty()) {
+        backlog_ -= resends_.pop_front().weight;
     }
 }
 
@@ -58,7 +69,7 @@ void SendLane::write(wire::Writer& out, Manifest& manifest) {
 }
 
 [[gnu::noinline]] void SendLane::write_any(wire::Writer& out, Manifest& manifest) {
-    for (; !resends_.empty(); resends_.pop_front()) {
+    for (; !resends_.empty(); backlog_ -= resends_.pop_front().weight) {
         Resend& resend = resends_.front();
         if (resend.piece.starts_packet && manifest.replaces) {
             return;
@@ -96,7 +107,7 @@ void SendLane::write(wire::Writer& out, Manifest& manifest) {
 
 void SendLane::start(Outgoing& message) {
     assert(&message == waiting_.front() && !message.withdrawn && partial_ == nullptr);
-    waiting_.remove(message);
+    dequeue(message);
     message.started = true;
     message.sequence = next_sequence();
     if (lane_.reliable()) {
@@ -229,7 +240,13 @@ bool SendLane::resend_fragment(wire::Writer& out, Piece& piece, Manifest& manife
 
 void SendLane::on_lost(const Piece& piece, std::uint64_t packet) {
     assert(piece.lane == lane_ && lane_.reliable() && piece.sequence < next_sequence());
-    resends_.push_back({piece, packet});
+    std::size_t weight = piece.kind == Piece::Kind::Fragment ? piece.count : 0;
+    for (std::uint32_t i = 0; piece.kind == Piece::Kind::Messages && i < piece.count; ++i) {
+        const Outgoing* const message = still_wanted(piece.sequence + i);
+        weight += message != nullptr ? message->weight() : 0;
+    }
+    resends_.push_back({piece, packet, weight});
+    backlog_ += weight;
 }
 
 void SendLane::on_dropped(wire::Range sequences) {
@@ -268,7 +285,7 @@ bool SendLane::abandon_started() {
         cancel(*partial_);
     }
     partial_ = nullptr;
-    resends_.clear();
+    clear_resends();
     if (!started_.empty()) {
         const auto count = static_cast<std::uint32_t>(started_.size());
         resends_.push_back({{first_started_, count, 0, lane_, Piece::Kind::Skip}, std::nullopt});
@@ -288,7 +305,7 @@ void SendLane::restart(std::uint64_t first_sequence) {
         release_oldest(Outcome::Unknown);
     }
     assert(started_charge_ == 0 && partial_ == nullptr);
-    resends_.clear();
+    clear_resends();
     first_started_ = first_sequence;
     drops_known_below_ = 0;
 }

@@ -16,13 +16,21 @@ public:
     SendLane& operator=(const SendLane&) = delete;
     ~SendLane();
 
-    void push(Outgoing& message) { waiting_.push_back(message); }
+    void push(Outgoing& message) {
+        waiting_.push_back(message);
+        backlog_ += message.weight();
+    }
 
     /// Gives up on a message. One that has started stays until the peer says what became of it.
     void cancel(Outgoing& message);
 
     bool has_work() const { return has_old_work() || waiting_.front() != nullptr; }
     bool can_write() const;
+
+    /// Payload that waits to be written, for the first time or again.
+    std::uint64_t backlog() const {
+        return backlog_ + (partial_ != nullptr ? partial_->size - partial_offset_ : 0);
+    }
 
     /// Fills what it can of the packet: lost data first, then new.
     void write(wire::Writer& out, Manifest& manifest);
@@ -45,12 +53,15 @@ private:
     struct Resend {
         Piece piece;
         std::optional<std::uint64_t> lost_packet;
+        std::size_t weight = 0;
     };
 
     std::uint64_t next_sequence() const { return first_started_ + started_.size(); }
     bool has_old_work() const { return !resends_.empty() || partial_ != nullptr; }
     Outgoing* still_wanted(std::uint64_t sequence);
     bool may_start(const Outgoing* message) const;
+    void dequeue(Outgoing& message);
+    void clear_resends();
     void start(Outgoing& message);
     void on_fully_written(Outgoing& message);
     void release_oldest(Outcome outcome);
@@ -81,6 +92,7 @@ private:
     std::uint64_t drops_known_below_ =
         0; ///< Drops are reported in order, so a repeat costs nothing.
     Ring<Resend> resends_;
+    std::uint64_t backlog_ = 0;   ///< The weight of `waiting_` and `resends_`.
     Outgoing* partial_ = nullptr; ///< Being sent in fragments, for the first time.
     std::uint32_t partial_offset_ = 0;
 };
