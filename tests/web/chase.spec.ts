@@ -79,7 +79,7 @@ test("stands still under reduced motion, and shows the trade as the controls cha
   await rerun(page, () => page.getByRole("slider", { name: "Delay" }).press("ArrowRight"));
   expect(await score(page, "taut with repair")).toMatchObject({ p50: 25, p99: 25 });
   await rerun(page, () => press(page, "Another seed"));
-  await expect(page.getByText("seed 2")).toBeVisible();
+  await expect(page.getByLabel("Seed", { exact: true })).toHaveValue("2");
 });
 
 function round(loss, keys = {}) {

@@ -15,7 +15,7 @@ function expectSlider(page, label, text) {
 
 const expectations = [
   async function chase(page) {
-    await expect(page.getByText("seed 7")).toBeVisible();
+    await expect(page.getByLabel("Seed", { exact: true })).toHaveValue("7");
     await expectSlider(page, "Loss", "15%");
     await expect(page.locator(".scoreboard tbody th")).toHaveText([
       "taut with repair",

@@ -12,7 +12,7 @@ function phrase(...parts: readonly unknown[]): string {
   return parts.filter(Boolean).join(", ");
 }
 
-function linkText({ link = {}, links = [], actions = [] }: Scenario, swept?: Swept): string {
+export function linkText({ link = {}, links = [], actions = [] }: Scenario, swept?: Swept): string {
   return phrase(
     swept !== "delay" && `${ms(link.delayMs)} each way`,
     link.jitterMs && `jitter ± ${ms(link.jitterMs)}`,
@@ -26,7 +26,7 @@ function linkText({ link = {}, links = [], actions = [] }: Scenario, swept?: Swe
   );
 }
 
-function workloadText(workload: Workload): string {
+export function workloadText(workload: Workload): string {
   return phrase(
     workload.type === "requestReply" ? "request-reply" : workload.type,
     `${workload.bytes} B`,
@@ -34,7 +34,7 @@ function workloadText(workload: Workload): string {
   );
 }
 
-function transportText(flow: Flow, swept?: Swept): string {
+export function transportText(flow: Flow, swept?: Swept): string {
   const { rtoFloorMs, redundancy, windowPackets } = tautSettings(flow);
   const floor = swept !== "floor" && `floor ${ms(rtoFloorMs)}`;
   if (isTcp(flow)) return phrase(flow.transport.congestion?.toUpperCase(), floor);

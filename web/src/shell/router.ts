@@ -2,7 +2,8 @@ import type { Scenario } from "taut-sim";
 import { chase } from "../scenes/chase";
 import { sceneFor } from "../scenes/home";
 import type { Scene } from "../scenes/scene";
-import { type Address, parseAddress } from "../state/permalink";
+import { readMode } from "../state/mode";
+import { type Address, decodeLink, parseAddress } from "../state/permalink";
 import type { Run } from "../state/replay";
 import { required } from "../ui/dom";
 import { reasonOf } from "../ui/errors";
@@ -12,9 +13,11 @@ import { markCurrent } from "./tabs";
 
 type Page = Pick<ScenePage<Run>, "open" | "prepare">;
 type PageMaker = (signal: AbortSignal) => Page;
+type Section = (main: HTMLElement, address: Address, signal: AbortSignal) => Promise<void> | void;
 
 /** Ends everything that the present page started. */
 let stay = new AbortController();
+let embedding: AbortController | undefined;
 
 function pageOf<Loaded extends Run>(scene: Scene<Loaded>): PageMaker {
   return (signal) =>
@@ -29,6 +32,11 @@ const scenes = new Map<string, () => Promise<PageMaker>>([
   ["retransmits", async () => pageOf((await import("../scenes/retransmits")).retransmits)],
   ["trade", async () => pageOf((await import("../scenes/trade")).trade)],
   ["gossip", async () => pageOf((await import("../scenes/gossip")).gossip)],
+]);
+
+/** The parts of the page that are not one scenario under a player. */
+const sections = new Map<string, () => Promise<Section>>([
+  ["lessons", async () => (await import("../lessons/route")).showLessons],
 ]);
 
 function leave(next: AbortController): void {
@@ -54,18 +62,39 @@ async function openScenario(scenario: Scenario, from: string, cancel: AbortSigna
   enter(required("main"));
 }
 
-async function show(address: Address, signal: AbortSignal): Promise<void> {
-  const [section = "chase"] = address.path;
-  const isKnown = section === "lessons" || scenes.has(section);
-  if (!isKnown) showNotice(`There is no scene called “${section}”.`);
-  markCurrent(isKnown ? section : "chase");
-  if (section === "lessons") {
-    const { showLessons } = await import("../lessons/route");
-    if (!signal.aborted) await showLessons(required("main"), address, signal);
-  } else {
-    const makePage = (await scenes.get(section)?.()) ?? landing;
-    if (!signal.aborted) await makePage(signal).open(required("main"), address.query);
+/** #/open leaves the choice of scene to the page. The scene says what is wrong with a bad link. */
+function sceneOfLink(query: URLSearchParams): Promise<string> {
+  return decodeLink(query)
+    .then((setup) => (setup ? sceneFor(setup.scenario, "open") : "chase"))
+    .catch(() => "retransmits");
+}
+
+/** A frame stays embedded as its reader follows the page's own links. */
+async function embedIfAsked({ query }: Address): Promise<void> {
+  if (readMode(query).embed) {
+    const { embed } = await import("./embedding");
+    if (embedding) return;
+    embedding = new AbortController();
+    embed(embedding.signal);
+  } else if (window === top) {
+    embedding?.abort();
+    embedding = undefined;
   }
+}
+
+async function show(address: Address, signal: AbortSignal): Promise<void> {
+  await embedIfAsked(address);
+  const [asked = "chase"] = address.path;
+  const name = asked === "open" ? await sceneOfLink(address.query) : asked;
+  if (signal.aborted) return;
+  const isKnown = sections.has(name) || scenes.has(name);
+  if (!isKnown) showNotice(`There is no scene called “${name}”.`);
+  markCurrent(isKnown ? name : "chase");
+  const section = await sections.get(name)?.();
+  const makePage = (await scenes.get(name)?.()) ?? landing;
+  if (signal.aborted) return;
+  if (section) await section(required("main"), address, signal);
+  else await makePage(signal).open(required("main"), address.query);
 }
 
 function visit(): void {

@@ -1,8 +1,8 @@
 import type { Scenario } from "taut-sim";
 import { glossary } from "../scenes/glossary";
 import type { Scene, Stage } from "../scenes/scene";
-import { withLaterSeed } from "../sim/scenario";
 import { startSimulator } from "../sim/simulator";
+import { type Mode, readMode, withMode } from "../state/mode";
 import { decodeLink, linkTo, packScenario, type Setup, type View } from "../state/permalink";
 import { linkedMoment, Playback } from "../state/playback";
 import { drawnScenario, Replay, type Run } from "../state/replay";
@@ -33,6 +33,7 @@ export class ScenePage<Loaded extends Run> {
   private readonly body: HTMLElement;
   private pending = 0;
   private address = location.hash;
+  private mode: Mode = {};
 
   constructor(
     private readonly scene: Scene<Loaded>,
@@ -56,7 +57,8 @@ export class ScenePage<Loaded extends Run> {
     this.log = runLog(signal);
     this.share = new ShareBar(scene.id, simulator, signal, {
       saveLink: () => this.saveLink({ t: playback.time }),
-      reseed: () => this.edit(withLaterSeed),
+      link: () => this.link() ?? "",
+      edit: (change) => this.edit(change),
       openScenario,
     });
     this.body = box(
@@ -89,13 +91,27 @@ export class ScenePage<Loaded extends Run> {
       };
     const load = (setup: Setup): Promise<Loaded | undefined> =>
       this.busyWith(this.replay.open(setup));
+    this.mode = readMode(query);
+    this.node.classList.toggle("withheld", this.mode.hide);
     this.mount(main);
     if (query.size === 0) leadBackTo(`#/${this.scene.id}`);
     const linked = await decodeLink(query).catch(refuse("This link cannot be read"));
     const opened = linked && (await load(linked).catch(refuse("That scenario cannot be shown")));
-    if (opened) leadBackTo(this.address);
+    if (opened) leadBackTo(this.address.replace("#/open?", `#/${this.scene.id}?`));
     const run = opened ?? (await load({ scenario: this.scene.opening, view: {} }));
+    if (run && this.mode.hide) await this.withhold(run);
     if (run) this.begin(run);
+  }
+
+  /** Ends when the reader asks for the results. */
+  private async withhold(run: Loaded): Promise<void> {
+    const { curtain } = await import("./curtain");
+    this.about.show(drawnScenario(run));
+    await new Promise<void>((reveal) => {
+      this.body.before(curtain(drawnScenario(run), this.mode.ask, reveal));
+    });
+    this.node.classList.remove("withheld");
+    this.mode = { ...this.mode, hide: false };
   }
 
   /** Runs a scenario out of sight, and gives the way to show it. */
@@ -175,12 +191,18 @@ export class ScenePage<Loaded extends Run> {
     this.share.show(run);
   }
 
-  private saveLink(moment: View = {}): void {
+  private link(moment: View = {}): string | undefined {
     const { run } = this.replay;
-    // The address changes a moment before the router hears of it, and must not be changed back.
-    if (!run || this.signal.aborted || location.hash !== this.address) return;
+    if (!run) return undefined;
     const { t: _, ...view } = run.view;
-    history.replaceState(null, "", linkTo(this.scene.id, run.packed, { ...view, ...moment }));
+    return linkTo(this.scene.id, run.packed, { ...view, ...moment });
+  }
+
+  private saveLink(moment?: View): void {
+    const link = this.link(moment);
+    // The address changes a moment before the router hears of it, and must not be changed back.
+    if (!link || this.signal.aborted || location.hash !== this.address) return;
+    history.replaceState(null, "", withMode(link, this.mode));
     this.address = location.hash;
     leadBackTo(this.address);
   }

@@ -1,4 +1,5 @@
 import type { Scenario } from "taut-sim";
+import { withLaterSeed } from "../sim/scenario";
 import type { Simulator } from "../sim/simulator";
 import { maxInputBytes, tooLarge } from "../state/json-input";
 import { drawnScenario, type Run } from "../state/replay";
@@ -7,6 +8,7 @@ import { download } from "../ui/download";
 import { Errand } from "../ui/errand";
 import { reasonOf } from "../ui/errors";
 import { clearNotice, showNotice } from "./notice";
+import { seedBox } from "./seed-box";
 
 /** Leaves for the scene that shows a scenario, unless it is refused or `cancel` aborts first. */
 export type OpenScenario = (scenario: Scenario, cancel: AbortSignal) => Promise<void>;
@@ -32,7 +34,9 @@ function fileOpener(open: (file: File) => Promise<void>): HTMLElement[] {
 interface ShareActions {
   /** Puts the present run and moment in the address bar. */
   saveLink(): void;
-  reseed(): void;
+  /** The link to the present run, from its start. */
+  link(): string;
+  edit(change: (scenario: Scenario) => Scenario): void;
   openScenario: OpenScenario;
 }
 
@@ -40,7 +44,7 @@ interface ShareActions {
 export class ShareBar {
   readonly node: HTMLElement;
   private readonly hash = element("code", { "data-trace-hash": "" });
-  private readonly seed = element("span");
+  private readonly seed;
   private readonly status = element("span", { class: "note", role: "status" });
   private run: Run | undefined;
 
@@ -55,22 +59,28 @@ export class ShareBar {
       errand.run(`Opening ${file.name}…`, async (cancel) =>
         actions.openScenario(await readScenario(file, simulator), cancel),
       );
+    this.seed = seedBox((seed) => actions.edit((scenario) => ({ ...scenario, seed })));
+    const forClass = button("Share with a class", async () => {
+      (await import("./class-sharing")).shareWithClass(actions.link(), signal);
+    });
     this.node = box(
-      "row",
+      "row share-bar",
       button("Copy link", () => this.copyLink()),
+      forClass,
       button("Download scenario", () => this.download()),
       ...fileOpener(open),
-      button("Another seed", actions.reseed),
+      this.seed.node,
+      button("Another seed", () => actions.edit(withLaterSeed)),
       element("a", { class: "button", href: `#/${scene}` }, "Start afresh"),
       ...errand.nodes,
       this.status,
-      element("span", { class: "note hash" }, this.seed, " · traceHash ", this.hash),
+      element("span", { class: "note hash" }, "traceHash ", this.hash),
     );
   }
 
   show(run: Run): void {
     this.run = run;
-    setText(this.seed, `seed ${run.report.seed}`);
+    this.seed.set(run.report.seed);
     setText(this.hash, run.timeline.readyUntil === undefined ? run.report.traceHash : "…");
     setText(this.status, "");
   }

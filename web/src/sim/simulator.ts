@@ -1,5 +1,6 @@
 import type { Calls } from "./calls";
 import type { Reply, Request } from "./worker";
+import SimulatorWorker from "./worker?worker";
 
 type Result<Name extends keyof Calls> = Awaited<ReturnType<Calls[Name]>>;
 
@@ -19,7 +20,7 @@ let spare: Worker | undefined;
  * then never settle, so whatever awaited them stops too.
  */
 export function startSimulator(signal: AbortSignal): Simulator {
-  const worker = spare ?? new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
+  const worker = spare ?? new SimulatorWorker();
   const waiting = new Map<number, (reply: Reply) => void>();
   let requests = 0;
   let failure: string | undefined;

@@ -28,8 +28,8 @@ export interface Address {
 const pickedUp = /(?:[^\w%-]|%[0-9A-F]{2}){1,16}$/;
 
 export function parseAddress(hash: string): Address {
-  const [path = "", query = ""] = hash.replace(/^#/, "").replace(pickedUp, "").split("?");
-  return { path: path.split("/").filter(Boolean), query: new URLSearchParams(query) };
+  const [path = "", ...query] = hash.replace(/^#/, "").replace(pickedUp, "").split("?");
+  return { path: path.split("/").filter(Boolean), query: new URLSearchParams(query.join("?")) };
 }
 
 /** A link's `s`. It is refused here if it could not be read back. */

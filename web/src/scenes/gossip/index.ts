@@ -10,6 +10,7 @@ import { OtherSeeds } from "./other-seeds";
 import { Producer } from "./producer";
 import { countNodes, nodeCounts, withNodes } from "./roster";
 import { actAt, cutOffAndHealed, withLinksMended, withoutLastAction } from "./script";
+import { swimPanel } from "./swim-settings";
 import { timings } from "./timings";
 import { VerdictBar } from "./verdict-bar";
 import { MeshViews } from "./views";
@@ -41,6 +42,7 @@ function build(context: SceneContext): Stage<GossipRun> {
   const panel = settingsPanel([size, loss, delay], (change) =>
     watch((scenario) => withLinksMended(scenario, change(scenario)), 0),
   );
+  const swim = swimPanel((change) => watch(change, 0));
   const verdict = new VerdictBar();
   const views = new MeshViews(signal, hand, seeds.node);
   const table = timings(
@@ -58,9 +60,10 @@ function build(context: SceneContext): Stage<GossipRun> {
 
   const desk = box("card desk", ...hand.nodes, verdict.node, producer.node);
   return {
-    node: box("stack", panel.node, desk, views.node, table.node),
+    node: box("stack", panel.node, desk, views.node, swim.node, table.node),
     show(run) {
       panel.set(run.scenario);
+      swim.set(run.scenario);
       draw(run);
       producer.show(run);
     },

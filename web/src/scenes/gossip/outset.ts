@@ -3,7 +3,7 @@
 
 import type { Action, MeshChange, Scenario, TraceEvent } from "taut-sim";
 
-function nodesOf(action: Action): string[] {
+export function nodesOf(action: Action): string[] {
   if ("node" in action) return [action.node];
   if (action.type === "partition") return [...action.nodes];
   return action.type === "link" ? [action.from ?? [], action.to ?? []].flat() : [];
