@@ -59,7 +59,9 @@ Process* Cluster::start(const std::string& name, std::size_t place, bool joins) 
     life.socket = std::make_unique<Socket>(world, World::address(place), config.max_datagram);
     life.node.emplace(*life.socket, life.config);
     life.id = life.node->self().life;
-    world.log(life, " starts at @", place, ": window ", config.window_pkts, ", rto_floor ",
+    world.log(life, " starts at @", place,
+              config.congestion == Congestion::Fixed ? ": fixed" : ": adaptive", ", max_datagram ",
+              config.max_datagram, ", window ", config.window_pkts, ", rto_floor ",
               config.rto_floor, ", peer_timeout ", config.peer_timeout, ", redundancy ",
               config.redundancy, ", max_rate ", config.max_rate.value_or(0), ", buffers ",
               config.send_buffer.value_or(0), " and ", config.receive_buffer.value_or(0));

@@ -1,5 +1,7 @@
 #include "faults.h"
 
+#include "weather.h"
+
 namespace taut::mesh {
 
 Faults::Faults(Cluster& cluster) : cluster_(cluster), world_(cluster.world), dice_(world_.dice) {
@@ -83,59 +85,8 @@ void Faults::inject(Fault fault, Process& victim, Process& other) {
     case Fault::Metadata:
         return victim.change_metadata();
     default:
-        return start_weather(fault, life.place, other.life().place);
-    }
-}
-
-/// The given fault, and by chance the plan's others of its kind.
-Impairments Faults::draw_weather(Fault fault) {
-    Impairments link = world_.plan.link;
-    for (const Fault kind : world_.plan.faults) {
-        if (kind != fault && dice_.chance(0.5)) {
-            continue;
-        }
-        if (kind == Fault::Loss || kind == Fault::Fades) {
-            link.loss = dice_.pick({0.03, 0.1, 0.25, 0.6});
-            link.fade = kind == Fault::Fades ? dice_.up_to({30ms, 500ms}) : 0ms;
-        } else if (kind == Fault::Duplication) {
-            link.dup = dice_.pick({0.05, 0.5});
-        } else if (kind == Fault::Corruption) {
-            link.corrupt = dice_.pick({0.02, 0.2});
-        } else if (kind == Fault::LongDelay) {
-            link.reorder = dice_.pick({0.02, 0.3, 1.0});
-            link.reorder_delay = dice_.up_to({30ms, 500ms, 5s});
-            link.jitter += dice_.up_to({1ns, 50ms});
-        } else if (kind == Fault::Bottleneck) {
-            link.rate = dice_.pick({100'000, 2'000'000});
-            link.queue = 10'000;
-        }
-    }
-    return link;
-}
-
-void Faults::start_weather(Fault fault, std::size_t place, std::size_t other) {
-    const Impairments link = draw_weather(fault);
-    const Time end = draw_end({500ms, 5s, 30s});
-    const Duration queueing = link.rate ? 2s : 0s;
-    const Time last_arrival = end + link.delay + link.jitter + link.reorder_delay + queueing;
-    const bool everywhere = dice_.chance(0.6);
-    world_.log("weather ", everywhere ? "everywhere, not only " : "", "from @", place, " to @",
-               other, " until ", end, ": loss ", link.loss, ", fade ", link.fade, ", dup ",
-               link.dup, ", corrupt ", link.corrupt, ", late ", link.reorder, " by ",
-               link.reorder_delay, ", rate ", link.rate.value_or(0));
-    SimNet& net = world_.net;
-    if (everywhere) {
-        net.set_default(link);
-        world_.at(end, [this] { world_.net.set_default(world_.plan.link); });
-        for (std::size_t each = 0; each < world_.places(); ++each) {
-            world_.trouble(each, last_arrival);
-        }
-    } else {
-        const Endpoint from = World::address(place);
-        const Endpoint to = World::address(other);
-        net.set_link(from, to, link);
-        world_.at(end, [&net, from, to] { net.reset_link(from, to); });
-        world_.trouble(place, other, last_arrival);
+        return start_weather(world_, fault, life.place, other.life().place,
+                             draw_end({500ms, 5s, 30s}));
     }
 }
 
@@ -188,6 +139,7 @@ void Faults::break_socket(Life& life) {
     world_.log(life, " has send errors of kind ", static_cast<int>(ailment), " until ", end);
     life.socket->afflict(ailment, end);
     world_.trouble(life.place, end + 1ms);
+    world_.hold_up(end + 1ms);
 }
 
 void Faults::start_namesake(const Life& life) {

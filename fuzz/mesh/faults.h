@@ -15,8 +15,6 @@ private:
     void inject(Fault fault, Process& victim, Process& other);
     Time draw_end(std::initializer_list<Duration> scales);
 
-    Impairments draw_weather(Fault fault);
-    void start_weather(Fault fault, std::size_t place, std::size_t other);
     void cut_one_way(std::size_t place, std::size_t other);
     void partition(std::size_t place);
     void freeze(Life& life);

@@ -161,6 +161,7 @@ void Ledger::on_message(Life& to, const Member& from, const Message& message) {
     if (record->cls == Class::ReliableOrdered) {
         check_order(*record);
     }
+    check_ttl(*record);
     if (record->key && record->size > 0) { // An empty one may be mistaken for a later one.
         std::uint32_t& newest = flow.newest_delivered[{record->channel, *record->key}];
         world_.require(std::exchange(newest, record->serial) <= record->serial, "2 stale value",
@@ -171,6 +172,18 @@ void Ledger::on_message(Life& to, const Member& from, const Message& message) {
     }
     flow.progress_at = world_.now();
     ++flow.reverse->counted.messages_received;
+}
+
+/// The slack is one trip, which is known unless datagrams have been held up meanwhile.
+void Ledger::check_ttl(const Record& record) {
+    // An empty message may be mistaken for a later one.
+    if (record.expires_at == never || record.size == 0 ||
+        world_.held_up_until() >= record.sent_at) {
+        return;
+    }
+    world_.count("outcome: handed over within its ttl");
+    world_.require(world_.now() <= record.expires_at + world_.plan.trip() + 1ms, "10 ttl", record,
+                   " was handed over ", world_.now() - record.expires_at, " after its end");
 }
 
 /// A message that it passes over is then out of the queue, so that one's delivery fails here. If

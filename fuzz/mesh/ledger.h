@@ -35,6 +35,7 @@ public:
 private:
     void check_room(const Record& record, bool keyed);
     Record* identify(Flow& flow, const Message& message);
+    void check_ttl(const Record& record);
     void check_order(Record& record);
     void explain_dropped(const Record& record);
     std::optional<Met> broken_by(const Record& record) const;

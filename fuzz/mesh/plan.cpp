@@ -60,7 +60,10 @@ Plan::Plan(Dice& dice)
 
 Config Plan::draw_config(Dice& dice) const {
     Config config;
-    config.window_pkts = dice.pick<std::size_t>({1, 2, 8, 64, 64, 512});
+    config.congestion = dice.chance(0.3) ? Congestion::Fixed : Congestion::Adaptive;
+    if (config.congestion == Congestion::Fixed || dice.chance(0.3)) {
+        config.window_pkts = dice.pick<std::size_t>({1, 2, 8, 64, 64, 512});
+    }
     config.rto_floor = dice.pick({5ms, 25ms, 25ms, 200ms});
     config.peer_timeout = dice.pick({3s, 8s, longest_peer_timeout});
     config.max_message = dice.pick<std::size_t>({3000, 40'000, 40'000, 1 << 20});

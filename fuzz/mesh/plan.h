@@ -34,6 +34,8 @@ enum class Fault : std::uint8_t {
     Corruption,
     LongDelay,
     Bottleneck,
+    LinkPauses,
+    Policer,
     OneWay,
     Partition,
     ProcessPause,
@@ -73,8 +75,9 @@ struct Plan {
     /// Settings for one more life. They differ between members, and across a restart.
     Config draw_config(Dice& dice) const;
 
-    /// The longest round trip of a link that is not in trouble.
-    Duration round_trip() const { return 2 * (link.delay + link.jitter); }
+    /// The longest trip over a link that is not in trouble.
+    Duration trip() const { return link.delay + link.jitter; }
+    Duration round_trip() const { return 2 * trip(); }
 
     /// How long views may take to agree once faults have ended: 32 s with the default settings.
     Duration agreement_bound() const {

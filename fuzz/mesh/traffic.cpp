@@ -146,6 +146,8 @@ void Traffic::count_features(const Life& from, const Shape& shape) {
     world_.count("feature: empty message", shape.size == 0);
     world_.count("feature: ttl", shape.options.ttl.has_value());
     world_.count("feature: key", shape.options.key.has_value());
+    world_.count("feature: fixed window", config.congestion == Congestion::Fixed);
+    world_.count("feature: adaptive rate", config.congestion == Congestion::Adaptive);
     world_.count("feature: rate cap", config.max_rate.has_value());
 }
 

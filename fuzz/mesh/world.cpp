@@ -81,7 +81,15 @@ void World::on_datagram(const DatagramEvent& event) {
         count("fault: datagram over a second late", event.arrival - event.id.sent > 1s ? 1 : 0);
         return;
     }
-    if (event.fate == Fate::Lost) {
+    if (event.fate == Fate::InFlight) {
+        if (event.arrival - event.id.sent > plan.trip()) {
+            trouble(place_of(event.id.from), place_of(event.id.to), event.arrival);
+            hold_up(event.arrival);
+        }
+        count("fault: datagram queued for over a second", event.queued > 1s ? 1 : 0);
+    } else if (event.fate == Fate::Policed) {
+        count("fault: datagram lost to a policer");
+    } else if (event.fate == Fate::Lost) {
         count("fault: datagram lost");
     } else if (event.fate == Fate::Faded) {
         count("fault: datagram lost in a fade");

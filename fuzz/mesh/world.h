@@ -83,6 +83,12 @@ public:
     Time troubled_until(const Life& life, const Life& other) const;
     Time troubled_until() const { return any_trouble_until_; }
 
+    /// Some datagram may be under way for longer than the plan's link takes, until then.
+    void hold_up(Time until) { held_up_until_ = std::max(held_up_until_, until); }
+    Time held_up_until() const { return held_up_until_; }
+
+    std::uint32_t new_bottleneck() { return ++bottlenecks_; }
+
     template <typename... Parts>
     void log(const Parts&... parts) const {
         if (verbosity_ != Verbosity::Quiet) {
@@ -124,6 +130,8 @@ private:
     std::multimap<Time, std::function<void()>> agenda_;
     std::vector<Time> trouble_until_;
     Time any_trouble_until_ = long_ago;
+    Time held_up_until_ = long_ago;
+    std::uint32_t bottlenecks_ = 0;
 };
 
 } // namespace taut::mesh

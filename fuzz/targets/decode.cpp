@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/recording.h"
+#include "taut/sim_net.h"
 #include "wire/frames.h"
 #include "wire/gossip_packet.h"
 #include "wire/packet.h"
@@ -91,6 +92,25 @@ void check_address(std::string_view text) {
     }
 }
 
+void check_trace(std::string_view text) {
+    Capacity capacity;
+    try {
+        capacity = Capacity::from_mahimahi(text);
+    } catch (const std::invalid_argument& error) {
+        require(std::ranges::none_of(std::string_view(error.what()),
+                                     [](unsigned char c) { return c < ' ' || c > '~'; }),
+                "a trace's error is printable");
+        return;
+    }
+    SimNet net(1, {.bottleneck = 1});
+    net.set_capacity(1, capacity);
+    const Bytes payload(Capacity::bytes_per_chance);
+    const std::array batch{Datagram{{2, 2}, payload}};
+    net.endpoint({1, 1}).send(batch);
+    require(net.next_arrival() == capacity.trace.front(),
+            "a trace's first time is its first chance");
+}
+
 void check_inspect(ByteSpan body, bool decodes) {
     const Bytes datagram = with_zero_checksum(body);
     const std::vector<PacketPart> parts = inspect(datagram);
@@ -112,6 +132,7 @@ void run_decode(ByteSpan input) {
     check_inspect(input, is_connection_packet || is_gossip);
     check_state_table(input);
     check_address(text_of(input));
+    check_trace(text_of(input));
 }
 
 std::vector<Bytes> decode_seeds() {
@@ -127,8 +148,9 @@ std::vector<Bytes> decode_seeds() {
             seeds.push_back(copy_of(table.written()));
         }
     }
-    for (const char* address : {"10.0.0.1:7000", "[fe80::1%2]:7000", "[::ffff:1.2.3.4]:1"}) {
-        seeds.push_back(copy_of(bytes_of(address)));
+    for (const char* text : {"10.0.0.1:7000", "[fe80::1%2]:7000", "[::ffff:1.2.3.4]:1",
+                             "0\n4\n4\n10\n", "\xef\xbb\xbf# LTE\r\n 12\r\n86400000"}) {
+        seeds.push_back(copy_of(bytes_of(text)));
     }
     return seeds;
 }
