@@ -25,14 +25,15 @@ struct Golden {
 std::vector<Golden> golden_packets() {
     return {
         {{{.kind = GossipKind::Ping, .from = a, .stamp = 1}, {}},
-         "26000000000000000000a8a7a6a5a4a3a2a10100000000a4dd048c"},
+         "46000000000000000000a8a7a6a5a4a3a2a1010000000000000000000000000000000000000000000000f9414"
+         "2c4"},
         {{{.kind = GossipKind::Challenge, .to = a, .from = b, .stamp = 1, .cookie = 0x11223344},
           {}},
-         "2606a8a7a6a5a4a3a2a1b8b7b6b5b4b3b2b101443322113e692bd0"},
+         "4606a8a7a6a5a4a3a2a1b8b7b6b5b4b3b2b101443322113d945a4e"},
         {{{.kind = GossipKind::Introduce, .to = b, .from = a, .stamp = 2000, .cookie = 0x11223344},
           {{"a", a, 0, MemberState::Alive, {0x0a000001, 7000}, "eu"}}},
-         "2607b8b7b6b5b4b3b2b1a8a7a6a5a4a3a2a1d00f44332211000161a8a7a6a5a4a3a2a1000000000a000001581"
-         "b0265751f796d54"},
+         "4607b8b7b6b5b4b3b2b1a8a7a6a5a4a3a2a1d00f44332211000161a8a7a6a5a4a3a2a1000000000a000001581"
+         "b0265755b43b8cc"},
         {{{.kind = GossipKind::Ack,
            .to = a,
            .from = b,
@@ -40,11 +41,11 @@ std::vector<Golden> golden_packets() {
            .echo = 2000,
            .digest = 0x55667788},
           {}},
-         "2601a8a7a6a5a4a3a2a1b8b7b6b5b4b3b2b1ac02d00f88776655766056e3"},
+         "4601a8a7a6a5a4a3a2a1b8b7b6b5b4b3b2b1ac02d00f88776655f8632d0e"},
         {{{.kind = GossipKind::PingReq, .to = b, .from = a, .stamp = 3000, .target = c},
           {{"c", c, 5, MemberState::Suspect, *Endpoint::parse("[::1]:7002"), "", accuser_id(a)}}},
-         "2602b8b7b6b5b4b3b2b1a8a7a6a5a4a3a2a1b817c8c7c6c5c4c3c2c1050163c8c7c6c5c4c3c2c105000000000"
-         "000000000000000000000000000015a1ba8a7a6a5e0adaf0c"},
+         "4602b8b7b6b5b4b3b2b1a8a7a6a5a4a3a2a1b817c8c7c6c5c4c3c2c1050163c8c7c6c5c4c3c2c105000000000"
+         "000000000000000000000000000015a1ba8a7a6a504eda0dc"},
         {{{.kind = GossipKind::RelayAck,
            .to = a,
            .from = b,
@@ -52,15 +53,15 @@ std::vector<Golden> golden_packets() {
            .echo = 3000,
            .target = c},
           {}},
-         "2603a8a7a6a5a4a3a2a1b8b7b6b5b4b3b2b19003b817c8c7c6c5c4c3c2c18c686bd3"},
+         "4603a8a7a6a5a4a3a2a1b8b7b6b5b4b3b2b19003b817c8c7c6c5c4c3c2c13b4b5613"},
         {{{.kind = GossipKind::Nack, .to = a, .from = b, .stamp = 500, .echo = 3000, .target = c},
           {{"c", c, 6, MemberState::Left, {0x0a000003, 7000}}}},
-         "2604a8a7a6a5a4a3a2a1b8b7b6b5b4b3b2b1f403b817c8c7c6c5c4c3c2c1030163c8c7c6c5c4c3c2c10600000"
-         "00a000003581b83882f4f"},
+         "4604a8a7a6a5a4a3a2a1b8b7b6b5b4b3b2b1f403b817c8c7c6c5c4c3c2c1030163c8c7c6c5c4c3c2c10600000"
+         "00a000003581bbab8a90a"},
         {{{.kind = GossipKind::News, .to = b, .from = a, .stamp = 4000},
           {{"c", c, 0xffffffff, MemberState::Dead, {0x0a000003, 7000}}}},
-         "2605b8b7b6b5b4b3b2b1a8a7a6a5a4a3a2a1a01f020163c8c7c6c5c4c3c2c1ffffffff0a000003581bf1d3526"
-         "7"},
+         "4605b8b7b6b5b4b3b2b1a8a7a6a5a4a3a2a1a01f020163c8c7c6c5c4c3c2c1ffffffff0a000003581bb861d1e"
+         "9"},
     };
 }
 

@@ -290,7 +290,7 @@ TEST_F(NodeTest, ASlowOrDeadPeerDelaysNoOtherAndAPausedOneStaysAMember) {
 TEST_F(NodeTest, AckedMessagesStandInForAProbe) {
     cluster.form(2);
     cluster.net.drop_if(
-        [](const DatagramId&, ByteSpan bytes) { return bytes[0] == std::byte{0x26}; });
+        [](const DatagramId&, ByteSpan bytes) { return bytes[0] == std::byte{0x46}; });
     for (int i = 0; i < 500; ++i) {
         send(0, 1, "ping");
         send(1, 0, "pong");

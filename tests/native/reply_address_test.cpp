@@ -31,7 +31,7 @@ struct ClientSocket : Wrapper {
 
     /// What a forger could do with this socket's address: replays, and then garbage.
     void forge(const Endpoint& to) {
-        sent.emplace_back(20, std::byte{0x24});
+        sent.emplace_back(20, std::byte{0x44});
         for (const Bytes& bytes : sent) {
             Wrapper::send(std::array{Datagram{to, bytes}});
         }

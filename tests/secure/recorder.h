@@ -62,7 +62,7 @@ public:
         constexpr std::array gossip{"Ping", "GossipAck", "PingReq",   "RelayAck",
                                     "Nack", "News",      "Challenge", "Introduce"};
         const Bytes plain = contents(recording);
-        const std::size_t type = std::to_integer<std::size_t>(plain.at(0)) & 7;
+        const std::size_t type = std::to_integer<std::size_t>(plain.at(0)) & 15;
         return type < types.size() ? types.at(type)
                                    : gossip.at(std::to_integer<std::size_t>(plain.at(1)));
     }

@@ -26,7 +26,7 @@ bool is_valid_frame(const Bytes& bytes) {
 
 // The examples of docs/wire-format.md, with checksums from a bit-by-bit CRC.
 const char* const numbered_example =
-    "24 44332211 ac02 02  06 05 05 05 6869 02 21  02 09 e807 02 02 02 00  d53a8109";
+    "44 44332211 ac02 02  06 05 05 05 6869 02 21  02 09 e807 3412 02 02 02 00  b49aabea";
 
 TEST(Golden, NumberedPacket) {
     const std::vector<Range> ranges{{7, 10}, {3, 4}};
@@ -36,7 +36,7 @@ TEST(Golden, NumberedPacket) {
         MessagesWriter messages(out, Lane(1, Class::ReliableOrdered), 5);
         messages.add(from_hex("6869"));
         messages.add(from_hex("21"));
-        write_ack(out, ranges, 1000);
+        write_ack(out, ranges, 1000, 0x1234);
     });
     EXPECT_EQ(with_checksum(body), from_hex(numbered_example));
 
@@ -56,18 +56,18 @@ TEST(Golden, NumberedPacket) {
 TEST(Golden, Hello) {
     const Header hello{.type = PacketType::Hello,
                        .introduction = {1, 2, 0, 1 << 20, 1'509'376, 1200},
-                       .timestamp = 1000,
-                       .clock = Clock{1000}};
+                       .clock = Clock{1000},
+                       .timestamp = 1000};
     EXPECT_EQ(with_checksum(written([&](Writer& out) { write_header(out, hello); })),
-              from_hex("20 00000000 0100000000000000 02000000 00000000 00001000 00081700 b004"
-                       "0000000000000000 e8030000 40 08 e803000000000000 10e5ca0e"));
+              from_hex("40 00000000 0100000000000000 02000000 00000000 00001000 00081700 b004"
+                       "00 e803000000000000 00  0000000000000000 e8030000  d6da0657"));
 }
 
 TEST(Golden, ResetInTwoClusters) {
     const Bytes body = written(
         [](Writer& out) { write_header(out, {.type = PacketType::Reset, .token = 0x11223344}); });
-    EXPECT_EQ(with_checksum(body), from_hex("22 44332211 43a34f3f"));
-    EXPECT_EQ(with_checksum(body, "blue"), from_hex("22 44332211 ebd7dba3"));
+    EXPECT_EQ(with_checksum(body), from_hex("42 44332211 ba7cb613"));
+    EXPECT_EQ(with_checksum(body, "blue"), from_hex("42 44332211 1208228f"));
     EXPECT_FALSE(Checksum("green").verify(with_checksum(body, "blue")));
 }
 
@@ -100,7 +100,7 @@ TEST(Golden, EveryOtherFrame) {
 }
 
 TEST(Frames, MalformedOnesAreRefused) {
-    for (const char* text : {"0c",
+    for (const char* text : {"30",
                              "3f",
                              "7f 05 00",
                              "40 07 00000000000000",
@@ -108,9 +108,9 @@ TEST(Frames, MalformedOnesAreRefused) {
                              "41 01 00",
                              "41 03 000000",
                              "42 07 8080808010 00 00",
-                             "02 05 00 00",
-                             "02 05 00 01 06",
-                             "02 05 00 02 00 04 00",
+                             "02 05 00 0000 00",
+                             "02 05 00 0000 01 06",
+                             "02 05 00 0000 02 00 04 00",
                              "03 33 00",
                              "03 00 00",
                              "03 01 8000",
@@ -172,8 +172,9 @@ TEST(Varints, EveryLengthReadsBackAndOnlyTheShortestFormIsValid) {
 }
 
 TEST(Packets, BadHeadersAreRefused) {
-    for (const char* text : {"44 00000000 00 00", "27 00000000", "24 00000000 01 02", "24 000000",
-                             "20 00000000 0100000000000000"}) {
+    for (const char* text :
+         {"24 00000000 00 00", "84 00000000 00 00", "4f 00000000", "44 00000000 01 02", "44 000000",
+          "43 00000000", "40 00000000 0100000000000000"}) {
         EXPECT_FALSE(read_packet(from_hex(text))) << text;
     }
 }
@@ -212,10 +213,10 @@ TEST(Inspect, NamesEveryByte) {
     EXPECT_EQ(parts[1].summary, "class 2, channel 1: sequence 5 to 6, 3 bytes");
     EXPECT_EQ(parts[2].summary, "received 7 to 9, 3, delay 1000 µs");
     for (std::size_t i = 0; i < parts.size(); ++i) {
-        EXPECT_EQ(parts[i].offset, 8 * i);
+        EXPECT_EQ(parts[i].offset, i == 0 ? 0 : parts[i - 1].offset + parts[i - 1].size);
     }
     EXPECT_EQ(inspect(from_hex(numbered_example), "other").at(0).name, "Invalid");
-    EXPECT_EQ(inspect(with_checksum(from_hex("23 00000000 0c"))).at(0).name, "Invalid");
+    EXPECT_EQ(inspect(with_checksum(from_hex("43 00000000 00 30"))).at(0).name, "Invalid");
 }
 
 TEST(Endpoint, PrintsWhatItParses) {

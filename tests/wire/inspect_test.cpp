@@ -48,7 +48,7 @@ TEST(Inspect, GivesTheFieldsOfEachFrame) {
             write_header(out, {.type = PacketType::Ack, .token = 9});
             write_frame(out, each.first);
         });
-        EXPECT_EQ(lines, (std::vector<std::string>{"Header: Ack, token 9", each.second}));
+        EXPECT_EQ(lines, (std::vector<std::string>{"Header: Ack 0, token 9", each.second}));
     }
 }
 

@@ -8,7 +8,7 @@
 
 namespace taut {
 
-/// A run of a datagram's bytes: the header, one frame, or the checksum.
+/// A run of a datagram's bytes: the route if it is relayed, the header, one frame, or the checksum.
 struct PacketPart {
     std::size_t offset = 0;
     std::size_t size = 0;

@@ -40,6 +40,12 @@ struct Member {
     /// Raised by the member alone, to overrule what was said of it before. It wraps.
     std::uint32_t incarnation = 0;
 
+    /// If it is hard to reach, as behind NAT: the life of a member that can reach it. Else zero.
+    std::uint64_t gateway = 0;
+
+    /// False if it declines to carry other members' datagrams.
+    bool relays = true;
+
     /// True when it is alive or suspect, and so takes messages.
     constexpr bool live() const {
         return state == MemberState::Alive || state == MemberState::Suspect;

@@ -59,6 +59,15 @@ enum class HealthCause : std::uint8_t {
     Stalled, ///< The node was driven long after its deadline.
 };
 
+enum class RouteReason : std::uint8_t {
+    Silence,  ///< The last route stopped working.
+    Loss,     ///< This one loses clearly less.
+    Delay,    ///< This one is clearly quicker.
+    Shorter,  ///< One with fewer relays works as well.
+    Moved,    ///< The member answers at a new address, and not at its old one.
+    Withdrawn ///< The member or a relay has gone, so the direct way is all that is left to try.
+};
+
 namespace event {
 
 /// One claim about one member, as gossip carries it.
@@ -141,15 +150,23 @@ struct MemberForgotten {
     std::string_view member;
 };
 
+/// This node's datagrams to a member now take another way.
+struct RouteChanged {
+    std::string_view member;
+    std::array<std::string_view, 3> via{}; ///< The relays' names in order, then empty ones.
+    RouteReason reason = RouteReason::Silence;
+};
+
 } // namespace event
 
 /// Something that a node's membership did, and why. Its views last for the call. Later releases may
 /// add alternatives, so give a visitor a default case.
 struct MembershipEvent {
-    using Detail = std::variant<event::GossipSent, event::GossipReceived, event::ProbeSent,
-                                event::ProbeEnded, event::RumourHeard, event::Verdict,
-                                event::SuspicionTimed, event::IncarnationRaised,
-                                event::HealthChanged, event::StateMerged, event::MemberForgotten>;
+    using Detail =
+        std::variant<event::GossipSent, event::GossipReceived, event::ProbeSent, event::ProbeEnded,
+                     event::RumourHeard, event::Verdict, event::SuspicionTimed,
+                     event::IncarnationRaised, event::HealthChanged, event::StateMerged,
+                     event::MemberForgotten, event::RouteChanged>;
 
     Time time{};
     Detail detail;

@@ -16,6 +16,18 @@
 
 namespace taut {
 
+/// How a node carries datagrams between members that cannot reach each other.
+struct RelayConfig {
+    /// False declines the role. The node still uses other members as its own relays.
+    bool enabled = true;
+
+    /// A cap on what it forwards, in bits of UDP payload per second, at least 1,000.
+    std::optional<std::uint64_t> max_rate = std::nullopt;
+
+    /// Bytes that may wait behind the node's own traffic and the cap, 2,048 to 1 GiB.
+    std::size_t queue = std::size_t{256} * 1024;
+};
+
 struct NodeConfig {
     /// Unique in the cluster, 1 to `max_name_size` bytes.
     std::string name{};
@@ -31,6 +43,17 @@ struct NodeConfig {
     /// The address that the others should use, where it is not the one bound. A node bound to a
     /// wildcard needs none: it is known by the address that its datagrams come from.
     std::optional<Endpoint> advertise = std::nullopt;
+
+    RelayConfig relay{};
+};
+
+/// How this node's datagrams reach a member. The way back is the member's own choice.
+struct MemberRoute {
+    /// The members that relay them, in order. Empty if they go directly.
+    std::vector<std::string> via{};
+
+    /// Members that each carry a copy as well, against fades: see `Config::redundancy`.
+    std::vector<std::string> copies_via{};
 };
 
 enum class NodeState : std::uint8_t {
@@ -76,6 +99,16 @@ struct NodeStats {
 
     /// Of the rejected, unsealed ones from another machine: see `Config::allow_plaintext`.
     std::uint64_t packets_plaintext = 0;
+
+    /// Of the foreign, those from a release with another wire version: upgrade every end together.
+    std::uint64_t packets_other_version = 0;
+
+    std::uint64_t packets_relayed = 0; ///< Forwarded for other members.
+    std::uint64_t bytes_relayed = 0;
+    std::uint64_t relay_dropped = 0; ///< Not forwarded: no room, too late, or the role is declined.
+    std::uint64_t route_changes = 0;
+    std::uint64_t routing_sent = 0; ///< Datagrams that look for routes, measure them, or answer.
+    std::uint64_t routing_bytes_sent = 0;
 };
 
 /// One member of a mesh, on one socket: it knows who else is there, and sends to them by name on
@@ -159,6 +192,9 @@ public:
     /// The figures for one other member's present life. While no messages flow, `srtt` and `loss`
     /// come from probes.
     std::optional<Stats> stats(std::string_view name) const;
+
+    /// Empty for this node's own name, and for an unknown one.
+    std::optional<MemberRoute> route(std::string_view name) const;
 
     UdpTransport& transport() const override;
 

@@ -25,10 +25,11 @@ enum class LossCause : std::uint8_t {
 
 enum class RejectReason : std::uint8_t {
     Checksum,  ///< Damaged, or of another cluster.
-    Malformed, ///< Includes a wire version that this release does not speak.
+    Malformed, ///< It breaks a rule of the wire format.
     Stranger,  ///< From an address that is not the peer's.
     Stale,     ///< Of a connection or a life that has ended.
     Plaintext, ///< Unsealed, and from another machine: see `Config::allow_plaintext`.
+    Version,   ///< Of this cluster, but from a release with another wire version.
 };
 
 enum class Timer : std::uint8_t {

@@ -52,6 +52,9 @@ struct Stats {
     /// Of the rejected, unsealed ones from another machine: see `Config::allow_plaintext`.
     std::uint64_t packets_plaintext = 0;
 
+    /// Of the foreign, those from a release with another wire version: upgrade every end together.
+    std::uint64_t packets_other_version = 0;
+
     /// Received, but not handed over: past their `ttl`, or behind a newer one with their `key`.
     std::uint64_t messages_stale = 0;
 
@@ -70,6 +73,7 @@ struct Stats {
     Duration send_delay{};
 
     Limit limit = Limit::Application;
+    std::uint8_t relays = 0;        ///< Members between the two ends: `Node::route` names them.
     std::uint64_t window = 0;       ///< Bytes that may be in flight.
     std::uint64_t max_datagram = 0; ///< The longest that the path is known to carry.
 };

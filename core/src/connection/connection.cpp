@@ -162,7 +162,9 @@ std::optional<Written> Connection::write_data(Time now, std::span<std::byte> buf
 }
 
 Written Connection::write_ack(Time now, std::span<std::byte> buffer) {
-    wire::Writer out = begin(buffer, {.type = wire::PacketType::Ack, .token = terms_.peer.token});
+    wire::Writer out = begin(
+        buffer,
+        {.type = wire::PacketType::Ack, .token = terms_.peer.token, .number = ack_packets_++});
     receiver_.write_ack(now, out);
     const Written written{PacketKind::Ack, out.size()};
     recovery_.pacer.on_ack_sent(now, written.datagram_size());

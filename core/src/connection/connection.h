@@ -20,7 +20,7 @@ struct Terms {
 struct Greeting {
     Terms terms;
     Duration rtt{};
-    std::optional<PeerClock> peer_clock; ///< Empty if the peer takes no deadlines and no keys.
+    PeerClock peer_clock;
 };
 
 /// A packet's body, which becomes a datagram once it is finished.
@@ -82,6 +82,7 @@ private:
     Reporter& reporter_;
     Sender sender_;
     Receiver receiver_;
+    std::uint64_t ack_packets_ = 0;
 };
 
 /// The clock as a handshake carries it.

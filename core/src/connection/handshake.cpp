@@ -69,10 +69,8 @@ Greeting Handshake::conclude(Time now, const wire::Header& answer) {
     // Rounding at either end can make an instant round trip look negative.
     const std::chrono::microseconds rtt(std::max(static_cast<std::int32_t>(elapsed), 0));
     Greeting greeting{{introduce(offered_, answer.timestamp), answer.introduction},
-                      std::min<Duration>(rtt, longest_first_rtt)};
-    if (answer.clock) {
-        greeting.peer_clock.emplace(*answer.clock, now - rtt - timestamp_rounding);
-    }
+                      std::min<Duration>(rtt, longest_first_rtt),
+                      PeerClock(answer.clock, now - rtt - timestamp_rounding)};
     if (answer.type == wire::PacketType::Welcome) {
         greeting.terms.welcomed_at = now;
     }

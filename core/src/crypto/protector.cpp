@@ -10,9 +10,9 @@ bool looks_unsealed(ByteSpan datagram) {
     if (datagram.size() <= wire::checksum_size) {
         return false;
     }
-    const auto first = std::to_integer<std::uint8_t>(datagram.front());
+    const std::uint8_t first = wire::first_of(datagram);
     return wire::version_of(first) == wire::version &&
-           wire::type_of(first) <= wire::PacketType::Gossip;
+           wire::type_of(first) <= wire::PacketType::Check;
 }
 
 std::span<std::byte> Protector::scratch(std::size_t size) {

@@ -15,6 +15,10 @@ Engine::Engine(Setup setup)
         reject(incoming.datagram, opened.body ? RejectReason::Plaintext : RejectReason::Checksum);
         return Next::Nothing;
     }
+    if (wire::version_of(wire::first_of(*opened.body)) != wire::version) {
+        reject(incoming.datagram, RejectReason::Version);
+        return Next::Nothing;
+    }
     incoming.body = *opened.body;
     return on_datagram(now, incoming);
 }

@@ -137,9 +137,11 @@ private:
 
 /// Adds a refused datagram to the counters of a `Stats` or a `NodeStats`.
 void count_in(auto& stats, RejectReason reason) {
-    const bool foreign = reason == RejectReason::Checksum || reason == RejectReason::Malformed;
+    const bool foreign = reason == RejectReason::Checksum || reason == RejectReason::Malformed ||
+                         reason == RejectReason::Version;
     ++(foreign ? stats.packets_foreign : stats.packets_rejected);
     stats.packets_plaintext += reason == RejectReason::Plaintext ? 1 : 0;
+    stats.packets_other_version += reason == RejectReason::Version ? 1 : 0;
 }
 
 } // namespace taut::detail

@@ -154,6 +154,11 @@ std::optional<Stats> Node::stats(std::string_view name) const {
                                         : std::nullopt;
 }
 
+std::optional<MemberRoute> Node::route(std::string_view name) const {
+    const membership::Entry* const entry = impl_->engine.swim().table().find(name);
+    return entry && name != self().name ? std::optional(MemberRoute{}) : std::nullopt;
+}
+
 UdpTransport& Node::transport() const {
     return impl_->transport();
 }

@@ -93,6 +93,7 @@ NodeStats NodeEngine::stats() const {
     stats.packets_foreign += rejections_.packets_foreign;
     stats.packets_rejected += rejections_.packets_rejected;
     stats.packets_plaintext = rejections_.packets_plaintext;
+    stats.packets_other_version = rejections_.packets_other_version;
     stats.connections = links_.size();
     return stats;
 }

@@ -49,6 +49,7 @@ private:
         std::uint64_t packets_foreign = 0;
         std::uint64_t packets_rejected = 0;
         std::uint64_t packets_plaintext = 0;
+        std::uint64_t packets_other_version = 0;
     };
 
     Next on_datagram(Time now, Incoming& incoming) override;

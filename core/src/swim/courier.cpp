@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <ranges>
 
+#include "wire/address.h"
+
 namespace taut::membership {
 namespace {
 
 using std::chrono::microseconds;
 
-constexpr std::size_t max_header_size = 18 + 2 * wire::max_varint_size + 8;
+constexpr std::size_t max_header_size = 18 + wire::max_varint_size + 4 + wire::max_address_size;
 constexpr std::size_t max_parcels = 1024;
 constexpr std::size_t max_parcels_before_challenge = 256;
 constexpr std::size_t max_questions = 1024;

@@ -15,6 +15,11 @@ void EventQueue::push(MembershipEvent event) {
         if constexpr (requires { detail.rumours; }) {
             this->keep(detail.rumours);
         }
+        if constexpr (requires { detail.via; }) {
+            for (std::string_view& relay : detail.via) {
+                this->keep(relay);
+            }
+        }
         if constexpr (requires { detail.bytes; }) {
             this->keep(detail.bytes);
         }

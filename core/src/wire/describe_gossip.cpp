@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
-#include <charconv>
 
+#include "wire/describe_routing.h"
 #include "wire/gossip_packet.h"
 
 namespace taut::membership {
@@ -11,10 +11,7 @@ constexpr std::array kind_names{"Ping", "Ack",  "PingReq",   "RelayAck",
                                 "Nack", "News", "Challenge", "Introduce"};
 constexpr std::array state_names{"alive", "suspect", "dead", "left"};
 
-std::string in_hex(std::uint64_t value) {
-    std::array<char, 16> digits{};
-    return {digits.data(), std::to_chars(digits.data(), digits.data() + 16, value, 16).ptr};
-}
+using wire::in_hex;
 
 std::string summarize(const GossipHeader& header) {
     std::string text = "from life " + in_hex(header.from);
@@ -32,6 +29,9 @@ std::string summarize(const GossipHeader& header) {
     if (header.kind == GossipKind::Challenge || header.kind == GossipKind::Introduce) {
         text += ", cookie " + in_hex(header.cookie);
     }
+    if (header.seen) {
+        text += ", sees the receiver at " + header.seen->to_string();
+    }
     return text;
 }
 
@@ -46,6 +46,10 @@ std::string summarize(const Record& record) {
     if (!record.metadata.empty()) {
         text += ", " + std::to_string(record.metadata.size()) + " B of metadata";
     }
+    if (record.gateway != 0) {
+        text += ", reached through life " + in_hex(record.gateway);
+    }
+    text += record.relays ? "" : ", does not relay";
     return text;
 }
 

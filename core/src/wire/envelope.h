@@ -8,7 +8,7 @@
 
 namespace taut::wire {
 
-inline constexpr std::uint8_t version = 1;
+inline constexpr std::uint8_t version = 2;
 inline constexpr std::size_t checksum_size = 4;
 
 /// Lets a fuzzer's inputs past the checksum, while damage is still caught.
@@ -29,23 +29,33 @@ enum class PacketType : std::uint8_t {
     Numbered = 4,
     Opening = 5,
     Gossip = 6,
+    Part = 7,
+    Relayed = 8,
+    Routing = 9,
+    Check = 10,
 };
 
 /// Every datagram starts with its version, two flags and its type.
 constexpr std::uint8_t first_byte(PacketType type, std::uint8_t flags = 0) {
-    return static_cast<std::uint8_t>(version << 5 | flags << 3 | static_cast<std::uint8_t>(type));
+    return static_cast<std::uint8_t>((version - 1) << 6 | flags << 4 |
+                                     static_cast<std::uint8_t>(type));
 }
 
 constexpr std::uint8_t version_of(std::uint8_t first) {
-    return first >> 5;
+    return static_cast<std::uint8_t>((first >> 6) + 1);
 }
 
 constexpr std::uint8_t flags_of(std::uint8_t first) {
-    return (first >> 3) & 3;
+    return (first >> 4) & 3;
 }
 
 constexpr PacketType type_of(std::uint8_t first) {
-    return static_cast<PacketType>(first & 7);
+    return static_cast<PacketType>(first & 15);
+}
+
+/// `body` must not be empty.
+constexpr std::uint8_t first_of(ByteSpan body) {
+    return std::to_integer<std::uint8_t>(body.front());
 }
 
 /// The checksum at the end of every datagram, keyed by the cluster's name.

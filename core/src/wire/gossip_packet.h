@@ -29,6 +29,9 @@ struct GossipHeader {
     std::uint32_t digest = 0; ///< `Ack`.
     std::uint32_t cookie = 0; ///< `Challenge`, `Introduce`.
 
+    /// `Challenge`, `News`: where the receiver's datagrams come from, as the sender sees it.
+    std::optional<Endpoint> seen{};
+
     friend bool operator==(const GossipHeader&, const GossipHeader&) = default;
 };
 

@@ -1,5 +1,6 @@
 #include "taut/inspect.h"
 
+#include "wire/describe_routing.h"
 #include "wire/frames.h"
 #include "wire/gossip_packet.h"
 #include "wire/packet.h"
@@ -29,6 +30,8 @@ Description describe(const wire::Header& header) {
     std::string summary(names[static_cast<std::size_t>(header.type)]);
     if (header.has_number()) {
         summary += " " + to_string(header.number) + ", floor " + to_string(header.floor);
+    } else if (header.has_frames()) {
+        summary += " " + to_string(header.number);
     }
     summary += ", token " + to_string(header.token);
     if (header.has_introduction()) {
@@ -123,7 +126,10 @@ Description describe(const wire::Extension& frame) {
     return {"Extension", "type " + to_string(frame.type) + ", of a later release"};
 }
 
-std::vector<PacketPart> inspect_body(ByteSpan body) {
+std::vector<PacketPart> inspect_packet(ByteSpan body) {
+    if (auto whole = wire::describe_routing(body)) {
+        return {std::move(*whole)};
+    }
     if (auto gossip = membership::describe_gossip(body)) {
         return std::move(*gossip);
     }
@@ -145,6 +151,20 @@ std::vector<PacketPart> inspect_body(ByteSpan body) {
             return {};
         }
         add(std::visit([](const auto& fields) { return describe(fields); }, frame));
+    }
+    return parts;
+}
+
+std::vector<PacketPart> inspect_body(ByteSpan body) {
+    wire::Reader in(body);
+    const auto route = wire::read_route_header(in);
+    std::vector<PacketPart> parts = inspect_packet(route ? in.rest() : body);
+    if (route && !parts.empty()) {
+        const PacketPart header = wire::describe_route(*route);
+        for (PacketPart& part : parts) {
+            part.offset += header.size;
+        }
+        parts.insert(parts.begin(), header);
     }
     return parts;
 }

@@ -22,11 +22,14 @@ struct Introduction {
     std::uint32_t max_message = 0;
     std::uint32_t credit = 0;
     std::uint16_t max_datagram = 0;
+
+    /// One bit for each later addition, which is used only if both ends offer it. None yet.
+    std::uint32_t features = 0;
 };
 
-inline constexpr std::size_t introduction_size = 26;
-inline constexpr std::size_t max_header_size =
-    5 + introduction_size + 2 * max_varint_size + clock_frame_size;
+/// As this release writes them: with the clock, no features and no attachment.
+inline constexpr std::size_t introduction_size = 26 + 1 + 8 + 1;
+inline constexpr std::size_t max_header_size = 5 + introduction_size + 2 * max_varint_size;
 
 /// Part of a fast stream: the ack may wait for the next packet.
 inline constexpr std::uint8_t flag_patient = 1;
@@ -38,12 +41,13 @@ struct Header {
     std::uint8_t flags = 0;
     Token token = 0; ///< The receiver's, except in a Reset, which returns the one it refuses.
 
-    Introduction introduction;  ///< Hello, Welcome and Opening.
-    Life to_life = 0;           ///< Hello and Welcome; zero for whoever is there.
-    Timestamp timestamp = 0;    ///< Hello and Welcome.
-    std::optional<Clock> clock; ///< Follows a header that has an introduction.
+    Introduction introduction; ///< Hello, Welcome and Opening, as are the next two.
+    Clock clock{};
+    ByteSpan attachment{};   ///< What a later feature adds to the handshake. It is passed over.
+    Life to_life = 0;        ///< Hello and Welcome; zero for whoever is there.
+    Timestamp timestamp = 0; ///< Hello and Welcome.
 
-    std::uint64_t number = 0; ///< Numbered and Opening.
+    std::uint64_t number = 0; ///< Numbered and Opening. Ack packets have a count of their own.
     std::uint64_t floor = 0;  ///< The lowest number that the sender still waits to hear about.
 
     bool is_handshake() const { return type <= PacketType::Welcome; }
@@ -63,7 +67,7 @@ struct Packet {
 
 void write_header(Writer& out, const Header& header);
 
-/// Decodes the body that `Checksum::verify` gave. Gossip has its own decoder.
+/// Decodes the body that `Checksum::verify` gave. The types from Gossip on have their own.
 std::optional<Packet> read_packet(ByteSpan body);
 
 } // namespace taut::wire

@@ -1,29 +1,34 @@
 #include "wire/record.h"
 
-#include <algorithm>
+#include "wire/address.h"
 
 namespace taut::membership {
 namespace {
 
 constexpr std::uint8_t state_mask = 3;
 constexpr std::uint8_t ipv6_flag = 4;
+constexpr std::uint8_t gateway_flag = 8;
+constexpr std::uint8_t declines_flag = 16;
+constexpr std::uint8_t attachment_flag = 32;
 
-constexpr std::size_t address_size(bool ipv4) {
-    return ipv4 ? 4 : 16;
+std::uint8_t flags_of(const Record& record) {
+    return static_cast<std::uint8_t>(
+        static_cast<int>(record.state) | (record.endpoint.is_ipv4() ? 0 : ipv6_flag) |
+        (record.gateway != 0 ? gateway_flag : 0) | (record.relays ? 0 : declines_flag) |
+        (record.attachment.empty() ? 0 : attachment_flag));
+}
+
+std::size_t sized(std::string_view text) {
+    return wire::varint_size(text.size()) + text.size();
+}
+
+void write_sized(wire::Writer& out, std::string_view text) {
+    out.varint(text.size());
+    out.bytes(std::as_bytes(std::span(text)));
 }
 
 std::string_view as_text(ByteSpan bytes) {
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
-
-Endpoint read_endpoint(wire::Reader& in, bool ipv4) {
-    Endpoint::Address address = Endpoint().address();
-    for (std::uint8_t& byte : std::span(address).last(address_size(ipv4))) {
-        byte = in.u8();
-    }
-    const Endpoint endpoint = Endpoint::from_address(address, in.u16());
-    in.require(endpoint.is_ipv4() == ipv4);
-    return endpoint;
 }
 
 bool is_link_local(const Endpoint& endpoint) {
@@ -36,6 +41,8 @@ Record record_of(const Member& member, std::uint32_t accuser) {
     Record record{member.name, member.life, member.incarnation, member.state, member.endpoint};
     if (member.state == MemberState::Alive) {
         record.metadata = member.metadata;
+        record.gateway = member.gateway;
+        record.relays = member.relays;
     } else if (member.state == MemberState::Suspect) {
         record.accuser = accuser;
     }
@@ -48,7 +55,9 @@ Member member_of(const Record& record) {
             .metadata = std::string(record.metadata),
             .state = record.state,
             .life = record.life,
-            .incarnation = record.incarnation};
+            .incarnation = record.incarnation,
+            .gateway = record.gateway,
+            .relays = record.relays};
 }
 
 void write_name(wire::Writer& out, std::string_view name) {
@@ -64,28 +73,32 @@ std::string_view read_name(wire::Reader& in) {
 
 std::size_t encoded_size(const Record& record) {
     constexpr std::size_t fixed_fields = 1 + 1 + 8 + 4 + 2;
-    std::size_t size = fixed_fields + record.name.size() + address_size(record.endpoint.is_ipv4());
+    std::size_t size = fixed_fields + record.name.size() + wire::ip_size(record.endpoint.is_ipv4());
     if (record.state == MemberState::Alive) {
-        size += wire::varint_size(record.metadata.size()) + record.metadata.size();
+        size += sized(record.metadata);
     } else if (record.state == MemberState::Suspect) {
         size += 4;
     }
-    return size;
+    return size + (record.gateway != 0 ? 8 : 0) +
+           (record.attachment.empty() ? 0 : sized(record.attachment));
 }
 
 void write_record(wire::Writer& out, const Record& record) {
-    const bool ipv4 = record.endpoint.is_ipv4();
-    out.u8(static_cast<std::uint8_t>(static_cast<int>(record.state) | (ipv4 ? 0 : ipv6_flag)));
+    out.u8(flags_of(record));
     write_name(out, record.name);
     out.u64(record.life);
     out.u32(record.incarnation);
-    out.bytes(std::as_bytes(std::span(record.endpoint.address())).last(address_size(ipv4)));
-    out.u16(record.endpoint.port());
+    wire::write_bare_address(out, record.endpoint);
     if (record.state == MemberState::Alive) {
-        out.varint(record.metadata.size());
-        out.bytes(std::as_bytes(std::span(record.metadata)));
+        write_sized(out, record.metadata);
     } else if (record.state == MemberState::Suspect) {
         out.u32(record.accuser);
+    }
+    if (record.gateway != 0) {
+        out.u64(record.gateway);
+    }
+    if (!record.attachment.empty()) {
+        write_sized(out, record.attachment);
     }
 }
 
@@ -96,13 +109,18 @@ Record read_record(wire::Reader& in) {
     record.name = read_name(in);
     record.life = in.u64();
     record.incarnation = in.u32();
-    record.endpoint = read_endpoint(in, (flags & ipv6_flag) == 0);
+    record.endpoint = wire::read_bare_address(in, (flags & ipv6_flag) == 0);
     if (record.state == MemberState::Alive) {
         record.metadata = as_text(in.bytes(in.varint()));
     } else if (record.state == MemberState::Suspect) {
         record.accuser = in.u32();
     }
-    in.require(flags <= (state_mask | ipv6_flag) && record.life != 0);
+    record.gateway = (flags & gateway_flag) != 0 ? in.u64() : 0;
+    record.relays = (flags & declines_flag) == 0;
+    if ((flags & attachment_flag) != 0) {
+        record.attachment = as_text(in.bytes(in.varint()));
+    }
+    in.require(flags == flags_of(record) && record.life != 0);
     in.require(record.metadata.size() <= max_metadata_size);
     return record;
 }

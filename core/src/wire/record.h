@@ -26,6 +26,9 @@ struct Record {
     Endpoint endpoint{};
     std::string_view metadata{}; ///< Travels only with `Alive`: a refutation brings it anew.
     std::uint32_t accuser = 0;   ///< Only with `Suspect`: see `accuser_id`.
+    Life gateway = 0;            ///< This and the next are sent only with `Alive`.
+    bool relays = true;
+    std::string_view attachment{}; ///< Room for a later signature. It is passed over.
 
     friend bool operator==(const Record&, const Record&) = default;
 };

@@ -14,7 +14,8 @@ constexpr std::size_t max_remembered = 65'536;
 
 constexpr std::array packet_kinds = {"hello", "welcome", "reset", "data", "ack", "repair"};
 constexpr std::array loss_causes = {"laterAck", "timeout"};
-constexpr std::array reject_reasons = {"checksum", "malformed", "stranger", "stale", "plaintext"};
+constexpr std::array reject_reasons = {"checksum", "malformed", "stranger",
+                                       "stale",    "plaintext", "version"};
 constexpr std::array peer_changes = {"connected", "restarted", "timedOut", "closed"};
 constexpr std::array timer_names = {"handshake", "retransmit", "reorder", "ack",    "status",
                                     "pace",      "repair",     "expiry",  "giveUp", "trim"};

@@ -21,6 +21,7 @@ public:
 
     void operator()(const event::Verdict& e) const { mesh_.on_verdict(host_, e); }
     void operator()(const event::MemberForgotten& e) const { mesh_.on_forgotten(host_, e.member); }
+    void operator()(const event::RouteChanged& /*e*/) const {}
 
     void operator()(const event::GossipSent& e) const {
         if (!mesh_.wiretap().wants_note(host_)) {

@@ -7,8 +7,8 @@ namespace taut::secure {
 using KeyId = std::array<std::byte, 4>;
 using Nonce = std::array<std::byte, 24>;
 
-/// A sealed datagram is this byte, a key's id, a nonce, the ciphertext and a tag. Read as the first
-/// byte of any other packet, it says version 1 and type 7.
+/// A sealed datagram is this byte, a key's id, a nonce, the ciphertext and a tag. No other packet
+/// starts with it, and it does not change with the wire's version.
 inline constexpr std::byte envelope_marker{0x27};
 inline constexpr std::size_t id_offset = 1;
 inline constexpr std::size_t nonce_offset = id_offset + sizeof(KeyId);
