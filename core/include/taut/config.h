@@ -17,9 +17,9 @@ enum class Congestion : std::uint8_t {
 
 /// The two ends of a connection may differ in everything but `cluster`.
 struct Config {
-    /// Most data packets in flight, 1 to 1,048,576. Throughput is at most window × datagram / RTT.
-    /// The buffers grow with it unless they are set.
-    std::size_t window_pkts = 64;
+    /// Most data packets in flight, 1 to 1,048,576. Throughput is at most window × datagram / RTT:
+    /// by default 10 Gbit/s at 30 ms.
+    std::size_t window_pkts = 32'768;
 
     /// The least retransmission timeout. Lower it where the RTT is short and steady; set below the
     /// link's delay spikes, it buys needless resends.
@@ -42,7 +42,8 @@ struct Config {
     std::size_t max_datagram = 1200;
 
     /// Bytes that each channel holds until their outcome, counting 64 more for each message.
-    /// The default is 1 MiB and six windows. An empty channel takes any legal message.
+    /// An empty channel takes any legal message. Unless set, it follows the path, from 1.4 MiB to
+    /// 64 MiB; under `Congestion::Fixed` it is 1 MiB and six windows.
     std::optional<std::size_t> send_buffer = std::nullopt;
 
     /// Bytes that the peer may have sent and not yet seen delivered, counted likewise and with the

@@ -13,19 +13,32 @@ constexpr std::size_t mebibyte = std::size_t{1} << 20;
 constexpr std::size_t gibibyte = std::size_t{1} << 30;
 
 /// A hole keeps about four round trips of messages buffered at heavy loss.
-std::size_t default_buffer(std::size_t window, std::size_t datagram) {
+std::size_t buffer_for(std::size_t window, std::size_t datagram, std::size_t most) {
     const std::uint64_t bytes = mebibyte + std::uint64_t{6} * window * datagram;
-    return static_cast<std::size_t>(std::min<std::uint64_t>(bytes, gibibyte));
+    return static_cast<std::size_t>(std::min<std::uint64_t>(bytes, most));
+}
+
+std::size_t most_buffer(const Config& config, std::size_t datagram) {
+    const bool fixed = config.congestion == Congestion::Fixed;
+    return buffer_for(config.window_pkts, datagram, fixed ? gibibyte : 64 * mebibyte);
+}
+
+std::size_t least_buffer(const Config& config, std::size_t datagram) {
+    const std::size_t most = most_buffer(config, datagram);
+    return config.congestion == Congestion::Fixed ? most : buffer_for(64, datagram, most);
 }
 
 } // namespace
 
 Settings::Settings(const Config& config, const UdpTransport& transport)
-    : window(config.window_pkts), rto_floor(config.rto_floor), peer_timeout(config.peer_timeout),
-      cluster(config.cluster), redundancy(config.redundancy), max_message(config.max_message),
+    : window(config.window_pkts), congestion(config.congestion), rto_floor(config.rto_floor),
+      peer_timeout(config.peer_timeout), cluster(config.cluster), redundancy(config.redundancy),
+      max_message(config.max_message),
       max_datagram(std::min(config.max_datagram, transport.max_datagram())),
-      send_buffer(config.send_buffer.value_or(default_buffer(window, max_datagram))),
-      receive_buffer(config.receive_buffer.value_or(default_buffer(window, max_datagram))),
+      send_buffer(config.send_buffer.value_or(least_buffer(config, max_datagram))),
+      receive_buffer(config.receive_buffer.value_or(least_buffer(config, max_datagram))),
+      most_send_buffer(config.send_buffer.value_or(most_buffer(config, max_datagram))),
+      most_receive_buffer(config.receive_buffer.value_or(most_buffer(config, max_datagram))),
       max_rate(config.max_rate), priorities(config.priorities),
       top_priority(std::ranges::max(priorities)), perimeter(transport.medium(), config),
       transport_overhead(transport.overhead()) {

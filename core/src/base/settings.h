@@ -16,6 +16,7 @@ struct Settings {
     Settings(const Config& config, const UdpTransport& transport);
 
     std::size_t window;
+    Congestion congestion;
     Duration rto_floor;
     Duration peer_timeout;
     std::string cluster;
@@ -24,6 +25,10 @@ struct Settings {
     std::size_t max_datagram;
     std::size_t send_buffer;
     std::size_t receive_buffer;
+
+    /// What those two may grow to on a path that needs it.
+    std::size_t most_send_buffer;
+    std::size_t most_receive_buffer;
     std::optional<std::uint64_t> max_rate;
     std::array<std::uint8_t, channel_count> priorities;
     std::uint8_t top_priority;

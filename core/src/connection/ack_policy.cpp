@@ -16,13 +16,16 @@ constexpr unsigned repeats_on_data = 8;
 void AckPolicy::on_arrival(Time now, const Arrival& arrival) {
     if (arrival.largest) {
         largest_arrived_ = now;
-        largest_untold_ = arrival.elicits && !arrival.patient;
+        largest_untold_ = arrival.elicits && !arrival.patient && spacing_ == Duration{};
     }
     if (!arrival.elicits) {
         return;
     }
     Duration wait{};
-    if (++unacked_ == 1 && !arrival.disorder) {
+    ++unacked_;
+    if (spacing_ > Duration{} && !urgent()) {
+        wait = spacing_;
+    } else if (unacked_ == 1 && !arrival.disorder) {
         wait = arrival.patient ? stream_ack_delay : expects_reply_ ? reply_delay : Duration{};
     }
     due_ = earlier(due_, now + wait);

@@ -16,6 +16,9 @@ public:
             false; ///< It opened or filled a hole, which the sender should hear at once.
     };
 
+    /// The sender's wish for the packet in hand, or zero.
+    void set_spacing(Duration spacing) { spacing_ = spacing; }
+
     void on_arrival(Time now, const Arrival& arrival);
 
     /// There is news without a packet, such as deliveries after a pause.
@@ -25,7 +28,9 @@ public:
     Time deadline() const { return due_; }
 
     /// Too much is unacknowledged to wait for the end of the batch being read.
-    bool urgent() const { return unacked_ >= most_unacked; }
+    bool urgent() const {
+        return unacked_ >= (spacing_ > Duration{} ? most_unacked_if_spaced : most_unacked);
+    }
 
     /// Whether a packet that is going anyway should carry an ack.
     bool worth_attaching() const { return due_ != never || repeats_left_ > 0; }
@@ -34,6 +39,8 @@ public:
     /// that the RTO learns of it and of a slow handler.
     Duration delay(Time now) const { return largest_untold_ ? Duration{} : now - largest_arrived_; }
 
+    Time largest_arrived() const { return largest_arrived_; }
+
     void on_ack_sent();
     void on_data_sent(Time now);
     void on_timer() { expects_reply_ = false; }
@@ -41,8 +48,12 @@ public:
 private:
     static constexpr unsigned most_unacked = 16;
 
+    /// An ack has room for the holes among this many, even at heavy loss.
+    static constexpr unsigned most_unacked_if_spaced = 128;
+
     Time due_ = never;
     Time largest_arrived_{};
+    Duration spacing_{};
     std::optional<Time> awaiting_reply_since_;
     unsigned unacked_ = 0;
     unsigned repeats_left_ = 0;

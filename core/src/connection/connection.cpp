@@ -70,7 +70,7 @@ void Connection::on_frame(Time now, const wire::Header& header, const wire::Fram
     if (const auto* ack = std::get_if<wire::Ack>(&frame)) {
         sender_.on_ack(now, *ack);
     } else if (const auto* delivered = std::get_if<wire::Delivered>(&frame)) {
-        outbox_.on_delivered(*delivered);
+        sender_.on_delivered(now, *delivered);
     } else if (std::holds_alternative<wire::Messages>(frame) && header.has_number()) {
         receiver_.on_frame(now, header, frame);
     } else {

@@ -36,6 +36,8 @@ std::optional<Contents> survey(ByteSpan frames, std::vector<wire::Frame>& storag
         }
         if (const auto* clock = std::get_if<wire::Clock>(&frame)) {
             contents.clock = *clock;
+        } else if (const auto* patience = std::get_if<wire::Patience>(&frame)) {
+            contents.ack_spacing = std::chrono::milliseconds(patience->milliseconds);
         }
         contents.elicits_ack |= is_one_of<wire::Messages, wire::Fragment, wire::Skip, wire::Ping,
                                           wire::Settled, wire::Close>(frame);
@@ -65,6 +67,9 @@ void Receiver::on_packet(Time now, Duration waited, const wire::Header& header,
     }
     arrived_ = now - waited;
     window_.raise_floor(header.floor);
+    if (contents.elicits_ack) {
+        ack_policy_.set_spacing(contents.ack_spacing);
+    }
     record(now, header.number, {contents.elicits_ack, (header.flags & wire::flag_patient) != 0});
     if ((header.flags & wire::flag_protected) != 0) {
         decoder().add_source(header.number, contents.message_frames);
@@ -159,15 +164,17 @@ bool Receiver::write_feedback(Time now, wire::Writer& out, std::size_t ack_room)
     bool complete = true;
     if (const auto ranges = window_.ranges_to_ack(); !ranges.empty()) {
         wire::Writer part({out.take(0).data(), ack_room});
-        complete =
-            wire::write_ack(part, ranges, microseconds(ack_policy_.delay(now))) == ranges.size();
+        const auto arrived =
+            static_cast<std::uint16_t>(ack_policy_.largest_arrived() / wire::arrival_tick);
+        complete = wire::write_ack(part, ranges, microseconds(ack_policy_.delay(now)), arrived) ==
+                   ranges.size();
         out.take(part.size());
     }
     return inbox_.write_reports(out, window_.floor()) && complete;
 }
 
 void Receiver::attach_ack(Time now, wire::Writer& out) {
-    constexpr std::size_t smallest_ack = 5;
+    constexpr std::size_t smallest_ack = 7;
     if (!ack_policy_.worth_attaching() || out.room() < smallest_ack) {
         return;
     }

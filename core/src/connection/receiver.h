@@ -14,6 +14,7 @@ namespace taut::detail {
 struct Contents {
     bool elicits_ack = false;
     bool has_repair = false;
+    Duration ack_spacing{};
     std::optional<wire::Clock> clock;
     std::span<const wire::Frame> frames;
     ByteSpan message_frames; ///< From the first frame that is about messages to the last.

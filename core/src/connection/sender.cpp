@@ -5,13 +5,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Packets beyond the window for the reserved channel, which never waits behind the user's data.
-constexpr std::size_t reserved_packets = 4;
-
-constexpr std::uint64_t reserved_lanes =
-    wire::Lane(wire::reserved_channel, Class::ReliableUnordered).bit() |
-    wire::Lane(wire::reserved_channel, Class::ReliableOrdered).bit();
-
 /// Above this, a lost resend is common, and may well mean congestion.
 constexpr double most_loss_for_double_resends = 0.15;
 
@@ -21,13 +14,22 @@ constexpr Duration backlog_spread = 20ms;
 /// Room for a repair packet's header to be longer than that of the packets it covers.
 constexpr std::size_t header_growth = 2;
 
+constexpr std::size_t patience_size = 2;
+
+/// Keeps a count that the peer's reports feed from overflowing.
+constexpr std::int32_t most_hidden_losses = 1 << 20;
+
+std::uint64_t bits_per_second(const Controller::Rate& rate) {
+    return static_cast<std::uint64_t>(8 * rate.bytes_per_second);
+}
+
 } // namespace
 
 Sender::Sender(const Settings& settings, Lifecycle& lifecycle, Outbox& outbox, Reporter& reporter,
                Recovery& recovery, std::optional<PeerClock> peer_clock)
     : settings_(settings), lifecycle_(lifecycle), outbox_(outbox), reporter_(reporter),
       recovery_(recovery), window_(settings.first_number), detector_(window_, recovery_.rtt),
-      peer_clock_(peer_clock) {
+      gate_(settings, outbox, window_, recovery), peer_clock_(peer_clock) {
     if (settings.redundancy > 0) {
         planner_ =
             std::make_unique<repair::Planner>(settings.redundancy, recovery_.rtt, recovery_.loss);
@@ -36,30 +38,14 @@ Sender::Sender(const Settings& settings, Lifecycle& lifecycle, Outbox& outbox, R
                                      recovery_.rtt.variation(), recovery_.rtt.rto()});
 }
 
-std::uint64_t Sender::lanes_with_room() const {
-    const std::size_t size = recovery_.controller->window();
-    assert(size >= 1 && size <= settings_.window);
-    if (window_.in_flight() >= size) {
-        return window_.in_flight() < size + reserved_packets ? reserved_lanes : 0;
-    }
-    if (outbox_.background_lanes() == 0) {
-        return all_lanes;
-    }
-    const std::size_t kept_for_top = size > 1 ? (size + 7) / 8 : 0;
-    const bool background_full = window_.background_in_flight() >= size - kept_for_top;
-    return background_full ? ~outbox_.background_lanes() : all_lanes;
-}
-
 bool Sender::goodbye_due() const {
     // Waiting for the flight to end keeps the goodbye from overtaking unreliable messages.
     return lifecycle_.owes_goodbye(outbox_.drained() && window_.in_flight() == 0);
 }
 
 bool Sender::has_data(Time now) {
-    const bool has_messages = outbox_.has_active_lanes() && outbox_.can_write(lanes_with_room());
-    if (!has_messages && !probe_owed_ && !goodbye_due()) {
-        recovery_.pacer.rest();
-    } else if (recovery_.pacer.allows(now)) {
+    open_lanes_ = gate_.open_lanes(now);
+    if (open_lanes_ != 0 || ((probe_owed_ || goodbye_due()) && recovery_.pacer.cap_allows(now))) {
         return true;
     }
     if (planner_) {
@@ -80,6 +66,12 @@ bool Sender::write_data(Time now, wire::Writer& out, wire::Header& header) {
         draft_ = std::make_unique<Draft>();
     }
     draft_->manifest.reset(now, peer_clock_ ? &*peer_clock_ : nullptr, reporter_.observed());
+    const Controller::Rate rate = recovery_.rate(settings_);
+    draft_->manifest.rate = rate.is_limit ? std::optional(bits_per_second(rate) / 8) : std::nullopt;
+    draft_->manifest.trip = recovery_.rtt.smoothed() / 2;
+    draft_->manifest.unanswered = now - unanswered_since_.value_or(now);
+    draft_->manifest.number = header.number;
+    draft_->manifest.floor = header.floor;
     draft_->packet = {};
     draft_->packet.sent = now;
     write_control(now, out);
@@ -119,14 +111,18 @@ void Sender::write_messages(Time now, wire::Writer& out, wire::Header& header) {
         protects = planner_->protects(now) && !draft_->packet.goodbye &&
                    header.type == wire::PacketType::Numbered;
     }
-    const std::size_t kept = protects ? wire::max_repair_overhead + header_growth : 0;
+    const auto spacing =
+        std::chrono::floor<std::chrono::milliseconds>(recovery_.controller->ack_spacing());
+    const std::size_t kept = (protects ? wire::max_repair_overhead + header_growth : 0) +
+                             (spacing > 0ms ? patience_size : 0);
     wire::Writer frames({out.take(0).data(), out.room() - std::min(out.room(), kept)});
-    outbox_.write(frames, lanes_with_room(), draft_->manifest);
+    outbox_.write(frames, open_lanes_, draft_->manifest);
     out.take(frames.size());
     if (draft_->manifest.lanes == 0) {
         return;
     }
     idle_probes_ = 0;
+    draft_->packet.has_messages = true;
     draft_->packet.background = (draft_->manifest.lanes & ~outbox_.background_lanes()) == 0;
     draft_->packet.resend = draft_->manifest.replaces.has_value();
     draft_->packet.patient = is_fast_stream(now) && !draft_->packet.resend;
@@ -136,6 +132,10 @@ void Sender::write_messages(Time now, wire::Writer& out, wire::Header& header) {
     if (protects) {
         protect(now, header.number, frames.written(), out.size());
         header.flags |= wire::flag_protected;
+    }
+    if (spacing > 0ms) {
+        wire::write_frame(out, wire::Patience{static_cast<std::uint8_t>(spacing.count())});
+        draft_->packet.grace += spacing;
     }
 }
 
@@ -152,14 +152,16 @@ void Sender::write_messages(Time now, wire::Writer& out, wire::Header& header) {
 bool Sender::is_fast_stream(Time now) const {
     return now - last_sent_ < stream_ack_delay &&
            recovery_.rtt.smoothed() >= 4 * stream_ack_delay && window_.in_flight() >= 4 &&
-           window_.in_flight() + 1 < recovery_.controller->window();
+           window_.in_flight() + 1 < settings_.window;
 }
 
 void Sender::finish_data(Time now, std::size_t datagram_size) {
     assert(lifecycle_.is_established() && datagram_size <= recovery_.max_datagram);
     draft_->packet.size = static_cast<std::uint16_t>(datagram_size);
-    window_.add(draft_->packet, draft_->manifest.pieces);
-    recovery_.on_sent(draft_->packet);
+    recovery_.on_sent(window_.add(draft_->packet, draft_->manifest.pieces));
+    if (open_lanes_ != 0) {
+        gate_.on_sent(datagram_size);
+    }
     if (planner_) {
         planner_->earn(draft_->manifest.lanes != 0 ? datagram_size : 0);
     }
@@ -177,8 +179,8 @@ bool Sender::has_repair(Time now) {
 
 bool Sender::write_repair(Time now, wire::Writer& out) {
     const auto frame = encoder_ ? encoder_->encode(window_) : std::nullopt;
-    if (frame && recovery_.pacer.allows(now) && wire::write_frame(out, *frame) &&
-        planner_->spend(out.size() + wire::checksum_size)) {
+    if (frame && !recovery_.pacer.is_pacing(now) && !recovery_.pacer.is_capping(now) &&
+        wire::write_frame(out, *frame) && planner_->spend(out.size() + wire::checksum_size)) {
         return true;
     }
     planner_->cancel();
@@ -188,9 +190,9 @@ bool Sender::write_repair(Time now, wire::Writer& out) {
 void Sender::finish_repair(Time now, std::size_t datagram_size) {
     const SentPacket packet{.sent = now,
                             .size = static_cast<std::uint16_t>(datagram_size),
-                            .state = SentPacket::State::Untracked};
-    window_.add(packet, {});
-    recovery_.on_sent(packet);
+                            .state = SentPacket::State::Untracked,
+                            .has_messages = true};
+    recovery_.on_sent(window_.add(packet, {}));
     ++reporter_.stats.repair_sent;
     reporter_.stats.repair_bytes_sent += datagram_size;
 }
@@ -217,7 +219,8 @@ void Sender::on_ack(Time now, const wire::Ack& ack) {
         return;
     }
     const std::uint64_t passed_before = window_.passed();
-    if (const auto sample = round_trip_of(now, ack); sample && ack.largest >= passed_before) {
+    const auto sample = ack.largest >= passed_before ? round_trip_of(now, ack) : std::nullopt;
+    if (sample) {
         sample_rtt(now, *sample);
     }
     bool progress = false;
@@ -236,14 +239,36 @@ void Sender::on_ack(Time now, const wire::Ack& ack) {
     unanswered_since_ = now;
     detector_.on_progress(now);
     detect_losses(now);
+    if (sample) {
+        steer(now, {window_.at(ack.largest), *sample, ack.arrived});
+    }
     forget_old_packets(now);
+}
+
+void Sender::steer(Time now, const Echo& echo) {
+    const std::optional<RateReason> reason = recovery_.controller->on_echo(now, echo);
+    if (reason && reporter_.observed()) {
+        const Controller& controller = *recovery_.controller;
+        reporter_.emit(event::RateChanged{bits_per_second(recovery_.rate(settings_)),
+                                          controller.window(), controller.queue(), *reason});
+    }
+}
+
+void Sender::on_delivered(Time now, const wire::Delivered& frame) {
+    const SendBuffer& buffer = outbox_.buffer();
+    const std::size_t before = buffer.charged();
+    outbox_.on_delivered(frame);
+    if (const auto size = buffer_sizer_.on_delivered(now, before - buffer.charged(),
+                                                     recovery_.rtt.smoothed(), settings_)) {
+        outbox_.set_limit(*size);
+    }
 }
 
 void Sender::on_acked(Time now, std::uint64_t number, bool was_passed) {
     const SentPacket& packet = window_.at(number);
     const SentPacket::State state = packet.state;
+    recovery_.controller->on_acked(packet);
     window_.mark_acked(number);
-    recovery_.controller->on_acked(now, packet, recovery_.rtt);
     if (state == SentPacket::State::Untracked) {
         return;
     }
@@ -254,6 +279,7 @@ void Sender::on_acked(Time now, std::uint64_t number, bool was_passed) {
         lifecycle_.on_goodbye_acked();
     }
     const bool declared_lost = state == SentPacket::State::Lost;
+    hidden_losses_ += planner_ && declared_lost ? 1 : 0;
     reporter_.stats.spurious_losses += declared_lost ? 1 : 0;
     reporter_.emit(event::PacketAcked{number, declared_lost, window_.in_flight()});
 }
@@ -281,9 +307,17 @@ void Sender::sample_rtt(Time now, Duration sample) {
 }
 
 void Sender::on_loss_report(Time now, const wire::LossReport& report) {
+    const std::uint64_t lost_before = recovery_.loss.totals().lost;
     recovery_.loss.on_report(report);
-    if (planner_) {
-        planner_->on_loss_report(now);
+    if (!planner_) {
+        return;
+    }
+    planner_->on_loss_report(now);
+    const std::uint64_t news = recovery_.loss.totals().lost - lost_before;
+    hidden_losses_ += static_cast<std::int32_t>(std::min<std::uint64_t>(news, most_hidden_losses));
+    if (hidden_losses_ > 0) {
+        recovery_.controller->on_rebuilt(
+            static_cast<std::uint64_t>(std::exchange(hidden_losses_, 0)));
     }
 }
 
@@ -292,7 +326,7 @@ void Sender::detect_losses(Time now) {
     const std::uint64_t most_above_floor = std::uint64_t{64} * settings_.window + 1024;
     while (detector_.reorder_deadline().at <= now ||
            window_.next_number() - window_.floor() > most_above_floor) {
-        declare_lost(now, LossCause::LaterAck);
+        declare_lost(LossCause::LaterAck);
     }
     if (window_.in_flight() == 0) {
         unanswered_since_.reset(); // The peer answered for all of them.
@@ -301,17 +335,20 @@ void Sender::detect_losses(Time now) {
 
 void Sender::on_timeout(Time now) {
     ++reporter_.stats.timeouts;
-    for (std::size_t left = detector_.on_timeout(now); left > 0 && window_.in_flight() > 0;
-         --left) {
+    const std::size_t usual = detector_.on_timeout(now);
+    const Silence silence{window_.at(window_.floor()), window_.in_flight(), timeouts(),
+                          has_backlog()};
+    for (std::size_t left = std::min(usual, recovery_.controller->most_resends(silence));
+         left > 0 && window_.in_flight() > 0; --left) {
         if (window_.at(window_.floor()).sent + recovery_.rtt.rto() <= now) {
-            declare_lost(now, LossCause::Timeout);
+            declare_lost(LossCause::Timeout);
         }
     }
     probe();
     forget_old_packets(now);
 }
 
-[[gnu::noinline]] void Sender::declare_lost(Time now, LossCause cause) {
+[[gnu::noinline]] void Sender::declare_lost(LossCause cause) {
     assert(window_.in_flight() > 0);
     const std::uint64_t number = window_.floor();
     const SentPacket& packet = window_.at(number);
@@ -328,7 +365,8 @@ void Sender::on_timeout(Time now) {
         lifecycle_.on_goodbye_lost();
     }
     window_.mark_lost(number);
-    recovery_.controller->on_lost(now, packet);
+    recovery_.controller->on_lost(number, packet);
+    hidden_losses_ -= planner_ && hidden_losses_ > -most_hidden_losses ? 1 : 0;
     ++reporter_.stats.packets_lost;
     reporter_.emit(event::PacketLost{number, cause, window_.in_flight()});
 }
@@ -361,7 +399,7 @@ void Sender::fire_timers(Time now, Timers& timers) {
     if (timers.fire(Timer::Reorder, now)) {
         detect_losses(now);
     }
-    if (timers.fire(Timer::Retransmit, now)) {
+    if (timers.fire(Timer::Retransmit, now) && window_.in_flight() > 0) {
         on_timeout(now);
     }
     if (timers.fire(Timer::Status, now)) {
@@ -372,7 +410,22 @@ void Sender::fire_timers(Time now, Timers& timers) {
     timers.fire(Timer::Repair, now);
 }
 
+void Sender::describe(Stats& stats) const {
+    const Controller::Rate rate = recovery_.rate(settings_);
+    stats.rate = bits_per_second(rate);
+    if (rate.bytes_per_second > 0) {
+        stats.send_delay =
+            from_seconds(static_cast<double>(outbox_.waiting_bytes()) / rate.bytes_per_second);
+    }
+    stats.limit = gate_.limit();
+    stats.window = std::min(recovery_.controller->window(),
+                            std::uint64_t{settings_.window} * recovery_.max_datagram);
+    stats.max_datagram = recovery_.max_datagram;
+}
+
 void Sender::trim(Time now) {
+    buffer_sizer_ = {};
+    outbox_.set_limit(settings_.send_buffer);
     forget_old_packets(now);
     window_.trim();
     draft_.reset();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "connection/buffer_sizer.h"
+#include "connection/gate.h"
 #include "connection/lifecycle.h"
 #include "lanes/outbox.h"
 #include "path/loss_detection.h"
@@ -26,9 +28,10 @@ public:
     void finish_repair(Time now, std::size_t datagram_size);
 
     /// Whether more data could follow at once.
-    bool has_backlog() const { return outbox_.can_write(all_lanes); }
+    bool has_backlog() const { return outbox_.can_write(Gate::all_lanes); }
 
     void on_ack(Time now, const wire::Ack& ack);
+    void on_delivered(Time now, const wire::Delivered& frame);
     void on_clock(Time now, const wire::Ack& ack, wire::Clock reading);
     void on_loss_report(Time now, const wire::LossReport& report);
     void on_heard() { detector_.on_heard(); }
@@ -55,6 +58,9 @@ public:
 
     const SendWindow& window() const { return window_; }
     const Manifest& manifest() const { return draft_->manifest; }
+    /// Fills in the figures by which an application can adapt.
+    void describe(Stats& stats) const;
+
     void trim(Time now);
 
 private:
@@ -64,9 +70,6 @@ private:
         SentPacket packet;
     };
 
-    static constexpr std::uint64_t all_lanes = ~std::uint64_t{0};
-
-    std::uint64_t lanes_with_room() const;
     bool goodbye_due() const;
 
     /// Once its goodbye is acked, a sender keeps asking after the peer until it hears one too.
@@ -79,10 +82,11 @@ private:
     void protect(Time now, std::uint64_t number, ByteSpan frames, std::size_t packet_size);
     void on_acked(Time now, std::uint64_t number, bool was_passed);
     std::optional<Duration> round_trip_of(Time now, const wire::Ack& ack) const;
+    void steer(Time now, const Echo& echo);
     void sample_rtt(Time now, Duration sample);
     void detect_losses(Time now);
     void on_timeout(Time now);
-    void declare_lost(Time now, LossCause cause);
+    void declare_lost(LossCause cause);
     void forget_old_packets(Time now);
 
     const Settings& settings_;
@@ -92,6 +96,9 @@ private:
     Recovery& recovery_;
     SendWindow window_;
     LossDetector detector_;
+    Gate gate_;
+    BufferSizer buffer_sizer_;
+    std::uint64_t open_lanes_ = 0; ///< For the packet being built.
     std::optional<PeerClock> peer_clock_;
     std::unique_ptr<repair::Planner> planner_; ///< Only with a `redundancy`.
     std::unique_ptr<repair::Encoder> encoder_; ///< Only while packets are protected.
@@ -105,6 +112,9 @@ private:
     Time last_status_{};
     Time backlog_ends_at_ = Time::min(); ///< Until then, RTT samples are ignored.
     unsigned idle_probes_ = 0;
+
+    /// Losses that the peer has reported, less those that acks have shown.
+    std::int32_t hidden_losses_ = 0;
 };
 
 } // namespace taut::detail

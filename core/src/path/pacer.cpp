@@ -15,21 +15,26 @@ constexpr Duration rate_burst = 1ms;
 
 } // namespace
 
-bool Pacer::allows(Time now) {
-    if (pace_.free_at <= now && cap_.free_at <= now) {
+void Pacer::hold() {
+    // Waking for half a burst, not for each packet, keeps batches large.
+    wake_ = later(pace_.free_at + earlier(pace_.burst, 1ms) / 2, cap_.free_at + cap_.burst / 2);
+    held_back_ = true;
+}
+
+bool Pacer::cap_allows(Time now) {
+    if (!is_capping(now)) {
         return true;
     }
-    // Waking for half a burst, not for each packet, keeps batches large.
-    wake_ = std::max(pace_.free_at + pace_.burst / 2, cap_.free_at + cap_.burst / 2);
+    wake_ = cap_.free_at + cap_.burst / 2;
     held_back_ = true;
     return false;
 }
 
-void Pacer::on_sent(Time now, std::size_t bytes, std::optional<Duration> pace, Duration srtt) {
+void Pacer::on_sent(Time now, std::size_t bytes, std::optional<Pace> pace, Duration srtt) {
     const Duration late = held_back_ ? std::clamp<Duration>(now - wake_, 0s, most_catch_up) : 0s;
     if (pace) {
-        pace_.burst = burst_packets * *pace;
-        pace_.spend(now, *pace, pace_.burst + std::min(late, srtt / 4));
+        pace_.burst = pace->burst;
+        pace_.spend(now, pace->cost, pace_.burst + std::min(late, srtt / 4));
     }
     if (settings_.max_rate) {
         cap_.burst = rate_burst;

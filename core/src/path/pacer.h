@@ -2,20 +2,26 @@
 
 #include "base/never.h"
 #include "base/settings.h"
+#include "path/congestion/controller.h"
 
 namespace taut::detail {
 
 /// Spaces packets at the controller's pace, and keeps to `max_rate`.
 class Pacer {
 public:
-    /// One segmentation-offload call, which may leave at once.
-    static constexpr std::int64_t burst_packets = 64;
-
     explicit Pacer(const Settings& settings) : settings_(settings) {}
 
-    /// Asked only when a packet is waiting, so a refusal starts the timer.
-    bool allows(Time now);
-    void on_sent(Time now, std::size_t bytes, std::optional<Duration> pace, Duration srtt);
+    /// A packet is waiting, so starts the timer for when both the pace and `max_rate` allow it.
+    void hold();
+
+    /// Whether `max_rate` lets a packet go that is waiting. A refusal starts the timer.
+    bool cap_allows(Time now);
+
+    bool is_pacing(Time now) const { return pace_.free_at > now; }
+    bool is_capping(Time now) const { return cap_.free_at > now; }
+    bool waits_for_cap() const { return held_back_ && cap_.free_at > pace_.free_at; }
+
+    void on_sent(Time now, std::size_t bytes, std::optional<Pace> pace, Duration srtt);
 
     /// When `max_rate` next lets a packet go for its ack alone. Acks do not wait behind data, but
     /// count against the rate, and leave it half while it waits.

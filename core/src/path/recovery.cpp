@@ -1,11 +1,38 @@
 #include "path/recovery.h"
 
+#include "path/congestion/adaptive.h"
 #include "path/congestion/fixed.h"
 
 namespace taut::detail {
+namespace {
+
+std::unique_ptr<Controller> make_controller(const Settings& settings, Duration first_rtt,
+                                            std::size_t max_datagram) {
+    if (settings.congestion == Congestion::Fixed) {
+        return std::make_unique<Fixed>(settings.window);
+    }
+    return std::make_unique<Adaptive>(first_rtt, max_datagram);
+}
+
+} // namespace
 
 Recovery::Recovery(const Settings& settings, Duration first_rtt, std::size_t peer_max_datagram)
-    : rtt(first_rtt, settings.rto_floor), controller(std::make_unique<Fixed>(settings.window)),
-      pacer(settings), max_datagram(std::min(settings.max_datagram, peer_max_datagram)) {}
+    : rtt(first_rtt, settings.rto_floor), pacer(settings),
+      max_datagram(std::min(settings.max_datagram, peer_max_datagram)) {
+    controller = make_controller(settings, first_rtt, max_datagram);
+}
+
+void Recovery::on_route_changed(const Settings& settings, Duration first_rtt) {
+    rtt = RttEstimator(first_rtt, settings.rto_floor);
+    controller = make_controller(settings, first_rtt, max_datagram);
+}
+
+Controller::Rate Recovery::rate(const Settings& settings) const {
+    const Controller::Rate estimate = controller->rate(rtt, max_datagram);
+    const double cap = static_cast<double>(settings.max_rate.value_or(UINT64_MAX)) / 8;
+    const bool is_capped =
+        settings.max_rate && (!estimate.is_limit || cap < estimate.bytes_per_second);
+    return is_capped ? Controller::Rate{cap, true} : estimate;
+}
 
 } // namespace taut::detail

@@ -14,9 +14,14 @@ struct Recovery {
 
     /// Tells the controller and the pacer.
     void on_sent(const SentPacket& packet) {
-        controller->on_sent(packet);
-        pacer.on_sent(packet.sent, packet.size, controller->pace(packet.size, rtt), rtt.smoothed());
+        pacer.on_sent(packet.sent, packet.size, controller->on_sent(packet, rtt), rtt.smoothed());
     }
+
+    /// Packets now take another way, of which nothing is known but a round trip.
+    void on_route_changed(const Settings& settings, Duration first_rtt);
+
+    /// The controller's estimate, or `max_rate` if that is less.
+    Controller::Rate rate(const Settings& settings) const;
 
     RttEstimator rtt;
     LossEstimate loss;

@@ -6,7 +6,7 @@ namespace taut::detail {
 
 using State = SentPacket::State;
 
-void SendWindow::add(const SentPacket& sent, std::span<const Piece> pieces) {
+const SentPacket& SendWindow::add(const SentPacket& sent, std::span<const Piece> pieces) {
     assert(sent.size > 0 && (sent.state == State::InFlight || sent.state == State::Untracked));
     SentPacket& packet = packets_.append() = sent;
     packet.first_piece = piece_base_ + pieces_.size();
@@ -16,10 +16,13 @@ void SendWindow::add(const SentPacket& sent, std::span<const Piece> pieces) {
     }
     if (packet.state == State::InFlight) {
         ++in_flight_;
+        flight_cost_ += packet.cost();
         background_in_flight_ += packet.background ? 1 : 0;
     } else {
         advance_floor();
     }
+    packet.flight = static_cast<std::uint32_t>(std::min<std::uint64_t>(flight_cost_, UINT32_MAX));
+    return packet;
 }
 
 std::uint64_t SendWindow::next_unacked(std::uint64_t number) {
@@ -50,6 +53,7 @@ void SendWindow::finish(std::uint64_t number, State state) {
     SentPacket& packet = packets_[index_of(number)];
     if (packet.state == State::InFlight) {
         --in_flight_;
+        flight_cost_ -= packet.cost();
         background_in_flight_ -= packet.background ? 1 : 0;
     }
     packet.state = state;

@@ -20,12 +20,20 @@ struct SentPacket {
     std::uint64_t acked_until = 0;
     std::uint64_t first_piece = 0;
     std::uint32_t piece_count = 0;
-    std::uint16_t size = 0; ///< Of its datagram.
+    std::uint32_t flight = 0; ///< The cost of all that was in flight as it left, itself included.
+    std::uint16_t size = 0;   ///< Of its datagram.
     State state = State::InFlight;
     bool patient = false;    ///< Its ack may wait for the next packet.
     bool background = false; ///< It carries only channels below the top priority.
     bool resend = false;
     bool goodbye = false;
+    bool has_messages = false; ///< Or repair for them.
+
+    /// What a datagram takes of a link, with about what IP and UDP add.
+    static constexpr std::uint32_t cost_of(std::size_t size) {
+        return static_cast<std::uint32_t>(size) + 32;
+    }
+    std::uint32_t cost() const { return cost_of(size); }
 };
 
 /// The packets sent and what became of each. The window counts those in flight, wherever they
@@ -41,6 +49,7 @@ public:
     /// One more than the largest number acked.
     std::uint64_t passed() const { return passed_; }
     std::size_t in_flight() const { return in_flight_; }
+    std::uint64_t flight_cost() const { return flight_cost_; }
     std::size_t background_in_flight() const { return background_in_flight_; }
     std::size_t records() const { return packets_.size(); }
 
@@ -53,7 +62,8 @@ public:
         return pieces_[static_cast<std::size_t>(packet.first_piece - piece_base_) + index];
     }
 
-    void add(const SentPacket& sent, std::span<const Piece> pieces);
+    /// Fills in its `flight`.
+    const SentPacket& add(const SentPacket& sent, std::span<const Piece> pieces);
 
     /// The first packet from `number` on that is known and not yet acked, or `next_number`.
     std::uint64_t next_unacked(std::uint64_t number);
@@ -77,8 +87,9 @@ private:
     std::uint64_t floor_;
     std::uint64_t passed_;
     std::uint64_t piece_base_ = 0;
-    std::size_t in_flight_ = 0;
-    std::size_t background_in_flight_ = 0;
+    std::uint64_t flight_cost_ = 0;
+    std::uint32_t in_flight_ = 0;
+    std::uint32_t background_in_flight_ = 0;
 };
 
 } // namespace taut::detail

@@ -5,25 +5,81 @@
 
 namespace taut::detail {
 
+/// The pacing rate, as times.
+struct Pace {
+    Duration cost;  ///< Of the packet in hand.
+    Duration burst; ///< How much may leave at once.
+};
+
+/// What an ack shows of the newest packet that it covers.
+struct Echo {
+    SentPacket packet;
+    Duration rtt{};
+    std::uint16_t arrived = 0; ///< See `wire::Ack::arrived`.
+};
+
+/// A retransmission timeout, as a controller needs to know it.
+struct Silence {
+    const SentPacket& oldest;
+    std::size_t in_flight = 0;
+    unsigned timeouts = 0; ///< In a row, with this one.
+    bool backlog = false;
+};
+
 /// Decides how much may be in flight on a path and how fast it may leave, from what was sent,
-/// acked and lost there.
+/// acked and lost there. `Config::window_pkts` applies on top.
 class Controller {
 public:
+    /// One segmentation-offload call, which may leave at once.
+    static constexpr std::int64_t burst_packets = 64;
+
     Controller() = default;
     Controller(const Controller&) = delete;
     Controller& operator=(const Controller&) = delete;
     virtual ~Controller() = default;
 
-    /// The most data packets in flight: at least 1, and at most `Config::window_pkts`.
-    virtual std::size_t window() const = 0;
+    /// Another packet may go while the flight's `SentPacket::cost` is below this.
+    virtual std::uint64_t window() const = 0;
 
-    /// The time that a packet of `size` bytes takes at the pacing rate. Empty for no pacing.
-    virtual std::optional<Duration> pace(std::size_t size, const RttEstimator& rtt) const = 0;
+    /// For a packet that has just gone, repair included. Empty for no pacing.
+    virtual std::optional<Pace> on_sent(const SentPacket& packet, const RttEstimator& rtt) = 0;
 
-    /// Every numbered packet, repair included. A lost one may still be acked later.
-    virtual void on_sent(const SentPacket& packet) = 0;
-    virtual void on_acked(Time now, const SentPacket& packet, const RttEstimator& rtt) = 0;
-    virtual void on_lost(Time now, const SentPacket& packet) = 0;
+    /// A lost packet may still be acked later, and its state then shows that.
+    virtual void on_acked(const SentPacket& /*packet*/) {}
+    virtual void on_lost(std::uint64_t /*number*/, const SentPacket& /*packet*/) {}
+
+    /// Repair rebuilt this many packets, which are no less a sign of congestion for it (RFC 9265).
+    virtual void on_rebuilt(std::uint64_t /*packets*/) {}
+
+    /// Comes after the packets of its ack. Says why, if the rate changed.
+    virtual std::optional<RateReason> on_echo(Time /*now*/, const Echo& /*echo*/) { return {}; }
+
+    /// Data waits for the window or the pace; or none waits at all.
+    virtual void on_held_back() {}
+    virtual void on_nothing_to_send() {}
+
+    /// The most packets that a timeout may declare lost. A probe goes in any case.
+    virtual std::size_t most_resends(const Silence& /*silence*/) const { return SIZE_MAX; }
+
+    /// How far apart the peer should keep its acks.
+    virtual Duration ack_spacing() const { return {}; }
+
+    /// How long packets now wait on the way out.
+    virtual Duration queue() const { return {}; }
+
+    struct Rate {
+        double bytes_per_second = 0; ///< Of UDP payload.
+        bool is_limit = false;       ///< The path has been seen to carry no more.
+    };
+    virtual Rate rate(const RttEstimator& rtt, std::size_t max_datagram) const = 0;
 };
+
+inline double in_seconds(Duration duration) {
+    return std::chrono::duration<double>(duration).count();
+}
+
+inline Duration from_seconds(double seconds) {
+    return Duration(static_cast<Duration::rep>(seconds * 1e9));
+}
 
 } // namespace taut::detail

@@ -1,34 +1,33 @@
 #pragma once
 
+#include "base/never.h"
 #include "path/congestion/controller.h"
-#include "path/pacer.h"
 
 namespace taut::detail {
 
-/// Keeps the same number of packets in flight whatever becomes of them. Where loss is noise, a
-/// window that shrinks at each loss is what ruins the tail.
+/// Leaves `Config::window_pkts` the only limit, whatever becomes of the packets.
 class Fixed final : public Controller {
 public:
-    explicit Fixed(std::size_t window) : window_(window) {}
+    explicit Fixed(std::size_t packets) : packets_(static_cast<std::int64_t>(packets)) {}
 
-    std::size_t window() const override { return window_; }
+    std::uint64_t window() const override { return UINT64_MAX; }
 
-    std::optional<Duration> pace(std::size_t /*size*/, const RttEstimator& rtt) const override {
-        const auto packets = static_cast<std::int64_t>(window_);
-        if (packets <= Pacer::burst_packets) {
+    std::optional<Pace> on_sent(const SentPacket& /*packet*/, const RttEstimator& rtt) override {
+        if (packets_ <= burst_packets) {
             return std::nullopt;
         }
         // A quarter faster than a window per round trip, so that the window stays the limit.
-        return 4 * rtt.smoothed() / (5 * packets);
+        const Duration cost = 4 * rtt.smoothed() / (5 * packets_);
+        return Pace{cost, burst_packets * cost};
     }
 
-    void on_sent(const SentPacket& /*packet*/) override {}
-    void on_acked(Time /*now*/, const SentPacket& /*packet*/,
-                  const RttEstimator& /*rtt*/) override {}
-    void on_lost(Time /*now*/, const SentPacket& /*packet*/) override {}
+    Rate rate(const RttEstimator& rtt, std::size_t max_datagram) const override {
+        const double bytes = static_cast<double>(packets_) * static_cast<double>(max_datagram);
+        return {bytes / in_seconds(later(rtt.smoothed(), std::chrono::microseconds(1))), true};
+    }
 
 private:
-    std::size_t window_;
+    std::int64_t packets_;
 };
 
 } // namespace taut::detail

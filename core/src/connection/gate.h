@@ -1,0 +1,43 @@
+#pragma once
+
+#include "lanes/outbox.h"
+#include "path/recovery.h"
+
+namespace taut::detail {
+
+/// Decides which lanes may fill the next packet. Messages wait here, where priorities and deadlines
+/// apply, and not in a queue along the path.
+class Gate {
+public:
+    static constexpr std::uint64_t all_lanes = ~std::uint64_t{0};
+
+    Gate(const Settings& settings, const Outbox& outbox, const SendWindow& window,
+         Recovery& recovery)
+        : settings_(settings), outbox_(outbox), window_(window), recovery_(recovery) {}
+
+    /// A bit for each, or 0 if none that may go has anything to send. A refusal by the pacer starts
+    /// its timer.
+    std::uint64_t open_lanes(Time now);
+
+    /// A packet has been filled from those lanes.
+    void on_sent(std::size_t size) {
+        overdraft_ = express_ ? overdraft_ + static_cast<std::uint32_t>(size) : 0;
+    }
+
+    Limit limit() const;
+
+private:
+    std::uint64_t lanes_within_ceiling() const;
+    std::uint64_t express_lanes() const;
+
+    const Settings& settings_;
+    const Outbox& outbox_;
+    const SendWindow& window_;
+    Recovery& recovery_;
+
+    /// Bytes that have passed the controller since it last let a packet go.
+    std::uint32_t overdraft_ = 0;
+    bool express_ = false;
+};
+
+} // namespace taut::detail

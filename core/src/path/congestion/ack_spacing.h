@@ -1,0 +1,38 @@
+#pragma once
+
+#include "base/never.h"
+
+namespace taut::detail {
+
+/// How far apart to ask for acks: not at all, until they queue on the way back.
+class AckSpacing {
+public:
+    Duration value() const { return spacing_; }
+
+    struct Round {
+        Duration length;
+        unsigned acks;
+        Duration queue_out; ///< The least of the round, as is the next.
+        Duration queue_back;
+    };
+
+    void on_round(const Round& round) {
+        using namespace std::chrono_literals;
+        // On a shared channel both ways wait alike, and the data is the cause.
+        if (round.queue_back > 10ms + round.queue_out && round.acks >= 4) {
+            // Acks that have queued arrive as fast as the way back carries them.
+            const Duration wanted = 3 * round.length / (2 * static_cast<int>(round.acks));
+            spacing_ =
+                earlier(later(spacing_, later(wanted, 1ms)), earlier(round.length / 2, most));
+        } else if (round.queue_back < 2ms) {
+            spacing_ = spacing_ < 1ms ? 0ms : spacing_ - spacing_ / 32;
+        }
+    }
+
+    static constexpr Duration most = std::chrono::milliseconds(200);
+
+private:
+    Duration spacing_{};
+};
+
+} // namespace taut::detail

@@ -1,0 +1,159 @@
+#pragma once
+
+#include "path/congestion/ack_spacing.h"
+#include "path/congestion/controller.h"
+#include "path/congestion/loss_judge.h"
+#include "path/congestion/queue_meter.h"
+
+namespace taut::detail {
+
+/// Steers by the queue, not by loss. The window grows until packets wait some 15 ms, and is then
+/// cut by just what waits, so the link stays busy and its queue is often empty. Flows that share a
+/// link see the same queue and cut together, and the smaller grows faster for its size, so they
+/// even out.
+///
+///     Starting -> Cruising <-> Yielding -> Competing <-> Draining -> Cruising
+///     Starting, Cruising <-> Trying
+///
+/// adaptive.cpp has the usual course, and adaptive_competing.cpp life beside a flow that fills
+/// queues.
+class Adaptive final : public Controller {
+public:
+    Adaptive(Duration first_rtt, std::size_t max_datagram);
+
+    std::uint64_t window() const override { return static_cast<std::uint64_t>(window_); }
+    std::optional<Pace> on_sent(const SentPacket& packet, const RttEstimator& rtt) override;
+    void on_acked(const SentPacket& packet) override;
+    void on_lost(std::uint64_t number, const SentPacket& packet) override;
+    void on_rebuilt(std::uint64_t packets) override { loss_.on_rebuilt(packets); }
+    std::optional<RateReason> on_echo(Time now, const Echo& echo) override;
+    void on_held_back() override { pressing_ = round_.limited = true; }
+    void on_nothing_to_send() override { pressing_ = round_.saturated = false; }
+    std::size_t most_resends(const Silence& silence) const override;
+    Duration ack_spacing() const override { return ack_spacing_.value(); }
+    Duration queue() const override { return meter_.outward(); }
+    Rate rate(const RttEstimator& rtt, std::size_t max_datagram) const override;
+
+private:
+    using Change = std::optional<RateReason>;
+
+    enum class Phase : std::uint8_t {
+        Starting,  ///< The path's limit is unknown: double each round trip.
+        Cruising,  ///< Grow gently, until a queue stands.
+        Yielding,  ///< After a cut: wait for the queue to empty.
+        Trying,    ///< After loss with no queue: see whether it falls with the rate.
+        Competing, ///< The queue would not empty, so it is another's: hold a share of it.
+        Draining,  ///< Step out of that queue, to see what is left.
+    };
+
+    /// From one moment until a packet sent then is acked.
+    struct Round {
+        Time start{};
+        Time first_arrival{}; ///< At the peer, by this side's clock and but for a constant.
+        Duration least_rtt = never;
+        Duration total_queue{};
+        Duration least_queue = never;
+        Duration least_queue_back = never;
+        std::uint32_t delivered = 0;
+        std::uint32_t delivered_at_first = 0;
+        std::uint32_t peak_flight = 0;
+        std::uint32_t acks = 0;
+        std::uint8_t burst = 0; ///< The most packets that left at one instant.
+        bool limited = false;   ///< Data had to wait.
+        bool saturated = false; ///< All the time.
+    };
+
+    /// Consecutive packets that all waited too long.
+    struct Stretch {
+        Time first_arrival{};
+        Duration least_queue{};
+        std::uint32_t delivered = 0; ///< Since the first.
+        std::uint32_t samples = 0;
+    };
+
+    /// What has been seen since the first cut for the present queue.
+    struct Retreat {
+        Duration floor{};       ///< The least RTT at the last cut.
+        Duration level_queue{}; ///< It has not moved since the window was `level_window`.
+        Time over_since{};      ///< When a packet last met a short queue.
+        float level_window = 0;
+        float rate_before = 0;
+        std::uint8_t samples_over = 0;
+        std::uint8_t mild_cuts = 0;
+    };
+
+    /// What is known of a flow that keeps the queue full.
+    struct Rival {
+        Duration rtt{};        ///< With its packets alone in the queue.
+        Duration rtt_shared{}; ///< The most with both, since the last drain.
+        Duration rtt_draining{};
+        bool has_drained = false;
+        std::uint8_t steady_drains = 0;
+        bool catching_up = false;
+    };
+
+    Duration threshold() const;
+    bool is_limited() const { return round_.limited || was_limited_; }
+    double sending_rate() const;
+    double growth(Duration queue, Duration elapsed) const;
+    void enter(Phase phase, Time now);
+    void set_window(double bytes);
+    void begin_round(Time now);
+    void add_to_round(const Echo& echo, Duration cycle);
+    void end_round(Time now);
+    bool extend_stretch(const Echo& echo);
+
+    Change steer(Time now, const Echo& echo, bool round_over);
+    Change grow(Time now, const Echo& echo);
+    void begin_yielding(Time now);
+    Change yield_to_stretch(Time now, const Echo& echo);
+    Change yield(Time now, double carried);
+    Change keep_yielding(Time now, const Echo& echo, bool round_over);
+    bool is_level();
+    void resume(Time now);
+    bool suspects_loss() const;
+    Change begin_trial(Time now);
+    Change end_trial(Time now);
+
+    Change begin_competing(Time now);
+    Change compete(Time now, const Echo& echo, bool round_over);
+    Change drain(Time now, bool round_over);
+    Change stop_competing(Time now, double window);
+
+    QueueMeter meter_;
+    LossJudge loss_;
+    AckSpacing ack_spacing_;
+    Round round_;
+    Stretch stretch_;
+    Retreat retreat_;
+    Rival rival_;
+
+    double window_;
+    float ceiling_ = 0;    ///< What the path last held with no queue; 0 until its limit is met.
+    float before_cut_ = 0; ///< The window before the last cut.
+    float packet_cost_;    ///< Recent mean.
+    float best_rate_ = 0;  ///< Of arrivals, fading: the link is at least this fast.
+    float rate_ = 0;       ///< Bytes per second that arrive: smoothed, or at first the best.
+    std::uint32_t earlier_peak_flight_ = 0;
+    std::uint32_t earlier_delivered_ = 0;
+    std::uint16_t full_cost_; ///< Of the longest packet.
+
+    Duration cycle_;        ///< From sending a packet to hearing of it.
+    Duration peak_queue_{}; ///< The most that stood for a round, or that the last cut answered.
+    Time phase_start_{};
+    Time last_sent_{};
+    Time last_cut_ = Time::min(); ///< Packets from before it say nothing of its effect.
+    Time bursts_from_{};          ///< Not before, after they have overflowed a queue.
+    std::uint8_t phase_rounds_ = 0;
+    std::uint8_t burst_ = 0;
+    std::uint8_t burstiness_ = 0;  ///< Rises with each round that has a burst, and else falls.
+    std::uint8_t vain_trials_ = 0; ///< In a row, in which the loss did not fall.
+    Phase phase_ = Phase::Starting;
+    bool pressing_ = false; ///< Data has waited, and has not run out since.
+    bool was_limited_ = false;
+    bool was_saturated_ = false;
+    bool overflows_ = false;  ///< The limit last showed as loss.
+    bool deep_queue_ = false; ///< The limit last showed as delay, so loss below it is noise.
+};
+
+} // namespace taut::detail

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "path/congestion/controller.h"
+
+namespace taut::detail {
+
+/// How long packets wait in queues: their delay, less the least delay of late. The peer's clock
+/// tells the way out from the way back, and need not agree with this one.
+class QueueMeter {
+public:
+    /// `rate` is the least that the path is known to carry, in bytes per second, or 0.
+    void on_echo(Time now, const Echo& echo, double rate);
+
+    Duration outward() const { return outward_; }
+    Duration back() const { return back_; }
+
+    /// How much one packet's delay says nothing about the next one's.
+    Duration jitter() const { return jitter_; }
+
+    Duration least_rtt() const { return floor_.rtt; }
+
+    /// The longest packet that has been timed.
+    std::size_t timed_size() const { return floor_.size; }
+
+    /// While a rival keeps the queue full, the least delay of late is not the path's.
+    void keep_floor(Time now) { period_start_ = now; }
+
+    /// The path itself has become longer: the next packet sets the floor.
+    void forget_floor() { floor_ = next_floor_ = {}; }
+
+private:
+    /// The least delays. On a slow link they depend on the size, so they are the longest packets'.
+    struct Floor {
+        Duration rtt{};
+        std::uint16_t outward = 0; ///< In ticks, between unrelated clocks.
+        std::uint16_t size = 0;    ///< 0 for no floor yet.
+
+        void admit(const Floor& sample, double rate);
+    };
+
+    void note_step(Duration step);
+
+    Floor floor_;
+    Floor next_floor_; ///< Of this period alone.
+    Time period_start_{};
+    Duration outward_{};
+    Duration back_{};
+    Duration jitter_{};
+    Duration last_step_{};
+    std::uint8_t steps_ = 0;
+};
+
+} // namespace taut::detail
