@@ -7,9 +7,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// The same on every path, or flows with different round trips would not share.
-constexpr Duration target_queue = 15ms;
-
 /// RFC 9002's, and what a flow that never fills its window may always have in flight.
 constexpr double first_packets = 10;
 
@@ -230,7 +227,8 @@ Adaptive::Change Adaptive::steer(Time now, const Echo& echo, bool round_over) {
 double Adaptive::growth(Duration queue, Duration elapsed) const {
     const double root = std::sqrt(sending_rate() * in_seconds(queue) / packet_cost_);
     const double packets = root * std::max(0.5, 0.25 * std::sqrt(root));
-    return packets * packet_cost_ * std::min(in_seconds(elapsed) / 0.1, 1.0);
+    return packets * packet_cost_ * in_seconds(earlier(elapsed, 2s + cycle_)) /
+           in_seconds(later(cycle_, 100ms));
 }
 
 Adaptive::Change Adaptive::grow(Time now, const Echo& echo) {
@@ -245,20 +243,22 @@ Adaptive::Change Adaptive::grow(Time now, const Echo& echo) {
     // Flows never quite agree on the threshold. One that sees another cut follows, or it would
     // take a little more each time.
     const Duration queue = round_.least_queue;
-    if (10 * peak_queue_ > 7 * threshold() && 10 * queue < 7 * peak_queue_) {
+    if (window_ > 4 * packet_cost_ && 10 * peak_queue_ > 7 * threshold() &&
+        10 * queue < 7 * peak_queue_) {
         begin_yielding(now);
         return yield(now, window_ * in_seconds(cycle_ - queue) /
                               in_seconds(cycle_ - queue + peak_queue_));
     }
     peak_queue_ = later(peak_queue_, queue);
 
-    overflows_ = overflows_ && window_ < 1.5 * ceiling_;
     double step = growth(target_queue, now - round_.start);
     const double beyond = std::min<double>(window_, echo.packet.flight) - ceiling_;
     const Duration expected = from_seconds(in_seconds(cycle_) * beyond / window_);
+    // A shallow queue is full long before it is long, and a policer has none.
+    const bool is_clear = (deep_queue_ || queue < 1ms + meter_.jitter()) && !loss_.is_suspicious();
     const bool has_room =
-        expected > earlier(threshold() / 2, cycle_ / 4) && 3 * queue < expected &&
-        (!overflows_ || (queue < 1ms + meter_.jitter() && loss_.recent().packets == 0));
+        is_clear && expected > earlier(threshold() / 2, cycle_ / 4) && 3 * queue < expected;
+    overflows_ = overflows_ && !(has_room && window_ > 2 * ceiling_);
     if (has_room) {
         // Loss tells of the limit later than a queue does.
         step = std::max(step, overflows_ ? beyond / 4 : std::min(beyond, window_ / 2));
@@ -342,7 +342,8 @@ Adaptive::Change Adaptive::keep_yielding(Time now, const Echo& echo, bool round_
         ceiling_ = ceiling;
         return change;
     }
-    if (3 * queue < threshold()) {
+    // A flow of a packet or two seldom samples the queue, and could not empty it anyway.
+    if ((window_ < 3 * packet_cost_ ? queue : 3 * queue) < threshold()) {
         resume(now);
         return std::nullopt;
     }
@@ -420,7 +421,8 @@ Adaptive::Change Adaptive::end_trial(Time now) {
     if (remains && ++vain_trials_ < (queue_stands ? 6 : overflows_ ? 3 : 1)) {
         return begin_trial(now);
     }
-    loss_.end_trial();
+    remains || !queue_stands || loss_.recent().share() < loss_.noise() ? loss_.end_trial()
+                                                                       : loss_.forget();
     deep_queue_ = false;
     if (remains) {
         set_window(vain_trials_ > 1 ? std::max<double>(before_cut_ / 2, window_) : before_cut_);

@@ -37,6 +37,9 @@ public:
 private:
     using Change = std::optional<RateReason>;
 
+    /// The same on every path, or flows with different round trips would not share.
+    static constexpr Duration target_queue = std::chrono::milliseconds(15);
+
     enum class Phase : std::uint8_t {
         Starting,  ///< The path's limit is unknown: double each round trip.
         Cruising,  ///< Grow gently, until a queue stands.

@@ -53,6 +53,11 @@ bool LossJudge::is_significant() const {
     return recent_.runs > 0 && (has_more_runs_than_noise(0) || is_heavy());
 }
 
+bool LossJudge::is_suspicious() const {
+    const float expected = recent_.packets * noise();
+    return recent_.runs > 1 && recent_.lost > expected + std::sqrt(expected);
+}
+
 bool LossJudge::is_heavy() const {
     return recent_.packets >= 16 && recent_.runs > 1 && recent_.share() > 0.4F + 0.6F * noise();
 }

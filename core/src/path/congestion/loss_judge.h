@@ -33,6 +33,9 @@ public:
     /// Likewise, by any amount: what a loss-based rival would react to.
     bool is_significant() const;
 
+    /// Above the noise, though it may yet be chance.
+    bool is_suspicious() const;
+
     /// So far above the noise that no statistics are needed.
     bool is_heavy() const;
 
