@@ -43,7 +43,7 @@ wire::Introduction Handshake::introduce(wire::Token token, wire::Timestamp echo)
             token,
             echo,
             static_cast<std::uint32_t>(settings.max_message),
-            static_cast<std::uint32_t>(settings.receive_buffer),
+            static_cast<std::uint32_t>(settings.most_receive_buffer),
             static_cast<std::uint16_t>(settings.max_datagram)};
 }
 

@@ -29,7 +29,8 @@ SendResult Peer::send(Class cls, ByteSpan payload, const SendOptions& options, T
         return {SendStatus::TooLarge};
     }
     const wire::Lane lane(options.channel, cls);
-    const SendResult result = enqueue(lane, payload, {expires, options.key});
+    const SendResult result =
+        enqueue(lane, payload, {expires, options.key, options.ttl.value_or(0s)});
     if (result) {
         ++reporter_.stats.messages_sent;
         reporter_.emit(event::MessageQueued{result.id, cls, lane.channel(), payload.size()});
@@ -270,8 +271,10 @@ SessionState Peer::state() const {
 Stats Peer::stats() const {
     Stats stats = reporter_.stats;
     stats.send_buffered = outbox_.buffer().charged();
+    stats.messages_shed = outbox_.buffer().shed();
     if (connection_) {
         stats.packets_in_flight = connection_->sender().window().in_flight();
+        connection_->sender().describe(stats);
         stats.receive_buffered = connection_->receiver().inbox().charged();
     }
     return stats;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lanes/newest_keys.h"
 #include "lanes/outgoing.h"
 #include "wire/frames.h"
 
@@ -53,11 +54,17 @@ public:
         used_[account_of(message)] -= message.charge();
     }
 
+    /// The peer remembers a key for at least twice this many others. Its table follows its
+    /// `receive_buffer`, which is what it grants if it was set, and else at least 1 MiB.
+    std::size_t keys_kept() const {
+        return NewestKeys::generation_size(std::min(granted_, std::uint32_t{1} << 20)) / 2;
+    }
+
     bool in_use() const { return (used_[Whole] | used_[Fragmented] | used_[Reserved]) != 0; }
 
     /// The most that a sender who keeps these rules can have outstanding on the user's channels.
     static std::uint64_t most_outstanding(const Settings& receiver) {
-        return std::uint64_t{2} * receiver.receive_buffer + receiver.max_message +
+        return std::uint64_t{2} * receiver.most_receive_buffer + receiver.max_message +
                receiver.max_datagram + 2 * message_charge;
     }
 
@@ -65,7 +72,9 @@ private:
     enum Account : std::uint8_t { Whole, Fragmented, Reserved };
 
     Account account_of(const Outgoing& message) const {
-        return message.lane.reserved() ? Reserved : must_fragment(message) ? Fragmented : Whole;
+        // The path's size may change while a message holds its credit.
+        const bool fragmented = message.started ? message.fragmented : must_fragment(message);
+        return message.lane.reserved() ? Reserved : fragmented ? Fragmented : Whole;
     }
 
     std::uint64_t limit_of(Account account) const {

@@ -6,7 +6,7 @@ namespace taut::detail {
     bool fresh = validity.deadline == never || !recipient_.is_past(validity.deadline);
     if (fresh && validity.key) {
         const std::size_t generation_size =
-            std::max<std::size_t>(context_.settings.receive_buffer / (4 * message_charge), 64);
+            NewestKeys::generation_size(context_.settings.receive_buffer);
         fresh = newest_keys_.admit(lane, *validity.key, context_.pool, generation_size);
     }
     reporter_.stats.messages_stale += fresh ? 0 : 1;

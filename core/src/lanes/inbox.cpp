@@ -135,7 +135,10 @@ void Inbox::trim(Time now) {
 }
 
 bool Inbox::forget_keys() {
-    return charged() == 0 && delivery_.forget_keys();
+    // What fills a hole may be older than a value that has been handed over.
+    const bool any_hole = std::ranges::any_of(
+        lanes_, [](const auto& tracked) { return tracked && tracked->lane.has_unfinished(); });
+    return charged() == 0 && !any_hole && delivery_.forget_keys();
 }
 
 } // namespace taut::detail

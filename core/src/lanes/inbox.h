@@ -33,7 +33,7 @@ public:
     bool has_incomplete_unreliable() const { return unreliable_ && unreliable_->has_incomplete(); }
     void trim(Time now);
 
-    /// Does so unless a message still waits, and says whether there were any to forget.
+    /// Does so unless a message waits or is missing, and says whether there were any to forget.
     bool forget_keys();
 
 private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "path/peer_clock.h"
@@ -7,6 +8,15 @@
 #include "taut/observer.h"
 
 namespace taut::detail {
+
+/// How long `bytes` of one message take at a rate in bytes per second: no time, if it is unknown.
+inline Duration time_to_send(std::uint32_t bytes, std::optional<std::uint64_t> rate) {
+    if (!rate) {
+        return {};
+    }
+    return Duration(static_cast<std::int64_t>(std::uint64_t{bytes} * 1'000'000'000 /
+                                              std::max<std::uint64_t>(*rate, 1)));
+}
 
 /// The packet being built: when it goes, and what went into it.
 struct Manifest {

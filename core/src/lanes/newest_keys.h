@@ -12,6 +12,10 @@ namespace taut::detail {
 /// Keys live in two generations. When the young one fills, the old one is forgotten.
 class NewestKeys {
 public:
+    static std::size_t generation_size(std::size_t receive_buffer) {
+        return std::max<std::size_t>(receive_buffer / 256, 64);
+    }
+
     /// False if a newer message with this key has been handed over, or for class 0 may have been.
     /// Otherwise this one is now the newest.
     bool admit(wire::Lane lane, const wire::Key& key, BlockPool& pool, std::size_t generation_size);

@@ -18,10 +18,15 @@ std::int64_t lead(std::uint64_t time, std::uint64_t other) {
 } // namespace
 
 Outbox::Scheduled::Scheduled(wire::Lane id, Outbox& outbox)
-    : lane(id, outbox.settings_.first_number, outbox.buffer_, outbox.credit_), bit(id.bit()),
-      priority(priority_of(id, outbox.settings_)), virtual_time(outbox.virtual_clock_) {}
+    : lane(id, outbox.settings_.first_number, outbox.buffer_, outbox.credit_),
+      virtual_time(outbox.virtual_clock_) {}
 
 Outbox::Outbox(Context& context) : settings_(context.settings), buffer_(context) {
+    on_priorities_changed();
+}
+
+void Outbox::on_priorities_changed() {
+    background_ = 0;
     for (std::size_t index = 0; index < wire::Lane::count; ++index) {
         const wire::Lane lane(index);
         background_ |= priority_of(lane, settings_) < settings_.top_priority ? lane.bit() : 0;
@@ -37,36 +42,69 @@ void Outbox::add_lane(wire::Lane lane) {
     lanes_[lane.index()] = std::make_unique<Scheduled>(lane, *this);
 }
 
-Outbox::Scheduled& Outbox::activate(wire::Lane lane) {
+Outbox::Scheduled& Outbox::find_or_add(wire::Lane lane) {
     if (find(lane) == nullptr) {
         add_lane(lane);
     }
-    active_ |= lane.bit();
     return *lanes_[lane.index()];
 }
 
+Outbox::Scheduled& Outbox::activate(wire::Lane lane) {
+    active_ |= lane.bit();
+    return find_or_add(lane);
+}
+
 SendResult Outbox::accept(wire::Lane lane, ByteSpan payload, const Limits& limits) {
-    Outgoing* const stale =
-        limits.key.has_value() ? buffer_.find(lane.channel(), *limits.key) : nullptr;
-    if (!buffer_.admit(lane, payload.size(), stale)) {
-        return {SendStatus::WouldBlock};
+    if (limits.key) {
+        return accept_keyed(lane, payload, limits);
     }
-    if (stale != nullptr) {
-        cancel(*stale);
+    const bool admitted = lane.reliable() || limits.perishable()
+                              ? buffer_.admit(lane, payload.size(), nullptr)
+                              : find_or_add(lane).lane.admit_unreliable(payload, batch_);
+    if (!admitted) {
+        return {SendStatus::WouldBlock};
     }
     Outgoing& message = buffer_.store(lane, payload, limits);
     activate(lane).lane.push(message);
     return {SendStatus::Ok, message.id};
 }
 
+[[gnu::noinline]] SendResult Outbox::accept_keyed(wire::Lane lane, ByteSpan payload,
+                                                  const Limits& limits) {
+    const std::uint64_t key = limits.key.value_or(0);
+    Outgoing* stale = buffer_.find(lane.channel(), key);
+    if (!buffer_.admit(lane, payload.size(), stale)) {
+        return {SendStatus::WouldBlock};
+    }
+    for (; stale != nullptr && stale->lane != lane; stale = buffer_.find(lane.channel(), key)) {
+        activate(stale->lane).lane.shed(*stale);
+    }
+    Outgoing& message = buffer_.store(lane, payload, limits);
+    if (stale != nullptr) {
+        activate(lane).lane.replace(*stale, message);
+        superseding_ |= lane.bit();
+    } else {
+        activate(lane).lane.push(message);
+    }
+    return {SendStatus::Ok, message.id};
+}
+
 void Outbox::expire(Time now) {
+    ++batch_;
     while (next_expiry() <= now) {
-        cancel(buffer_.first_to_expire());
+        Outgoing& message = buffer_.first_to_expire();
+        activate(message.lane).lane.expire(message);
     }
 }
 
-void Outbox::cancel(Outgoing& message) {
-    activate(message.lane).lane.cancel(message);
+[[gnu::noinline]] void Outbox::review_superseded(const Manifest& manifest) {
+    for (std::uint64_t left = superseding_; left != 0; left &= left - 1) {
+        Scheduled& scheduled = lowest_of(left);
+        if (!scheduled.lane.review_superseded(manifest)) {
+            superseding_ &= ~scheduled.bit();
+        }
+        active_ |= scheduled.lane.has_work() ? scheduled.bit() : 0;
+    }
 }
 
 void Outbox::connect(const wire::Introduction& peer, std::size_t longest_whole) {
@@ -131,7 +169,7 @@ std::uint64_t Outbox::light_lanes() const {
         if (scheduled.lane.backlog() > most_light_backlog) {
             any_heavy = true;
         } else if (scheduled.lane.can_write()) {
-            light |= scheduled.bit;
+            light |= scheduled.bit();
         }
     }
     return any_heavy ? light : 0;
@@ -154,7 +192,8 @@ Outbox::Scheduled* Outbox::pick_fairly(std::uint64_t lanes) const {
     const auto rank = [this](const Scheduled& scheduled) {
         // A lane that has been idle or blocked gets no credit for that time.
         const std::int64_t ahead = lead(scheduled.virtual_time, virtual_clock_);
-        return std::pair(std::max<std::int64_t>(ahead, 0), highest_priority - scheduled.priority);
+        return std::pair(std::max<std::int64_t>(ahead, 0),
+                         highest_priority - priority_of(scheduled.lane.id(), settings_));
     };
     Scheduled* best = nullptr;
     for (std::uint64_t left = lanes; left != 0; left &= left - 1) {
@@ -167,12 +206,15 @@ Outbox::Scheduled* Outbox::pick_fairly(std::uint64_t lanes) const {
 }
 
 void Outbox::write(wire::Writer& out, std::uint64_t lanes, Manifest& manifest) {
+    if (superseding_ != 0) {
+        review_superseded(manifest);
+    }
     for (Scheduled* next = pick(lanes); next != nullptr; next = pick(lanes)) {
-        lanes &= ~next->bit;
+        lanes &= ~next->bit();
         const std::size_t size_before = out.size();
         next->lane.write(out, manifest);
         if (!next->lane.has_work()) {
-            active_ &= ~next->bit;
+            active_ &= ~next->bit();
         }
         const std::uint64_t written = out.size() - size_before;
         if (written == 0) {
@@ -182,8 +224,9 @@ void Outbox::write(wire::Writer& out, std::uint64_t lanes, Manifest& manifest) {
         const bool is_ahead = lead(next->virtual_time, virtual_clock_) > 0;
         const std::uint64_t start = is_ahead ? next->virtual_time : virtual_clock_;
         virtual_clock_ = manifest.lanes == 0 ? start : virtual_clock_;
-        next->virtual_time = start + (written << (highest_priority - next->priority));
-        manifest.lanes |= next->bit;
+        next->virtual_time =
+            start + (written << (highest_priority - priority_of(next->lane.id(), settings_)));
+        manifest.lanes |= next->bit();
     }
 }
 

@@ -16,6 +16,8 @@ public:
     SendResult accept(wire::Lane lane, ByteSpan payload, const Limits& limits);
 
     Time next_expiry() const { return buffer_.next_expiry(); }
+
+    /// Called whenever the peer may transmit.
     void expire(Time now);
 
     /// Starts a connection, with the limits that the peer announced.
@@ -59,6 +61,7 @@ public:
 
     /// A bit for each lane whose priority is below the highest.
     std::uint64_t background_lanes() const { return background_; }
+    void on_priorities_changed();
 
     SendBuffer& buffer() { return buffer_; }
     const SendBuffer& buffer() const { return buffer_; }
@@ -69,26 +72,28 @@ private:
     struct Scheduled {
         Scheduled(wire::Lane id, Outbox& outbox);
 
+        std::uint64_t bit() const { return lane.id().bit(); }
+
         SendLane lane;
-        std::uint64_t bit;
-        unsigned priority;
         std::uint64_t virtual_time = 0;
     };
 
     Scheduled* find(wire::Lane lane) const;
+    Scheduled& find_or_add(wire::Lane lane);
     Scheduled& activate(wire::Lane lane);
     void add_lane(wire::Lane lane);
     Scheduled& lowest_of(std::uint64_t lanes) const;
     Scheduled* pick(std::uint64_t lanes) const;
     Scheduled* pick_fairly(std::uint64_t lanes) const;
-    void cancel(Outgoing& message);
+    SendResult accept_keyed(wire::Lane lane, ByteSpan payload, const Limits& limits);
+    void review_superseded(const Manifest& manifest);
 
     template <typename Visit>
     void for_each_lane(Visit visit) {
         for (const auto& scheduled : lanes_) {
             if (scheduled) {
                 visit(scheduled->lane);
-                active_ |= scheduled->lane.has_work() ? scheduled->bit : 0;
+                active_ |= scheduled->lane.has_work() ? scheduled->bit() : 0;
             }
         }
     }
@@ -100,7 +105,9 @@ private:
     std::uint64_t active_ = 0;
     std::uint64_t background_ = 0;
     std::uint64_t owes_settled_ = 0;
+    std::uint64_t superseding_ = 0; ///< Lanes that may be finishing replaced messages.
     std::uint64_t virtual_clock_ = 0;
+    std::uint32_t batch_ = 0; ///< Differs for messages that had a chance to transmit between them.
 };
 
 } // namespace taut::detail

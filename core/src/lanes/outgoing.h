@@ -15,24 +15,34 @@ namespace taut::detail {
 struct Limits {
     Time expires = never;
     std::optional<std::uint64_t> key{};
+    Duration ttl{};
+
+    bool perishable() const { return expires != never || key.has_value(); }
 };
 
 /// An accepted message. Its payload follows it in the same block.
 struct Outgoing {
     Outgoing* next = nullptr;
-    Outgoing** link = nullptr; ///< What points to it, in its list.
+    Outgoing* previous = nullptr;
     MessageId id = 0;
     std::uint64_t sequence = 0; ///< Given when it starts, so one that never does leaves no gap.
     Time expires = never;
     std::uint64_t key = 0;
     std::uint32_t size = 0;
+    std::uint32_t ttl_ms = 0;
+    std::uint32_t due_turn = 0; ///< When it would start, had its key never lost its place.
     wire::Lane lane;
     bool keyed : 1 = false;
     bool perishable : 1 = false; ///< It has a key or a `ttl`.
     bool started : 1 = false;    ///< Some of it has been transmitted.
-    bool withdrawn : 1 = false;  ///< It is sent no more, and no longer charged to its channel.
+    bool fragmented : 1 = false; ///< It started in fragments.
+    bool superseded : 1 = false; ///< A newer one has its key, but it is still to be finished.
+    bool discharged : 1 = false; ///< It no longer counts against its channel.
+    bool withdrawn : 1 = false;  ///< It is sent no more.
     bool dropped : 1 = false;    ///< The peer said that it will not deliver it.
     bool reported : 1 = false;   ///< It has had its outcome.
+
+    Duration ttl() const { return std::chrono::milliseconds(ttl_ms); }
 
     /// What it adds to a backlog, which even an empty one does.
     std::size_t weight() const { return std::max<std::size_t>(size, 1); }
@@ -48,21 +58,30 @@ public:
     OutgoingList& operator=(const OutgoingList&) = delete;
 
     Outgoing* front() const { return front_; }
+    Outgoing* back() const { return back_; }
 
     void push_back(Outgoing& message) {
-        message.link = std::exchange(end_, &message.next);
-        *message.link = &message;
+        message.previous = std::exchange(back_, &message);
+        link_after(message.previous) = &message;
+    }
+
+    void insert_before(Outgoing& place, Outgoing& message) {
+        message.next = &place;
+        message.previous = std::exchange(place.previous, &message);
+        link_after(message.previous) = &message;
     }
 
     void remove(Outgoing& message) {
-        assert(!message.started && *message.link == &message);
-        *message.link = message.next;
-        (message.next != nullptr ? message.next->link : end_) = message.link;
+        assert(!message.started && link_after(message.previous) == &message);
+        link_after(message.previous) = message.next;
+        (message.next != nullptr ? message.next->previous : back_) = message.previous;
     }
 
 private:
+    Outgoing*& link_after(Outgoing* message) { return message != nullptr ? message->next : front_; }
+
     Outgoing* front_ = nullptr;
-    Outgoing** end_ = &front_;
+    Outgoing* back_ = nullptr;
 };
 
 } // namespace taut::detail

@@ -34,6 +34,11 @@ public:
     /// Says whether it told everything.
     bool write_report(wire::Writer& out) const;
 
+    /// Whether a message is held, or is known to be missing.
+    bool has_unfinished() const {
+        return backlog_ && (!backlog_->held.empty() || !backlog_->closed.empty());
+    }
+
     void trim();
 
 private:
@@ -50,11 +55,6 @@ private:
         /// Class 1: no complete message waits below this, so a resumed scan need not start over.
         std::uint64_t first_complete = UINT64_MAX;
     };
-
-    /// Whether a message is held, or is known to be missing.
-    bool has_unfinished() const {
-        return backlog_ && (!backlog_->held.empty() || !backlog_->closed.empty());
-    }
 
     void ensure_backlog();
     bool wants(std::uint64_t sequence) const;

@@ -42,6 +42,10 @@ SendLane::~SendLane() {
 void SendLane::dequeue(Outgoing& message) {
     waiting_.remove(message);
     backlog_ -= message.weight();
+    --waiting_count_;
+    if (shedding_) {
+        watch_backlog();
+    }
 }
 
 void SendLane::clear_resends() {
@@ -60,12 +64,15 @@ bool SendLane::can_write() const {
 }
 
 void SendLane::write(wire::Writer& out, Manifest& manifest) {
-    if (!has_old_work() && (!write_whole_messages(out, manifest) || !has_work())) {
+    if (!has_old_work() && !shedding_ && (!write_whole_messages(out, manifest) || !has_work())) {
         return;
     }
     wire::Writer rest = out; // An address that escapes would keep `out` from registers.
     write_any(rest, manifest);
     out = rest;
+    if (shedding_ && !has_work()) {
+        shedding_->overload.on_empty();
+    }
 }
 
 [[gnu::noinline]] void SendLane::write_any(wire::Writer& out, Manifest& manifest) {
@@ -85,6 +92,9 @@ void SendLane::write(wire::Writer& out, Manifest& manifest) {
         }
     }
     for (bool room_left = true; room_left;) {
+        if (shedding_ && partial_ == nullptr) {
+            shed_before_starting(manifest);
+        }
         Outgoing* const next = waiting_.front();
         if (partial_ != nullptr) {
             room_left = write_partial(out, manifest);
@@ -98,10 +108,18 @@ void SendLane::write(wire::Writer& out, Manifest& manifest) {
                                            next_sequence(), next->size, 0) == 0) {
             room_left = false;
         } else {
-            start(*next);
-            partial_ = next;
-            partial_offset_ = 0;
+            begin_fragments(*next, manifest);
         }
+    }
+}
+
+void SendLane::begin_fragments(Outgoing& message, const Manifest& manifest) {
+    message.fragmented = true;
+    start(message);
+    partial_ = &message;
+    partial_offset_ = 0;
+    if (shedding_) {
+        shedding_->triage.on_begun(message, manifest);
     }
 }
 
@@ -116,6 +134,15 @@ void SendLane::start(Outgoing& message) {
         credit_.take(message);
     } else {
         ++first_started_;
+    }
+    ++turns_;
+    if (message.keyed) {
+        buffer_.note_key_started();
+        if (message.superseded) {
+            finish_superseded(message);
+        }
+    } else if (shedding_ && !message.perishable) {
+        shedding_->overload.on_started(message.weight());
     }
 }
 
@@ -163,6 +190,9 @@ std::uint32_t SendLane::write_fragment(wire::Writer& out, const Outgoing& messag
                                               message.payload().subspan(offset, count)});
         record({message.sequence, count, offset, lane_, Piece::Kind::Fragment}, manifest);
         note_carried(message, &message != partial_ || offset < partial_offset_, manifest);
+        if (message.superseded && lane_.reliable()) {
+            shedding().superseded[message.sequence].packets_below = manifest.number + 1;
+        }
     }
     return count;
 }
@@ -171,6 +201,9 @@ bool SendLane::write_partial(wire::Writer& out, Manifest& manifest) {
     partial_offset_ += write_fragment(out, *partial_, {partial_offset_, partial_->size}, manifest);
     if (partial_offset_ < partial_->size) {
         return false;
+    }
+    if (shedding_) {
+        shedding_->triage.on_written(*partial_, manifest.sent);
     }
     on_fully_written(*std::exchange(partial_, nullptr));
     return true;
@@ -286,6 +319,9 @@ bool SendLane::abandon_started() {
     }
     partial_ = nullptr;
     clear_resends();
+    if (shedding_) {
+        shedding_->superseded.clear();
+    }
     if (!started_.empty()) {
         const auto count = static_cast<std::uint32_t>(started_.size());
         resends_.push_back({{first_started_, count, 0, lane_, Piece::Kind::Skip}, std::nullopt});
@@ -313,6 +349,9 @@ void SendLane::restart(std::uint64_t first_sequence) {
 void SendLane::trim() {
     started_.trim();
     resends_.trim();
+    if (!has_work() && started_.empty()) {
+        shedding_.reset();
+    }
 }
 
 } // namespace taut::detail

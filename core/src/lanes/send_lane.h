@@ -3,11 +3,13 @@
 #include "lanes/credit.h"
 #include "lanes/run_writer.h"
 #include "lanes/send_buffer.h"
+#include "lanes/shedding.h"
 
 namespace taut::detail {
 
 /// The sending end of one lane: it numbers messages, turns them into frames, makes lost frames
-/// again, and keeps each message until the peer's verdict.
+/// again, and keeps each message until the peer's verdict. send_lane_shedding.cpp has what it
+/// gives up under overload.
 class SendLane {
 public:
     SendLane(wire::Lane lane, std::uint64_t first_sequence, SendBuffer& buffer, Credit& credit)
@@ -16,13 +18,29 @@ public:
     SendLane& operator=(const SendLane&) = delete;
     ~SendLane();
 
+    wire::Lane id() const { return lane_; }
+
     void push(Outgoing& message) {
+        message.due_turn = turns_ + waiting_count_++;
         waiting_.push_back(message);
         backlog_ += message.weight();
     }
 
     /// Gives up on a message. One that has started stays until the peer says what became of it.
     void cancel(Outgoing& message);
+
+    /// As `cancel`, because the link did not get to it in time.
+    void shed(Outgoing& message);
+    void expire(Outgoing& message);
+
+    /// Queues a message that has the key of `stale`, which goes unless it is worth finishing.
+    void replace(Outgoing& stale, Outgoing& fresh);
+
+    /// Cancels those that no longer are, and says whether any are left. Once for each packet.
+    bool review_superseded(const Manifest& manifest);
+
+    /// As `SendBuffer::admit`, for a class 0 message with no key and no `ttl`.
+    bool admit_unreliable(ByteSpan payload, std::uint32_t batch);
 
     bool has_work() const { return has_old_work() || waiting_.front() != nullptr; }
     bool can_write() const;
@@ -66,6 +84,16 @@ private:
     void on_fully_written(Outgoing& message);
     void release_oldest(Outcome outcome);
 
+    Shedding& shedding();
+    void shed_before_starting(const Manifest& manifest);
+    void watch_backlog();
+    void supersede(Outgoing& message);
+    void finish_superseded(Outgoing& message);
+    bool is_worth_finishing(const Outgoing& message, Shedding::Superseded& record,
+                            const Manifest& manifest) const;
+    void drop_waiting_superseded();
+
+    void begin_fragments(Outgoing& message, const Manifest& manifest);
     void write_any(wire::Writer& out, Manifest& manifest);
 
     /// Each of these says whether it finished its work, leaving room for more.
@@ -83,6 +111,7 @@ private:
     void record(const Piece& piece, Manifest& manifest) const;
 
     wire::Lane lane_;
+    std::uint32_t turns_ = 0; ///< Counts the messages that have started, and wraps.
     SendBuffer& buffer_;
     Credit& credit_;
     OutgoingList waiting_;
@@ -95,6 +124,8 @@ private:
     std::uint64_t backlog_ = 0;   ///< The weight of `waiting_` and `resends_`.
     Outgoing* partial_ = nullptr; ///< Being sent in fragments, for the first time.
     std::uint32_t partial_offset_ = 0;
+    std::uint32_t waiting_count_ = 0;
+    std::unique_ptr<Shedding> shedding_;
 };
 
 } // namespace taut::detail
