@@ -31,6 +31,14 @@ void serve_every_address(int fd, int family, std::string_view failure) {
     }
 }
 
+/// The protocol finds the path's size itself, and a fragmented probe would mislead it.
+void forbid_fragments(int fd, int family, std::string_view failure) {
+    checked(set_option(fd, IPPROTO_IP, IP_MTU_DISCOVER, IP_PMTUDISC_PROBE), failure);
+    if (family == AF_INET6) {
+        checked(set_option(fd, IPPROTO_IPV6, IPV6_MTU_DISCOVER, IPV6_PMTUDISC_PROBE), failure);
+    }
+}
+
 } // namespace
 
 UdpSocket open_udp_socket(const Endpoint& local, const UdpOptions& options) {
@@ -46,6 +54,7 @@ UdpSocket open_udp_socket(const Endpoint& local, const UdpOptions& options) {
     if (local.is_wildcard()) {
         serve_every_address(fd, family, failure);
     }
+    forbid_fragments(fd, family, failure);
     // A kernel without GSO would ignore the request in a send, and make one huge datagram.
     const bool can_segment = options.offload && set_option(fd, IPPROTO_UDP, udp_segment, 0) == 0;
     if (options.offload) {

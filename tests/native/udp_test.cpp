@@ -1,3 +1,4 @@
+#include "taut/session.h"
 #include "taut/udp.h"
 
 #include <fcntl.h>
@@ -320,14 +321,33 @@ TEST(UdpNetwork, AnIpv6PacketCannotPassForOneFromIpv4Loopback) {
     });
 }
 
-TEST(UdpNetwork, DatagramsLongerThanTheMtuStillCross) {
+TEST(UdpNetwork, DatagramsLongerThanTheMtuAreLostAndHoldUpNoOthers) {
     in_private_network([] {
         ASSERT_TRUE(shell("ip link set lo mtu 1280"));
+        for (const auto& [from, to] :
+             {std::pair("127.0.0.1", "127.0.0.1"), {"[::1]", "[::1]"}, {"[::]", "127.0.0.1"}}) {
+            RealUdpTransport a(at(from));
+            RealUdpTransport b(at(to));
+            const Payloads payloads = numbered({3000, 3000, 3000, 100});
+            EXPECT_EQ(send(a, b.local_endpoint(), payloads), 4U);
+            EXPECT_EQ(receive(b, 1).payloads, Payloads{payloads.back()}) << from;
+            EXPECT_EQ(a.last_send_error(), std::errc::message_size) << from;
+        }
+    });
+}
+
+TEST(UdpNetwork, ASessionFindsTheMtuOfItsDevice) {
+    in_private_network([] {
+        ASSERT_TRUE(shell("ip link set lo mtu 576"));
         RealUdpTransport a(at("127.0.0.1"));
         RealUdpTransport b(at("127.0.0.1"));
-        const Payloads payloads = numbered({3000, 3000, 3000});
-        send(a, b.local_endpoint(), payloads);
-        EXPECT_EQ(receive(b, 3).payloads, payloads);
+        Session sender(a, b.local_endpoint());
+        Session receiver(b, a.local_endpoint());
+        std::size_t received = 0;
+        receiver.on_message([&](const Message& message) { received = message.payload.size(); });
+        ASSERT_TRUE(sender.send(Class::ReliableOrdered, std::vector<std::byte>(100'000)));
+        EXPECT_TRUE(drive({&sender, &receiver}, [&] { return received == 100'000; }));
+        EXPECT_LE(sender.stats().max_datagram, 548U);
     });
 }
 

@@ -175,6 +175,13 @@ struct RateChanged {
     RateReason reason = RateReason::Starting;
 };
 
+/// The longest datagram to send: it falls when long ones vanish and short ones do not, and rises
+/// with each probe that arrives.
+struct SizeChanged {
+    std::size_t max_datagram = 0; ///< As `Stats::max_datagram`.
+    std::size_t before = 0;
+};
+
 struct PeerChanged {
     PeerEvent change = PeerEvent::Connected;
 };
@@ -184,12 +191,12 @@ struct PeerChanged {
 /// Something that a connection did, and why. Its views last for the call. Later releases may add
 /// alternatives, so give a visitor a default case.
 struct Event {
-    using Detail =
-        std::variant<event::MessageQueued, event::PacketSent, event::PacketReceived,
-                     event::PacketRejected, event::PacketAcked, event::PacketLost,
-                     event::PacketRebuilt, event::RepairWasted, event::RttSampled, event::TimerSet,
-                     event::TimerFired, event::MessageHeld, event::MessageDelivered,
-                     event::MessageSettled, event::PeerChanged, event::RateChanged>;
+    using Detail = std::variant<event::MessageQueued, event::PacketSent, event::PacketReceived,
+                                event::PacketRejected, event::PacketAcked, event::PacketLost,
+                                event::PacketRebuilt, event::RepairWasted, event::RttSampled,
+                                event::TimerSet, event::TimerFired, event::MessageHeld,
+                                event::MessageDelivered, event::MessageSettled, event::PeerChanged,
+                                event::RateChanged, event::SizeChanged>;
 
     Time time{};
     Endpoint peer;

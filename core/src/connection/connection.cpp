@@ -22,9 +22,7 @@ Connection::Connection(Context& context, const Greeting& greeting, Path& path, L
       lifecycle_(lifecycle), outbox_(outbox), reporter_(reporter),
       sender_(context.settings, lifecycle, outbox, reporter, recovery_, greeting.peer_clock),
       receiver_(context, delivery, reporter) {
-    // A whole message must fit again when it is resent, under the longest header.
-    outbox.connect(terms_.peer, recovery_.max_datagram - wire::max_header_size -
-                                    wire::max_message_overhead - wire::checksum_size);
+    outbox.connect(terms_.peer);
     if (terms_.welcomed_at) {
         sender_.probe();
     }
@@ -106,8 +104,9 @@ wire::Header Connection::next_header(Time now) const {
     return header;
 }
 
-wire::Writer Connection::begin(std::span<std::byte> buffer, const wire::Header& header) const {
-    wire::Writer out(buffer.first(recovery_.max_datagram - wire::checksum_size));
+wire::Writer Connection::begin(std::span<std::byte> buffer, const wire::Header& header,
+                               std::size_t most) {
+    wire::Writer out(buffer.first(most - wire::checksum_size));
     wire::write_header(out, header);
     return out;
 }
@@ -117,12 +116,18 @@ std::optional<Written> Connection::write_packet(Time now, std::span<std::byte> b
     const bool ack_due = ack_deadline() <= now;
     // A long batch being read asks for its ack first, since a full data packet has no room for it.
     if (!acks_only && !(receiver_.ack_policy().urgent() && ack_due)) {
+        if (const auto size = sender_.size_probe_due(now, false)) {
+            return write_size_probe(now, buffer, *size);
+        }
         if (const auto data = write_data(now, buffer)) {
             return data;
         }
         if (const auto repair =
                 sender_.has_repair(now) ? write_repair(now, buffer) : std::nullopt) {
             return repair;
+        }
+        if (const auto size = sender_.size_probe_due(now, true)) {
+            return write_size_probe(now, buffer, *size);
         }
     }
     return ack_due ? std::optional(write_ack(now, buffer)) : std::nullopt;
@@ -133,14 +138,14 @@ std::optional<Written> Connection::write_data(Time now, std::span<std::byte> buf
         return std::nullopt;
     }
     wire::Header header = next_header(now);
-    wire::Writer out = begin(buffer, header);
+    wire::Writer out = begin(buffer, header, recovery_.max_datagram());
     if (!sender_.write_data(now, out, header)) {
         return std::nullopt;
     }
     buffer[0] = std::byte{wire::first_byte(header.type, header.flags)};
     receiver_.attach_ack(now, out);
     receiver_.ack_policy().on_data_sent(now);
-    if (out.room() <= recovery_.max_datagram / most_padding_share && out.room() > 0 &&
+    if (out.room() <= recovery_.max_datagram() / most_padding_share && out.room() > 0 &&
         sender_.has_backlog()) {
         wire::write_frame(out, wire::Padding{out.room()});
     }
@@ -151,7 +156,7 @@ std::optional<Written> Connection::write_data(Time now, std::span<std::byte> buf
 
 [[gnu::noinline]] std::optional<Written> Connection::write_repair(Time now,
                                                                   std::span<std::byte> buffer) {
-    wire::Writer out = begin(buffer, next_header(now));
+    wire::Writer out = begin(buffer, next_header(now), recovery_.max_datagram());
     if (!sender_.write_repair(now, out)) {
         return std::nullopt;
     }
@@ -161,10 +166,24 @@ std::optional<Written> Connection::write_data(Time now, std::span<std::byte> buf
     return written;
 }
 
+[[gnu::noinline]] Written Connection::write_size_probe(Time now, std::span<std::byte> buffer,
+                                                       std::size_t size) {
+    wire::Writer out = begin(buffer, next_header(now), std::max(size, recovery_.sizes.safe_size()));
+    wire::write_frame(out, wire::Ping{});
+    if (size > 0) {
+        wire::write_frame(out, wire::Padding{out.room()});
+    }
+    const Written written{PacketKind::Data, out.size()};
+    sender_.finish_size_probe(now, written.datagram_size());
+    return written;
+}
+
 Written Connection::write_ack(Time now, std::span<std::byte> buffer) {
-    wire::Writer out = begin(
-        buffer,
-        {.type = wire::PacketType::Ack, .token = terms_.peer.token, .number = ack_packets_++});
+    // Nothing would show that long acks vanish.
+    wire::Writer out =
+        begin(buffer,
+              {.type = wire::PacketType::Ack, .token = terms_.peer.token, .number = ack_packets_++},
+              recovery_.sizes.safe_size());
     receiver_.write_ack(now, out);
     const Written written{PacketKind::Ack, out.size()};
     recovery_.pacer.on_ack_sent(now, written.datagram_size());

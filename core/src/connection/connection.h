@@ -65,9 +65,11 @@ public:
 
 private:
     wire::Header next_header(Time now) const;
-    wire::Writer begin(std::span<std::byte> buffer, const wire::Header& header) const;
+    static wire::Writer begin(std::span<std::byte> buffer, const wire::Header& header,
+                              std::size_t most);
     std::optional<Written> write_data(Time now, std::span<std::byte> buffer);
     std::optional<Written> write_repair(Time now, std::span<std::byte> buffer);
+    Written write_size_probe(Time now, std::span<std::byte> buffer, std::size_t size);
     Written write_ack(Time now, std::span<std::byte> buffer);
     void read_peer_clock(Time now, const Contents& contents);
     void on_frame(Time now, const wire::Header& header, const wire::Frame& frame);

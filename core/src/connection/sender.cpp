@@ -72,6 +72,9 @@ bool Sender::write_data(Time now, wire::Writer& out, wire::Header& header) {
     draft_->manifest.unanswered = now - unanswered_since_.value_or(now);
     draft_->manifest.number = header.number;
     draft_->manifest.floor = header.floor;
+    // A whole message must fit again when it is resent, under the longest header.
+    outbox_.set_longest_whole(recovery_.max_datagram() - wire::max_header_size -
+                              wire::max_message_overhead - wire::checksum_size);
     draft_->packet = {};
     draft_->packet.sent = now;
     write_control(now, out);
@@ -156,9 +159,10 @@ bool Sender::is_fast_stream(Time now) const {
 }
 
 void Sender::finish_data(Time now, std::size_t datagram_size) {
-    assert(lifecycle_.is_established() && datagram_size <= recovery_.max_datagram);
+    assert(lifecycle_.is_established() && datagram_size <= recovery_.max_datagram());
     draft_->packet.size = static_cast<std::uint16_t>(datagram_size);
     recovery_.on_sent(window_.add(draft_->packet, draft_->manifest.pieces));
+    recovery_.sizes.on_data_sent(datagram_size);
     if (open_lanes_ != 0) {
         gate_.on_sent(datagram_size);
     }
@@ -272,6 +276,11 @@ void Sender::on_acked(Time now, std::uint64_t number, bool was_passed) {
     if (state == SentPacket::State::Untracked) {
         return;
     }
+    const std::size_t size_before = recovery_.max_datagram();
+    recovery_.sizes.on_acked(now, {number, packet.size, packet.size_probe});
+    if (recovery_.max_datagram() != size_before) {
+        on_size_changed(size_before);
+    }
     if (was_passed) {
         detector_.on_reordered(now, packet);
     }
@@ -326,7 +335,7 @@ void Sender::detect_losses(Time now) {
     const std::uint64_t most_above_floor = std::uint64_t{64} * settings_.window + 1024;
     while (detector_.reorder_deadline().at <= now ||
            window_.next_number() - window_.floor() > most_above_floor) {
-        declare_lost(LossCause::LaterAck);
+        declare_lost(now, LossCause::LaterAck);
     }
     if (window_.in_flight() == 0) {
         unanswered_since_.reset(); // The peer answered for all of them.
@@ -341,14 +350,14 @@ void Sender::on_timeout(Time now) {
     for (std::size_t left = std::min(usual, recovery_.controller->most_resends(silence));
          left > 0 && window_.in_flight() > 0; --left) {
         if (window_.at(window_.floor()).sent + recovery_.rtt.rto() <= now) {
-            declare_lost(LossCause::Timeout);
+            declare_lost(now, LossCause::Timeout);
         }
     }
     probe();
     forget_old_packets(now);
 }
 
-[[gnu::noinline]] void Sender::declare_lost(LossCause cause) {
+[[gnu::noinline]] void Sender::declare_lost(Time now, LossCause cause) {
     assert(window_.in_flight() > 0);
     const std::uint64_t number = window_.floor();
     const SentPacket& packet = window_.at(number);
@@ -365,7 +374,11 @@ void Sender::on_timeout(Time now) {
         lifecycle_.on_goodbye_lost();
     }
     window_.mark_lost(number);
-    recovery_.controller->on_lost(number, packet);
+    // A packet that was too long says nothing of congestion.
+    if (!packet.size_probe && packet.size <= recovery_.max_datagram()) {
+        recovery_.controller->on_lost(number, packet);
+    }
+    tell_size_search_of_loss(now, number);
     hidden_losses_ -= planner_ && hidden_losses_ > -most_hidden_losses ? 1 : 0;
     ++reporter_.stats.packets_lost;
     reporter_.emit(event::PacketLost{number, cause, window_.in_flight()});
@@ -381,6 +394,7 @@ void Sender::abandon_flight() {
     while (window_.in_flight() > 0) {
         window_.mark_lost(window_.floor());
     }
+    recovery_.sizes.on_flight_abandoned();
     unanswered_since_.reset();
     probe_owed_ = false;
     detector_.on_heard();
@@ -419,8 +433,8 @@ void Sender::describe(Stats& stats) const {
     }
     stats.limit = gate_.limit();
     stats.window = std::min(recovery_.controller->window(),
-                            std::uint64_t{settings_.window} * recovery_.max_datagram);
-    stats.max_datagram = recovery_.max_datagram;
+                            std::uint64_t{settings_.window} * recovery_.max_datagram());
+    stats.max_datagram = recovery_.max_datagram();
 }
 
 void Sender::trim(Time now) {

@@ -12,6 +12,7 @@
 namespace taut::detail {
 
 /// The sending half of a connection: what may go now, what was acked, and what was lost.
+/// sender_sizing.cpp has its part in the search for the path's size.
 class Sender {
 public:
     Sender(const Settings& settings, Lifecycle& lifecycle, Outbox& outbox, Reporter& reporter,
@@ -26,6 +27,11 @@ public:
     bool has_repair(Time now);
     bool write_repair(Time now, wire::Writer& out);
     void finish_repair(Time now, std::size_t datagram_size);
+
+    /// A packet of the search for the path's size: how long to make it, or zero for no padding.
+    /// `after_data` says that no data packet can go now.
+    std::optional<std::size_t> size_probe_due(Time now, bool after_data);
+    void finish_size_probe(Time now, std::size_t datagram_size);
 
     /// Whether more data could follow at once.
     bool has_backlog() const { return outbox_.can_write(Gate::all_lanes); }
@@ -86,7 +92,9 @@ private:
     void sample_rtt(Time now, Duration sample);
     void detect_losses(Time now);
     void on_timeout(Time now);
-    void declare_lost(LossCause cause);
+    void declare_lost(Time now, LossCause cause);
+    void tell_size_search_of_loss(Time now, std::uint64_t number);
+    void on_size_changed(std::size_t before);
     void forget_old_packets(Time now);
 
     const Settings& settings_;

@@ -13,10 +13,13 @@ namespace taut::detail {
 class Credit {
 public:
     Credit() = default;
-    Credit(std::uint32_t granted, std::size_t max_message, std::size_t longest_whole)
+    Credit(std::uint32_t granted, std::size_t max_message)
         : granted_(granted), usable_(granted),
-          max_message_(static_cast<std::uint32_t>(max_message)),
-          longest_whole_(static_cast<std::uint32_t>(longest_whole)) {}
+          max_message_(static_cast<std::uint32_t>(max_message)) {}
+
+    void set_longest_whole(std::size_t bytes) {
+        longest_whole_ = static_cast<std::uint32_t>(bytes);
+    }
 
     /// Uses no more than this of what the peer granted.
     void keep_within(std::uint64_t bytes) {

@@ -107,10 +107,9 @@ void Outbox::expire(Time now) {
     }
 }
 
-void Outbox::connect(const wire::Introduction& peer, std::size_t longest_whole) {
+void Outbox::connect(const wire::Introduction& peer) {
     assert(!credit_.in_use());
-    credit_ = Credit(peer.credit, std::min<std::size_t>(peer.max_message, settings_.max_message),
-                     longest_whole);
+    credit_ = Credit(peer.credit, std::min<std::size_t>(peer.max_message, settings_.max_message));
     set_limit(buffer_.limit());
 }
 

@@ -21,7 +21,10 @@ public:
     void expire(Time now);
 
     /// Starts a connection, with the limits that the peer announced.
-    void connect(const wire::Introduction& peer, std::size_t longest_whole);
+    void connect(const wire::Introduction& peer);
+
+    /// Longer messages go in fragments from now on, even those that first went whole.
+    void set_longest_whole(std::size_t bytes) { credit_.set_longest_whole(bytes); }
 
     /// Ends one. If that leaves any outcome unknown, the messages queued behind are dropped, so
     /// that none overtakes a lost one. Otherwise they wait for the next connection.

@@ -236,26 +236,44 @@ bool SendLane::write_resend(wire::Writer& out, Piece& piece, Manifest& manifest)
 }
 
 bool SendLane::resend_messages(wire::Writer& out, Piece& piece, Manifest& manifest) {
-    bool room_left = true;
-    while (room_left && piece.count > 0) {
-        const std::uint64_t first = piece.sequence;
-        RunWriter run(out, lane_, first, manifest);
-        for (bool in_run = true; in_run && piece.count > 0; ++piece.sequence, --piece.count) {
-            const Outgoing* const message = still_wanted(piece.sequence);
-            in_run = message != nullptr;
-            if (in_run && !run.suits(*message)) {
-                break;
-            }
-            room_left = !in_run || run.add(*message);
-            if (!room_left) {
-                break;
-            }
-            if (in_run) {
-                note_carried(*message, true, manifest);
+    for (bool room_left = true; piece.count > 0;) {
+        if (!room_left) {
+            return false;
+        }
+        const Outgoing* const message = still_wanted(piece.sequence);
+        if (message != nullptr && piece.offset == 0 && !credit_.must_fragment(*message)) {
+            room_left = resend_run(out, piece, manifest);
+            continue;
+        }
+        if (message != nullptr) { // The path has narrowed since it went whole.
+            piece.offset += write_fragment(out, *message, {piece.offset, message->size}, manifest);
+            if (piece.offset < message->size) {
+                return false;
             }
         }
-        record({first, run.count(), 0, lane_, Piece::Kind::Messages}, manifest);
+        piece.offset = 0;
+        ++piece.sequence;
+        --piece.count;
     }
+    return true;
+}
+
+bool SendLane::resend_run(wire::Writer& out, Piece& piece, Manifest& manifest) {
+    const std::uint64_t first = piece.sequence;
+    RunWriter run(out, lane_, first, manifest);
+    bool room_left = true;
+    for (; piece.count > 0; ++piece.sequence, --piece.count) {
+        const Outgoing* const message = still_wanted(piece.sequence);
+        if (message == nullptr || !run.suits(*message) || credit_.must_fragment(*message)) {
+            break;
+        }
+        room_left = run.add(*message);
+        if (!room_left) {
+            break;
+        }
+        note_carried(*message, true, manifest);
+    }
+    record({first, run.count(), 0, lane_, Piece::Kind::Messages}, manifest);
     return room_left;
 }
 

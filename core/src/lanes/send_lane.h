@@ -99,6 +99,7 @@ private:
     /// Each of these says whether it finished its work, leaving room for more.
     bool write_resend(wire::Writer& out, Piece& piece, Manifest& manifest);
     bool resend_messages(wire::Writer& out, Piece& piece, Manifest& manifest);
+    bool resend_run(wire::Writer& out, Piece& piece, Manifest& manifest);
     bool resend_fragment(wire::Writer& out, Piece& piece, Manifest& manifest);
     bool write_partial(wire::Writer& out, Manifest& manifest);
     bool write_whole_messages(wire::Writer& out, Manifest& manifest);

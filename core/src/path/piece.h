@@ -10,7 +10,7 @@ struct Piece {
 
     std::uint64_t sequence = 0;
     std::uint32_t count = 0;  ///< Of messages, or of a fragment's bytes.
-    std::uint32_t offset = 0; ///< Of a fragment.
+    std::uint32_t offset = 0; ///< Of a fragment; or how much of the first message is resent.
     wire::Lane lane;
     Kind kind = Kind::Messages;
     bool starts_packet = false; ///< It begins a second copy, which must not travel with the first.

@@ -18,17 +18,26 @@ std::unique_ptr<Controller> make_controller(const Settings& settings, Duration f
 
 Recovery::Recovery(const Settings& settings, Duration first_rtt, std::size_t peer_max_datagram)
     : rtt(first_rtt, settings.rto_floor), pacer(settings),
-      max_datagram(std::min(settings.max_datagram, peer_max_datagram)) {
-    controller = make_controller(settings, first_rtt, max_datagram);
+      sizes(std::min(settings.max_datagram, peer_max_datagram), settings.transport_overhead),
+      longest_agreed(static_cast<std::uint16_t>(sizes.size())) {
+    controller = make_controller(settings, first_rtt, max_datagram());
 }
 
 void Recovery::on_route_changed(const Settings& settings, Duration first_rtt) {
     rtt = RttEstimator(first_rtt, settings.rto_floor);
-    controller = make_controller(settings, first_rtt, max_datagram);
+    controller = make_controller(settings, first_rtt, max_datagram());
+}
+
+void Recovery::set_route_overhead(const Settings& settings, std::size_t bytes) {
+    sizes = SizeSearch(longest_agreed - bytes, settings.transport_overhead + bytes);
+}
+
+void Recovery::on_size_fell(const Settings& settings) {
+    controller = make_controller(settings, rtt.smoothed(), max_datagram());
 }
 
 Controller::Rate Recovery::rate(const Settings& settings) const {
-    const Controller::Rate estimate = controller->rate(rtt, max_datagram);
+    const Controller::Rate estimate = controller->rate(rtt, max_datagram());
     const double cap = static_cast<double>(settings.max_rate.value_or(UINT64_MAX)) / 8;
     const bool is_capped =
         settings.max_rate && (!estimate.is_limit || cap < estimate.bytes_per_second);

@@ -5,6 +5,7 @@
 #include "path/congestion/controller.h"
 #include "path/loss_meter.h"
 #include "path/pacer.h"
+#include "path/size_search.h"
 
 namespace taut::detail {
 
@@ -20,6 +21,15 @@ struct Recovery {
     /// Packets now take another way, of which nothing is known but a round trip.
     void on_route_changed(const Settings& settings, Duration first_rtt);
 
+    /// What the route's header takes of each datagram. The search for a size starts again.
+    void set_route_overhead(const Settings& settings, std::size_t bytes);
+
+    /// What the controller has learnt from a black hole is not about congestion.
+    void on_size_fell(const Settings& settings);
+
+    /// The longest packet to send.
+    std::size_t max_datagram() const { return sizes.size(); }
+
     /// The controller's estimate, or `max_rate` if that is less.
     Controller::Rate rate(const Settings& settings) const;
 
@@ -27,7 +37,8 @@ struct Recovery {
     LossEstimate loss;
     std::unique_ptr<Controller> controller;
     Pacer pacer;
-    std::size_t max_datagram;     ///< The path's MTU, as UDP payload.
+    SizeSearch sizes;
+    std::uint16_t longest_agreed; ///< With the peer, route header included.
     std::optional<Time> last_ack; ///< Of anything new.
 };
 

@@ -27,6 +27,7 @@ struct SentPacket {
     bool background = false; ///< It carries only channels below the top priority.
     bool resend = false;
     bool goodbye = false;
+    bool size_probe = false;
     bool has_messages = false; ///< Or repair for them.
 
     /// What a datagram takes of a link, with about what IP and UDP add.
