@@ -8,7 +8,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(taut_lab STATIC ${sources})
 add_library(taut::lab ALIAS taut_lab)
 taut_target_defaults(taut_lab)
-foreach(folder IN ITEMS engine mesh scenario tcp)
+foreach(folder IN ITEMS engine mesh scenario tcp textbook)
   taut_compile_together(taut_lab src/${folder})
 endforeach()
 target_include_directories(taut_lab

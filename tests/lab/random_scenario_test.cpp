@@ -10,6 +10,9 @@ public:
     explicit Generator(std::uint64_t seed) : random_(seed) {
         scenario_ = {{"seed", seed}, {"durationMs", 3000}, {"actions", Json::array()}};
         scenario_["link"] = link();
+        scenario_.update(
+            draw(R"({"shared": [null, "bottleneck", "channel"], "sampleMs": [null, 250],
+            "lossBy": [null, null, "message"]})"));
         if (random_.chance(0.5)) {
             add_mesh();
         } else {
@@ -42,7 +45,7 @@ private:
     Json link() {
         return draw(R"({"delayMs": [0, 1, 15, 40], "loss": [0, 0.05, 0.3],
             "jitterMs": [null, null, 5], "fadeMs": [null, null, 20], "duplicate": [null, null, 0.1],
-            "corrupt": [null, null, 0.1], "rateMbps": [null, null, 1]})");
+            "corrupt": [null, null, 0.1], "rateMbps": [null, null, 1], "mtu": [null, null, 1500, 576]})");
     }
 
     Json session() {
@@ -50,15 +53,15 @@ private:
             "peerTimeoutMs": [null, 500], "maxDatagram": [null, 900], "maxRateMbps": [null, 2]})");
     }
 
-    Json workload(bool over_tcp) {
+    Json workload(bool has_classes) {
         Json workload = draw(R"({"type": ["stream", "requestReply", "bulk", "live"],
-            "bytes": [4, 512, 3000], "messages": [1, 2, 500], "startMs": [null, 1000]})");
+            "bytes": [4, 512, 3000], "messages": [1, 2, 500], "startMs": [null, 1000], "stopMs": [null, null, 2000]})");
         if (workload["type"] == "stream") {
             workload.update(draw(R"({"perSecond": [1, 50, 1000]})"));
         } else if (workload["type"] == "requestReply") {
             workload["giveUpMs"] = 300;
         }
-        if (!over_tcp) {
+        if (has_classes) {
             workload.update(draw(R"({"class": [0, 1, 2], "channels": [1, 3],
                 "ttlMs": [null, null, 30], "latest": [null, null, true]})"));
         }
@@ -68,29 +71,39 @@ private:
     void add_mesh() {
         nodes_ = parse(R"(["a", "b", "c"])");
         scenario_["mesh"] = {{"nodes", nodes_}};
+        scenario_["mesh"].update(
+            draw(R"({"topology": [null, "chain"], "nat": [null, [{"node": "c"}]]})"));
         scenario_["mesh"]["session"] = session();
         for (const char* name : {"first", "second"}) {
             Json flow = draw(R"({"from": ["a", "c"], "to": ["b"]})");
             flow["name"] = name;
-            flow["workload"] = workload(false);
+            flow["workload"] = workload(true);
             scenario_["flows"].push_back(flow);
         }
     }
 
     void add_pair() {
         nodes_ = parse(R"(["sender", "receiver"])");
-        const bool over_tcp = random_.chance(0.3);
         Json flow = draw(R"({"copies": [1, 3]})");
-        flow["transport"] = over_tcp ? draw(R"({"tuned": [false, true]})") : session();
-        flow["transport"]["type"] = over_tcp ? "tcp" : "taut";
-        flow["workload"] = workload(over_tcp);
+        const std::string type =
+            any_of(parse(R"(["taut", "taut", "tcp", "goBackN", "selectiveRepeat"])"));
+        flow["transport"] = type == "taut" ? session()
+                            : type == "tcp"
+                                ? draw(R"({"tuned": [false, true], "congestion": [null, "reno"]})")
+                                : draw(R"({"sequenceSpace": [null, 1, 3]})");
+        flow["transport"]["type"] = type;
+        flow["workload"] = workload(type == "taut");
         scenario_["flows"].push_back(flow);
+        if (type == "taut" && random_.chance(0.3)) {
+            scenario_["flows"].push_back(
+                {{"name", "rider"}, {"over", type}, {"workload", workload(true)}});
+        }
     }
 
     void add_action() {
         const bool has_mesh = scenario_.contains("mesh");
         Json action = draw(R"({"type": ["send", "link", "partition", "heal", "pause", "crash",
-            "restart", "drop", "join", "leave"]})");
+            "restart", "drop", "join", "leave", "cut", "mend", "move"]})");
         const std::string type = action["type"];
         action["atMs"] = random_.below(2500);
         if (type == "link") {
@@ -99,6 +112,9 @@ private:
             action["nodes"].push_back(any_of(nodes_));
         } else if (type == "drop") {
             action.update(draw(R"({"message": [0, 5], "count": [1, 4]})"));
+        } else if (type == "cut" || type == "mend") {
+            action.update(
+                {{"from", nodes_[0]}, {"to", nodes_[1]}, {"oneWay", random_.chance(0.5)}});
         } else if (type == "join") {
             action["node"] = "late" + std::to_string(scenario_["actions"].size());
         } else if (type != "send" && type != "heal") {

@@ -11,7 +11,7 @@ const schemaAccepts = new Ajv({ strictTypes: false }).compile(schema);
 
 /** The parser's complaints that a schema cannot make, because they concern several values. */
 const beyondSchemas =
-  /million messages|giveUpMs"$|another flow|already has|needs a|no "mesh"|other than "from"|expected ("sender"|a node of|the name of a flow|a packet of)/;
+  /million messages|last channel|as one packet|\.capacity: .*line|giveUpMs"$|another flow|already has|needs a|no "mesh"|other than "from"|expected ("sender"|a node of|the name of a flow|a packet of)/;
 
 function parserComplaint(scenario) {
   try {
@@ -28,13 +28,15 @@ const everything = taut.validate({
   title: "x",
   description: "x",
   durationMs: 1,
-  mesh: { nodes: ["a", "b"] },
-  links: [{ from: "a", to: "b", loss: 0.1 }],
+  mesh: { nodes: ["a", "b"], topology: [["a", "b"]], nat: [{ node: "b" }] },
+  links: [{ from: "a", to: "b", loss: 0.1, capacity: "1" }],
   flows: [
     { name: "one", workload: { type: "requestReply", messages: 1 } },
     { name: "two", transport: { type: "tcp" }, workload: { type: "stream" } },
     { name: "three", from: "a", to: "b", workload: { type: "bulk" } },
     { name: "four", workload: { type: "live" } },
+    { name: "five", over: "one", workload: { type: "stream" } },
+    { name: "six", transport: { type: "goBackN" }, workload: { type: "stream" } },
   ],
   actions: [
     { type: "send", atMs: 1, spreadMs: 1, flow: "four" },
@@ -47,7 +49,9 @@ const everything = taut.validate({
     { type: "leave", node: "a" },
     { type: "join", node: "c", via: "a" },
     { type: "drop", packet: "one:0:sender:receiver:0:0" },
-    { type: "drop", message: 1, from: "sender", count: 2 },
+    { type: "drop", message: 1, from: "sender", nth: 2, count: 2 },
+    { type: "cut", from: "a", to: "b", oneWay: true },
+    { type: "move", node: "a" },
   ],
 });
 

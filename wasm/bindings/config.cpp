@@ -46,6 +46,18 @@ detail::Priorities read_per_channel(Fields& fields, const char* key, const Setti
     return numbers;
 }
 
+double read_choice(Fields& fields, const char* key, const SettingType& type) {
+    const val value = fields.take(key);
+    std::string expected = "one of:";
+    for (std::size_t i = 0; i < type.choices.size(); ++i) {
+        if (value.isString() && value.as<std::string>() == type.choices[i]) {
+            return static_cast<double>(i);
+        }
+        expected += std::string(" ") + type.choices[i];
+    }
+    fields.refuse(key, expected);
+}
+
 /// Reads a key that is present.
 SettingValue read_setting(Fields& fields, const char* key, const SettingType& type) {
     const val value = fields.take(key);
@@ -81,6 +93,8 @@ SettingValue read_setting(Fields& fields, const char* key, const SettingType& ty
     case SettingKind::Text:
         require(value.isString(), "a string");
         return value.as<std::string>();
+    case SettingKind::Choice:
+        return read_choice(fields, key, type);
     case SettingKind::PerChannel:
         break;
     }
@@ -100,6 +114,15 @@ Owner read_settings(Fields fields, Owner owner, bool in_node) {
     return owner;
 }
 
+Config read_config(Fields fields, bool in_node) {
+    const bool has_window = !fields.take("windowPackets").isUndefined();
+    Config config = read_settings(std::move(fields), Config{}, in_node);
+    if (config.congestion == Congestion::Fixed && !has_window) {
+        config.window_pkts = detail::usual_fixed_window;
+    }
+    return config;
+}
+
 SwimConfig read_swim_preset(Fields& fields) {
     std::string chosen = detail::swim_presets().front().key;
     fields.read("preset", chosen);
@@ -116,14 +139,14 @@ SwimConfig read_swim_preset(Fields& fields) {
 } // namespace
 
 Config read_session_config(Fields fields) {
-    return read_settings(std::move(fields), Config{}, false);
+    return read_config(std::move(fields), false);
 }
 
 NodeConfig read_node_config(Fields fields) {
     NodeConfig config;
     fields.read("name", config.name);
     fields.read("metadata", config.metadata);
-    config.session = read_settings(fields.nested("session"), Config{}, true);
+    config.session = read_config(fields.nested("session"), true);
     Fields swim = fields.nested("swim");
     const SwimConfig preset = read_swim_preset(swim);
     config.swim = read_settings(std::move(swim), preset, true);

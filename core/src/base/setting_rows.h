@@ -33,6 +33,10 @@ constexpr SettingType per_channel(double least, double most) {
     return {SettingKind::PerChannel, least, most};
 }
 
+constexpr SettingType choice(std::span<const char* const> names) {
+    return {SettingKind::Choice, 0, static_cast<double>(names.size() - 1), "", 0, names};
+}
+
 template <typename Field>
 concept Number = std::is_arithmetic_v<Field> && !std::same_as<Field, bool>;
 
@@ -40,6 +44,8 @@ template <typename Field>
 SettingValue value_of(const Field& field) {
     if constexpr (Number<Field>) {
         return static_cast<double>(field);
+    } else if constexpr (std::is_enum_v<Field>) {
+        return static_cast<double>(static_cast<int>(field));
     } else if constexpr (std::same_as<Field, Duration>) {
         return static_cast<double>(field.count());
     } else {
@@ -56,6 +62,8 @@ template <typename Field>
 void assign(Field& field, const SettingValue& value) {
     if constexpr (Number<Field>) {
         field = static_cast<Field>(std::get<double>(value));
+    } else if constexpr (std::is_enum_v<Field>) {
+        field = static_cast<Field>(static_cast<int>(std::get<double>(value)));
     } else if constexpr (std::same_as<Field, Duration>) {
         field = Duration(static_cast<Duration::rep>(std::get<double>(value)));
     } else {

@@ -11,6 +11,7 @@ using enum SettingReach;
 
 constexpr double gib = 1 << 30;
 constexpr Duration a_year = 24h * 365;
+constexpr std::array congestion_names{"adaptive", "fixed"};
 
 // clang-format off
 constexpr std::array config_rows{
@@ -35,9 +36,11 @@ constexpr std::array config_rows{
     row<&Config::max_rate>("max_rate", "maxRateMbps", rate(1000),
         Scenarios, "A cap on the sending rate to one peer."),
     row<&Config::priorities>("priorities", "priorities", per_channel(0, 7),
-        JavaScript, "Each step doubles a busy channel's share of the link."),
+        Scenarios, "Each step doubles a busy channel's share of the link."),
     row<&Config::allow_plaintext>("allow_plaintext", "allowPlaintext", flag,
         Native, "Lets unsealed datagrams go to, and come from, other machines."),
+    row<&Config::congestion>("congestion", "congestion", choice(congestion_names),
+        Scenarios, "Whether what is in flight follows the path, or is always the whole window."),
 };
 
 constexpr std::array swim_rows{

@@ -18,6 +18,7 @@ enum class SettingKind : std::uint8_t {
     Rate, ///< Bits per second here; Mbit/s under its `key`, where 0 is none.
     Text,
     PerChannel, ///< A whole number for each channel.
+    Choice,     ///< An enumerator's number here; one of `choices` under its `key`.
 };
 
 /// Who may set it. Each level includes the later ones.
@@ -31,6 +32,8 @@ struct SettingType {
 
     /// A `Node` needs this much, where it is more than `least`.
     double least_in_node = 0;
+
+    std::span<const char* const> choices{};
 
     /// Written so that NaN fails.
     bool allows(double number) const { return number >= least && number <= most; }
@@ -68,6 +71,9 @@ struct SwimPreset {
 
 /// The first is the default.
 std::span<const SwimPreset> swim_presets();
+
+/// The window of `"congestion": "fixed"`, where no `windowPackets` stands beside it.
+inline constexpr std::size_t usual_fixed_window = 64;
 
 /// The most that a rate's `key` takes.
 inline constexpr double most_mbps = 1e9;

@@ -56,6 +56,9 @@ void add_sim(CLI::App& app, Action& action) {
     sim.add_flag("--json", options->json, "Print the report, or a sweep's rows, as JSON");
     auto* check =
         sim.add_flag("--check", options->check, "Only check it, and print it with its defaults");
+    auto* link =
+        sim.add_flag("--link", options->link, "Only print what opens it in the visualizer");
+    add("--capacity", "FILE", options->capacity, "Have the links follow a Mahimahi trace");
     auto* seed = add("--seed", "N", options->seed, "Replace the scenario's seed");
     auto* seeds = add("--seeds", "N", options->seeds, "Sweep this many seeds, and print CSV");
     auto* vary =
@@ -70,6 +73,7 @@ void add_sim(CLI::App& app, Action& action) {
     trace->excludes(seeds, vary);
     pcap->excludes(seeds, vary);
     check->excludes(seed, seeds, vary, trace, pcap);
+    link->excludes(check, seeds, vary, trace, pcap, sim.get_option("--json"));
     sim.callback([&action, options] { action = [options] { return run_sim(*options); }; });
 }
 

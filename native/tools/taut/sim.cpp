@@ -10,7 +10,9 @@
 #include "common/program.h"
 #include "common/progress_bar.h"
 #include "sim_files.h"
+#include "sim_link.h"
 #include "sim_text.h"
+#include "taut/capacity.h"
 #include "taut/lab.h"
 
 namespace taut::tools {
@@ -38,6 +40,19 @@ Json checked_scenario(const std::string& path, const std::string& text) {
     } catch (const lab::InputError& error) {
         throw lab::InputError((path == "-" ? "standard input" : path) + ": " + error.what());
     }
+}
+
+/// The scenario with the trace at `path` in it.
+std::string with_capacity(const std::string& scenario, const std::string& path) {
+    const std::string trace = read_text(path, lab::max_input_bytes);
+    try {
+        Capacity::from_mahimahi(trace);
+    } catch (const std::invalid_argument& error) {
+        throw lab::InputError(path + ": " + error.what());
+    }
+    Json json = Json::parse(scenario);
+    json["link"]["capacity"] = trace;
+    return to_text(json);
 }
 
 void print_warnings(const Json& warnings, const std::string& run = "") {
@@ -195,10 +210,19 @@ void run_once(const SimOptions& options, const std::string& scenario, const std:
 } // namespace
 
 int run_sim(const SimOptions& options) {
-    const std::string text = read_text(options.scenario, lab::max_input_bytes);
-    const Json scenario = checked_scenario(options.scenario, text);
+    std::string text = read_text(options.scenario, lab::max_input_bytes);
+    Json scenario = checked_scenario(options.scenario, text);
+    if (options.capacity) {
+        text = with_capacity(text, *options.capacity);
+        scenario = checked_scenario(options.scenario, text);
+    }
     OutputFile out("-");
-    if (options.check) {
+    if (options.link) {
+        Json linked = Json::parse(text);
+        linked.update(seed_option(options));
+        print_warnings(lab::foresee_warnings(to_text(linked)));
+        out.write(link_to(to_text(linked)) + '\n');
+    } else if (options.check) {
         print_warnings(lab::foresee_warnings(text));
         out.write(to_text(scenario, 2) + '\n');
     } else if (options.seeds || options.vary) {

@@ -10,6 +10,8 @@ struct SimOptions {
     std::string scenario;
     bool json = false;
     bool check = false;
+    bool link = false;
+    std::optional<std::string> capacity;
     std::optional<std::string> seed;
     std::optional<std::string> seeds;
     std::optional<std::string> vary;

@@ -79,7 +79,26 @@ std::string describe_missing(const Json& flow) {
         text += name + " lost or let go of " + flow["missing"]["lost"].dump() +
                 ", which its latencies leave out.\n";
     }
+    if (const Json first = value_at(flow, "/misdelivered/first"); !first.is_null()) {
+        text += name + " made wrong deliveries, " + flow["misdelivered"]["count"].dump() +
+                " in all: at " + seconds_of(first["atMs"]) + " message " + first["message"].dump() +
+                " came in place of " + first["expected"].dump() + ".\n";
+    }
     return text;
+}
+
+/// What the flows met in the link's queue, if there is one.
+std::string format_queues(const Json& flows) {
+    std::vector<Row> rows = {{"queue", "p50 ms", "p99 ms", "max ms", "overflowed", "%"}};
+    for (const Json& flow : flows) {
+        if (flow.contains("queue")) {
+            const Json& queue = flow["queue"];
+            rows.push_back({flow["name"], figure(queue["p50Ms"], 1), figure(queue["p99Ms"], 1),
+                            figure(queue["maxMs"], 1), queue["overflowed"].dump(),
+                            fixed(100 * queue["overflowShare"].get<double>(), 1)});
+        }
+    }
+    return rows.size() > 1 ? format_table(rows) + '\n' : "";
 }
 
 std::string format_flows(const Json& flows) {
@@ -99,8 +118,8 @@ std::string format_flows(const Json& flows) {
                         latency("p50"), latency("p99"), latency("p999"), latency("max"),
                         cell("/wire/ratio", 2), cell("/retransmits", 0), cell("/goodputMbps", 2)});
     }
-    std::string text =
-        format_table(rows) + '\n' + missing + "wire: IP bytes, both ways, per payload byte.";
+    std::string text = format_table(rows) + '\n' + format_queues(flows) + missing +
+                       "wire: IP bytes, both ways, per payload byte.";
     if (std::ranges::any_of(flows, [](const Json& flow) { return flow["transport"] == "tcp"; })) {
         text += " TCP is a model of Linux.";
     }
@@ -175,6 +194,9 @@ constexpr std::array missing_columns = {
     Column{"waiting", "/missing/waiting"},
     Column{"lost", "/missing/lost"},
     Column{"stalled_from", "/stalled/0"},
+    Column{"queue_p50_ms", "/queue/p50Ms"},
+    Column{"overflow_share", "/queue/overflowShare"},
+    Column{"misdelivered", "/misdelivered/count"},
 };
 
 std::string csv_cell(const Json& value) {

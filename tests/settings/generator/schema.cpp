@@ -16,7 +16,14 @@ std::string in_key_unit(SettingKind kind, double number) {
     return writer.take();
 }
 
-std::string default_of(SettingKind kind, const detail::SettingValue& value) {
+std::string default_of(const detail::SettingType& type, const detail::SettingValue& value) {
+    const SettingKind kind = type.kind;
+    if (kind == SettingKind::Choice) {
+        return lab::quote(type.choices[static_cast<std::size_t>(std::get<double>(value))]);
+    }
+    if (kind == SettingKind::PerChannel) {
+        return "[]";
+    }
     if (kind == SettingKind::Flag) {
         return std::get<bool>(value) ? "true" : "false";
     }
@@ -27,6 +34,14 @@ std::string default_of(SettingKind kind, const detail::SettingValue& value) {
 std::string constraints_of(detail::SettingType type) {
     if (type.kind == SettingKind::Flag) {
         return R"("type": "boolean")";
+    }
+    if (type.kind == SettingKind::Choice) {
+        return R"("enum": [)" + choices_of(type, ", ") + "]";
+    }
+    if (type.kind == SettingKind::PerChannel) {
+        type.kind = SettingKind::Whole;
+        return R"("type": "array", "maxItems": )" + std::to_string(channel_count) +
+               R"(, "items": {)" + constraints_of(type) + "}";
     }
     if (type.kind == SettingKind::Rate) {
         type.least = 0;
@@ -51,7 +66,7 @@ std::string definition(const std::string& name, SettingsUse use, std::string pro
         properties += "          \"description\": " + lab::quote(help_of(setting)) + ",\n";
         properties += "          " + constraints_of(lab::type_in_scenario(setting, use));
         if (use != SettingsUse::Swim) { // There the preset gives the defaults.
-            properties += ", \"default\": " + default_of(setting.type.kind, setting.get(defaults));
+            properties += ", \"default\": " + default_of(setting.type, setting.get(defaults));
         }
         properties += "\n        }";
     }

@@ -5,8 +5,10 @@ namespace {
 
 using detail::SettingReach;
 
-const char* type_name(detail::SettingKind kind) {
-    switch (kind) {
+std::string type_name(const detail::SettingType& type) {
+    switch (type.kind) {
+    case detail::SettingKind::Choice:
+        return choices_of(type, " | ");
     case detail::SettingKind::Flag:
         return "boolean";
     case detail::SettingKind::Text:
@@ -23,8 +25,7 @@ std::string declaration(const std::string& heading, SettingReach reach, std::str
     for (const detail::Setting& setting : detail::settings_of(Owner{})) {
         if (setting.reach == reach) {
             members += "  /** " + help_of(setting) + " */\n";
-            members +=
-                std::string("  ") + setting.key + "?: " + type_name(setting.type.kind) + ";\n";
+            members += std::string("  ") + setting.key + "?: " + type_name(setting.type) + ";\n";
         }
     }
     return "\nexport interface " + heading + " {\n" + members + "}\n";

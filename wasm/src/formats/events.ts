@@ -6,7 +6,8 @@ export type Outcome = "delivered" | "dropped" | "unknown";
 export type PeerChange = "connected" | "restarted" | "timedOut" | "closed";
 export type MemberState = "alive" | "suspect" | "dead" | "left";
 export type Belief = MemberState | "unknown";
-export type Fate = "arrives" | "corrupted" | "lost" | "queueFull" | "partitioned" | "dropped";
+export type Fate =
+  "arrives" | "corrupted" | "lost" | "queueFull" | "tooBig" | "partitioned" | "dropped";
 
 export type PacketKind =
   | "hello"
@@ -22,7 +23,10 @@ export type PacketKind =
   | "gossip"
   | "relayAck"
   | "challenge"
-  | "introduce";
+  | "introduce"
+  | "routing"
+  | "check"
+  | "part";
 
 export type TimerName =
   | "handshake"
@@ -40,6 +44,43 @@ export type TimerName =
 /** What decided a timer's length. */
 export type TimerTerm =
   "fixed" | "floor" | "granularity" | "variance" | "nextAck" | "reordering" | "backoff" | "twoRtt";
+
+/** Why a rate changed: for taut, then for Reno and CUBIC, then for BBR alone. */
+export type RateReason =
+  | "starting"
+  | "probing"
+  | "room"
+  | "queue"
+  | "loss"
+  | "noise"
+  | "competing"
+  | "draining"
+  | "slowStart"
+  | "avoidance"
+  | "timeout"
+  | "undo"
+  | "cruising"
+  | "rttProbe";
+
+/** A flow's figures over the last `sampleMs`. */
+export interface Sample {
+  goodputMbps: number;
+  /** IP bytes that its sender offered to the link. */
+  sentMbps: number;
+  /** What the transport thinks that it may send. */
+  rateMbps: number;
+  windowBytes: number;
+  srttMs: number;
+  /** Its packets' mean wait in the link's queue; null if none entered it. */
+  queueMs: number | null;
+  overflowed: number;
+}
+
+export interface Misdelivery {
+  message: number;
+  expected: number;
+  fault: "duplicate" | "outOfOrder";
+}
 
 /** The header, one frame, or the checksum of a datagram. */
 export interface PacketPart {
@@ -76,6 +117,8 @@ interface Packet extends AboutPeer {
   bytes: number;
   fate: Fate;
   arrivesMs: number | null;
+  /** If it waited in the link's queue. */
+  queueMs?: number;
   kind: PacketKind;
   number: number | null;
   messages: { message: number; resent: boolean; flow?: string }[];
@@ -85,10 +128,52 @@ interface Packet extends AboutPeer {
   term?: TimerTerm;
   inFlight: number;
   window: number;
+  /** The textbook's sequence number, as on the wire. */
+  seq?: number;
+  /** On an ack: the textbook's number; for taut the largest `number`, for TCP the last in order. */
+  ack?: number;
+  /** On a textbook's ack, the message whose packet caused it. */
+  answers?: number;
+  /** What a protocol of your own calls it. */
+  label?: string;
+  /** These three on each hop of a relayed packet: its two ends, and all its relays. */
+  origin?: string;
+  target?: string;
+  via?: string[];
   rumours?: { about: string; state: MemberState }[];
   /** With `trace.bytes`. */
   hex?: string;
   parts?: PacketPart[];
+}
+
+interface Received extends AboutPeer {
+  kind: PacketKind;
+  number: number | null;
+  duplicate: boolean;
+  /** These three only for the textbook's protocols. */
+  seq?: number;
+  ack?: number;
+  verdict?: "delivered" | "buffered" | "duplicate" | "discarded" | "accepted" | "ignored";
+}
+
+interface Timer extends AboutPeer {
+  timer: TimerName;
+  term: TimerTerm;
+  /** Selective Repeat's timers each guard one place of the window, and its message. */
+  slot?: number;
+  message?: number;
+}
+
+/** Places count from 0 and do not wrap; on the wire they are taken modulo `space`. */
+interface Window extends AboutPeer {
+  side: "send" | "receive";
+  base: number;
+  /** Only on the sending side. */
+  next?: number;
+  size: number;
+  space: number;
+  /** Beyond `base`: acknowledged, or buffered. */
+  marked: number[];
 }
 
 interface Rtt extends AboutPeer {
@@ -134,7 +219,8 @@ interface EventKeys {
   delivered: AboutMessage & { latencyMs: number };
   outcome: AboutMessage & { outcome: Outcome };
   packet: Packet;
-  received: AboutPeer & { kind: PacketKind; number: number | null; duplicate: boolean };
+  received: Received;
+  unreachable: AboutPeer & { id: string };
   rejected: AboutPeer & { reason: "checksum" | "malformed" | "stranger" | "stale" };
   acked: AboutPeer & { number: number; spurious: boolean; inFlight: number };
   lost: AboutPeer & { number: number; cause: "laterAck" | "timeout"; inFlight: number };
@@ -142,8 +228,12 @@ interface EventKeys {
   repairWasted: AboutPeer & { number: number };
   rtt: Rtt;
   rttSkipped: AboutPeer & { number: number };
-  timer: AboutPeer & { timer: TimerName; deadlineMs: number | null; term: TimerTerm };
-  timerFired: AboutPeer & { timer: TimerName; term: TimerTerm };
+  timer: Timer & { deadlineMs: number | null };
+  timerFired: Timer;
+  window: Window;
+  misdelivered: AtNode & Misdelivery;
+  rate: AboutPeer & { rateMbps: number; windowBytes: number; queueMs: number; reason: RateReason };
+  sample: Timed & Sample & { flow: string };
   peer: AboutPeer & { change: PeerChange };
   member: Verdict;
   probe: Probe & { attempt: number; helpers: number; deadlineMs: number };
@@ -159,8 +249,18 @@ interface EventKeys {
     cause: "probeAnswered" | "helpersSilent" | "accused" | "stalled";
   };
   synced: AboutPeer & { records: number; adopted: number };
+  route: AboutPeer & {
+    via: string[];
+    reason: "silence" | "loss" | "delay" | "shorter" | "moved" | "withdrawn";
+  };
   agreement: Timed & { wrong: number; total: number };
-  action: Timed & { action: Action["type"]; nodes: string[]; loss?: number };
+  action: Timed & {
+    action: Action["type"];
+    nodes: string[];
+    loss?: number;
+    rateMbps?: number;
+    oneWay?: true;
+  };
 }
 
 export type TraceEventType = keyof EventKeys;

@@ -1,7 +1,7 @@
 // What comes out. docs/scenarios.md defines each figure. Later releases may add keys.
 
-import type { TraceEvent } from "./events.js";
-import type { Action, SweepValue, Workload } from "./scenario.js";
+import type { Misdelivery, Sample, TraceEvent } from "./events.js";
+import type { Action, SweepValue, Transport, Workload } from "./scenario.js";
 
 export interface Latency {
   count: number;
@@ -18,7 +18,7 @@ export type Percentile = "p50" | "p90" | "p99" | "p999" | "max";
 
 export interface FlowReport {
   name: string;
-  transport: "taut" | "tcp";
+  transport: NonNullable<Transport["type"]>;
   workload: Workload["type"];
   messages: { sent: number; delivered: number; undelivered: number };
   /** As taut told the senders; zeros for TCP. */
@@ -44,6 +44,22 @@ export interface FlowReport {
   spuriousLosses: number;
   timeouts: number;
   repairSent: number;
+  /** The longest time without a delivery. */
+  longestGapMs: number;
+  /** What its forward packets met. Only where a link has a rate; null times with no packets. */
+  queue?: {
+    p50Ms: number | null;
+    p99Ms: number | null;
+    maxMs: number | null;
+    overflowed: number;
+    overflowShare: number;
+  };
+  /** Only over the mesh: the relays that its data took, in the order of first use. */
+  routes?: { via: string[]; packets: number }[];
+  /** Only for the textbook's protocols. */
+  misdelivered?: { count: number; first: (Misdelivery & { atMs: number }) | null };
+  /** Only with `sampleMs`. */
+  series?: (Sample & { atMs: number })[];
 }
 
 /** The three times count from `atMs`, and are null if agreement or its undoing came first. */

@@ -23,9 +23,17 @@ export interface Link {
   rateMbps?: number;
   /** What may wait for a link with a rate. */
   queueBytes?: number;
+  /** Longer IP packets vanish; 0 is no limit. */
+  mtu?: number;
 }
 
-export interface LinkException extends Link {
+/** A link as a run begins. */
+export interface InitialLink extends Link {
+  /** The text of a trace in Mahimahi's format, which takes the place of `rateMbps`. */
+  capacity?: string;
+}
+
+export interface LinkException extends InitialLink {
   from: string;
   to: string;
 }
@@ -40,17 +48,31 @@ export interface TcpTransport {
   tuned?: boolean;
   /** Without them, Karn's rule applies. */
   timestamps?: boolean;
-  congestion?: "cubic" | "bbr";
+  congestion?: "cubic" | "bbr" | "reno";
   rtoFloorMs?: number;
 }
 
-export type Transport = TautTransport | TcpTransport;
+/** The protocols of Kurose and Ross. Each message is one packet. */
+export interface TextbookTransport {
+  type: "stopAndWait" | "goBackN" | "selectiveRepeat";
+  /** Stop-and-wait takes none. */
+  windowPackets?: number;
+  timeoutMs?: number;
+  /** How many sequence numbers there are. Too few let wrong messages through. */
+  sequenceSpace?: number;
+}
+
+export type Transport = TautTransport | TcpTransport | TextbookTransport;
 
 interface WorkloadBase {
   bytes?: number;
   startMs?: number;
+  /** No message is made from then on; 0 is never. */
+  stopMs?: number;
   messages?: number;
   class?: MessageClass;
+  /** The first of its `channels`. */
+  channel?: number;
   channels?: number;
   ttlMs?: number;
   /** A new message replaces an undelivered one. */
@@ -72,6 +94,8 @@ export interface Flow {
   workload: Workload;
   /** Independent pairs, whose figures are pooled. */
   copies?: number;
+  /** An earlier flow, whose taut connection this one shares. */
+  over?: string;
   from?: string;
   to?: string;
 }
@@ -79,6 +103,9 @@ export interface Flow {
 export interface Mesh {
   /** Names, or a count, which gives `n1`, `n2` and so on. */
   nodes: number | readonly string[];
+  /** Who hears whom. A star's hub is the first node. */
+  topology?: "full" | "chain" | "ring" | "star" | readonly (readonly [string, string])[];
+  nat?: readonly { node: string; type?: "fullCone" | "portRestricted" | "symmetric" }[];
   joinOverMs?: number;
   session?: TautSettings;
   swim?: SwimSettings;
@@ -99,12 +126,13 @@ export type Action = ActionBase &
     | { type: "partition"; nodes: readonly string[] }
     | { type: "heal"; when?: "now" | "suspected" }
     | { type: "pause"; node: string; forMs: number }
-    | { type: "crash" | "restart"; node: string }
+    | { type: "cut" | "mend"; from: string; to: string; oneWay?: boolean }
+    | { type: "crash" | "restart" | "move"; node: string }
     | { type: "join"; node: string; via?: string; flow?: never }
     | { type: "leave"; node: string; flow?: never }
     | { type: "drop"; packet: string; flow?: never }
-    | { type: "drop"; message: number; count?: number; from?: string }
-    | { type: "drop"; from: string; count?: number }
+    | { type: "drop"; message: number; nth?: number; count?: number; from?: string }
+    | { type: "drop"; from: string; nth?: number; count?: number }
   );
 
 export interface Scenario {
@@ -115,8 +143,14 @@ export interface Scenario {
   seed?: number;
   durationMs?: number;
   warmupMs?: number;
-  link?: Link;
+  /** The time between `sample` events, and between the points of each flow's `series`. */
+  sampleMs?: number;
+  link?: InitialLink;
   links?: readonly LinkException[];
+  /** Flows meet one queue in each direction, or take turns on one half-duplex channel. */
+  shared?: "none" | "bottleneck" | "channel";
+  /** With `message`, the same sending of the same message meets the same fate in every flow. */
+  lossBy?: "time" | "message";
   flows?: readonly Flow[];
   mesh?: Mesh;
   actions?: readonly Action[];

@@ -13,6 +13,10 @@ export interface TautSettings {
   maxDatagram?: number;
   /** A cap on the sending rate to one peer. 0 is none. */
   maxRateMbps?: number;
+  /** Each step doubles a busy channel's share of the link. */
+  priorities?: readonly number[];
+  /** Whether what is in flight follows the path, or is always the whole window. */
+  congestion?: "adaptive" | "fixed";
 }
 
 export interface SessionSettings extends TautSettings {
@@ -24,8 +28,6 @@ export interface SessionSettings extends TautSettings {
   sendBuffer?: number;
   /** What the peer may have sent and not yet seen delivered. In bytes. */
   receiveBuffer?: number;
-  /** Each step doubles a busy channel's share of the link. */
-  priorities?: readonly number[];
 }
 
 export interface SwimSettings {

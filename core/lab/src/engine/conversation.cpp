@@ -57,7 +57,7 @@ bool Conversation::pump_requests() {
                sender_.stack()->send(receiver_, {flow_.index, taken_, false}, workload_)) {
             ++taken_;
         }
-        if (next_due_ > now() || !may_make_more() || (bulk && taken_ < made())) {
+        if (next_due_ > now() || !may_make_more() || is_blocked()) {
             return taken_ != before;
         }
         const Time due = bulk ? now() : next_due_;
@@ -76,12 +76,21 @@ bool Conversation::pump_replies() {
 }
 
 Time Conversation::next_deadline(const Host& host) const {
-    const bool blocked = workload_.type == WorkloadType::Bulk && taken_ < made();
-    return &host == &sender_ && may_make_more() && !blocked ? next_due_ : never;
+    if (&host != &sender_ || !may_make_more()) {
+        return never;
+    }
+    return next_due_ <= now() && is_blocked() ? never : next_due_;
 }
 
 bool Conversation::may_make_more() const {
-    return !workload_.messages || made() < *workload_.messages;
+    return (!workload_.messages || made() < *workload_.messages) && now() < workload_.stop;
+}
+
+// Megabytes in the transport's buffer would keep a bulk going long after its `stopMs`.
+bool Conversation::is_blocked() const {
+    return workload_.type == WorkloadType::Bulk &&
+           (taken_ < made() ||
+            (workload_.stop != never && sender_.stack()->is_backlogged(receiver_)));
 }
 
 void Conversation::make(Time due) {
@@ -146,9 +155,17 @@ void Conversation::on_delivered(Tag tag) {
     }
     entry->open = false;
     meter_.count_completed(sample);
+    note_completion();
     if (tag.reply) {
         finish_exchange(tag.number);
     }
+}
+
+void Conversation::note_completion() {
+    if (now() >= meter_.warmup()) {
+        longest_gap_ = std::max(longest_gap_, now() - last_completion_.value_or(now()));
+    }
+    last_completion_ = now();
 }
 
 void Conversation::on_outcome(Tag tag, Outcome outcome) {
@@ -201,18 +218,33 @@ void Conversation::host_stopping(const Host& host) {
     }
 }
 
-void Conversation::collect(std::vector<Sample>& under_way, Counters& counters) const {
+void Conversation::collect(Standing& standing) const {
+    standing.longest_gap = std::max(standing.longest_gap, longest_gap_);
     for (auto number = static_cast<std::uint32_t>(ledger_.first()); number < made(); ++number) {
         const Entry& entry = ledger_[number];
         if (entry.open) {
-            under_way.push_back({now() - entry.due, entry.due, number, sender_.copy()});
+            standing.under_way.push_back({now() - entry.due, entry.due, number, sender_.copy()});
         }
     }
-    counters += past_lives_;
+    // A flow that has stopped for good is in its longest gap.
+    if (!ledger_.empty() && ledger_[made() - 1].open && is_reliable(flow_)) {
+        const Time since = last_completion_.value_or(ledger_[ledger_.first()].due);
+        standing.longest_gap = std::max(standing.longest_gap, now() - since);
+    }
+    standing.counters += past_lives_;
     for (const Host* host : {&sender_, &receiver_}) {
         if (host->stack()) {
-            counters += host->stack()->counters(peer_of(*host));
+            standing.counters += host->stack()->counters(peer_of(*host));
         }
+    }
+}
+
+void Conversation::add_pace(Pace& sum) const {
+    if (sender_.stack()) {
+        const Pace pace = sender_.stack()->pace(receiver_);
+        sum.rate += pace.rate;
+        sum.window += pace.window;
+        sum.srtt += pace.srtt / flow_.copies;
     }
 }
 

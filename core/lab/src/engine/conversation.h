@@ -40,7 +40,10 @@ public:
     void host_started(const Host& host);
     void host_stopping(const Host& host);
 
-    void collect(std::vector<Sample>& under_way, Counters& counters) const;
+    void collect(Standing& standing) const;
+
+    /// Adds this copy's to the flow's.
+    void add_pace(Pace& sum) const;
 
 private:
     struct Entry {
@@ -54,6 +57,8 @@ private:
     bool pump_requests();
     bool pump_replies();
     bool may_make_more() const;
+    bool is_blocked() const;
+    void note_completion();
     void make(Time due);
     void plan_next(Time due);
     Time stream_time(std::uint64_t slot) const;
@@ -82,6 +87,8 @@ private:
     std::uint64_t slot_ = 0; ///< A stream's beat, which goes on while its sender is down.
     Latest<std::uint32_t> replies_;
     Counters past_lives_;
+    std::optional<Time> last_completion_;
+    Duration longest_gap_{};
     bool was_instant_ = false;
 };
 

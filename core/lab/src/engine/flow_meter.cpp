@@ -94,20 +94,55 @@ const Sample* find_latency(const Samples& samples, Duration latency) {
 } // namespace
 
 bool is_reliable(const Flow& flow) {
-    return flow.over_tcp() || flow.workload.cls != Class::Unreliable;
+    return !flow.over_taut() || flow.workload.cls != Class::Unreliable;
 }
+
+FlowMeter::FlowMeter(const Flow& flow, const Scenario& scenario, std::optional<std::size_t> recent)
+    : flow_(flow), warmup_(scenario.warmup), sample_interval_(scenario.sample_interval),
+      recent_(recent), meets_queue_(scenario.link.impairments.rate || scenario.link.capacity) {}
 
 void FlowMeter::count_sent(Time due) {
     ++sent_;
     incomplete_ += due >= warmup_ ? 1 : 0;
 }
 
-void FlowMeter::count_packet(std::size_t bytes) {
-    ++packets_;
-    wire_bytes_ += bytes;
+void FlowMeter::count_packet(const DatagramEvent& event, std::size_t bytes, bool is_forward) {
+    const bool is_warm = event.id.sent >= warmup_;
+    if (is_warm) {
+        ++packets_;
+        wire_bytes_ += bytes;
+    }
+    if (!is_forward) {
+        return;
+    }
+    Series::Interval& interval = series_.interval();
+    interval.sent_bytes += bytes;
+    if (event.fate == Fate::QueueFull) {
+        ++interval.overflowed;
+        if (is_warm) {
+            queue_.count_overflow();
+        }
+    } else if (event.fate != Fate::TooBig && event.fate != Fate::Partitioned) {
+        ++interval.queued;
+        interval.nanoseconds_waited += static_cast<double>(event.queued.count());
+        if (is_warm && meets_queue_) {
+            queue_.count_wait(event.queued);
+        }
+    }
+}
+
+void FlowMeter::count_route(const Names& via) {
+    for (auto& [known, packets] : routes_) {
+        if (known == via) {
+            ++packets;
+            return;
+        }
+    }
+    routes_.emplace_back(via, 1);
 }
 
 void FlowMeter::count_payload(Time now) {
+    series_.interval().payload_bytes += flow_.workload.bytes;
     if (now >= warmup_) {
         payload_bytes_ += flow_.workload.bytes;
         last_payload_ = now;
@@ -126,11 +161,22 @@ void FlowMeter::count_completed(const Sample& sample) {
     }
 }
 
-void FlowMeter::write(JsonWriter& out, Time now, const std::vector<Sample>& under_way,
-                      const Counters& counters) const {
+void FlowMeter::count_misdelivery(const Misdelivery& misdelivery) {
+    if (misdelivered_++ == 0) {
+        first_misdelivery_ = misdelivery;
+    }
+}
+
+void FlowMeter::sample(Trace& trace, const Pace& pace) {
+    const bool keep = !recent_ && trace.now() / sample_interval_ <= max_samples;
+    series_.sample(trace, flow_, sample_interval_, pace, keep);
+}
+
+void FlowMeter::write(JsonWriter& out, Time now, const Standing& standing) const {
+    const auto& [under_way, counters, longest_gap] = standing;
     out.begin_object()
         .field("name", flow_.name)
-        .field("transport", flow_.over_tcp() ? "tcp" : "taut")
+        .field("transport", flow_.transport_name)
         .field("workload", name_of(flow_.workload.type));
     out.key("messages")
         .begin_object()
@@ -146,14 +192,51 @@ void FlowMeter::write(JsonWriter& out, Time now, const std::vector<Sample>& unde
         .end_object();
     write_latency(out, under_way);
     const auto& planned = flow_.workload.messages;
-    const bool finished = planned && sent_ == std::uint64_t{*planned} * flow_.copies &&
-                          (under_way.empty() || !is_reliable(flow_));
+    const bool made_all =
+        now >= flow_.workload.stop || (planned && sent_ == std::uint64_t{*planned} * flow_.copies);
+    const bool finished = made_all && (under_way.empty() || !is_reliable(flow_));
     write_wire(out, finished ? last_payload_ : now);
     out.field("retransmits", counters.retransmits)
         .field("spuriousLosses", counters.spurious)
         .field("timeouts", counters.timeouts)
         .field("repairSent", counters.repair_packets)
-        .end_object();
+        .field("longestGapMs", longest_gap);
+    if (meets_queue_) {
+        queue_.write(out.key("queue"));
+    }
+    if (flow_.over_mesh()) {
+        write_routes(out);
+    }
+    if (flow_.over_textbook()) {
+        write_misdeliveries(out);
+    }
+    if (sample_interval_ > Duration{} && !recent_) {
+        series_.write(out.key("series"));
+    }
+    out.end_object();
+}
+
+void FlowMeter::write_routes(JsonWriter& out) const {
+    out.key("routes").begin_list();
+    for (const auto& [via, packets] : routes_) {
+        out.begin_object().field("via", via).field("packets", packets).end_object();
+    }
+    out.end_list();
+}
+
+void FlowMeter::write_misdeliveries(JsonWriter& out) const {
+    out.key("misdelivered").begin_object().field("count", misdelivered_).key("first");
+    if (misdelivered_ == 0) {
+        out.value(std::nullopt);
+    } else {
+        first_misdelivery_.write(out.begin_object().field("atMs", first_misdelivery_.at));
+        out.end_object();
+    }
+    out.end_object();
+}
+
+void Misdelivery::write(JsonWriter& out) const {
+    out.field("message", message).field("expected", expected).field("fault", fault);
 }
 
 // Leaving out a message that is stuck would flatter a transport that has collapsed. Counting one

@@ -2,7 +2,8 @@
 
 #include <deque>
 
-#include "engine/host.h"
+#include "engine/queue_meter.h"
+#include "engine/series.h"
 
 namespace taut::lab {
 
@@ -13,26 +14,48 @@ struct Sample {
     std::uint32_t copy = 0;
 };
 
+/// What a flow's copies know, and its meter does not.
+struct Standing {
+    std::vector<Sample> under_way; ///< The ages of the messages that are yet to complete.
+    Counters counters;
+    Duration longest_gap{};
+};
+
+/// A message that reached the application again, or out of its turn.
+struct Misdelivery {
+    Time at{};
+    std::uint32_t message = 0;
+    std::uint32_t expected = 0;
+    std::string_view fault;
+
+    void write(JsonWriter& out) const;
+};
+
 /// Whether a message that the network loses is sent again.
 bool is_reliable(const Flow& flow);
 
 /// The figures of one flow, pooled over its copies.
 class FlowMeter {
 public:
-    FlowMeter(const Flow& flow, Duration warmup, std::optional<std::size_t> recent)
-        : flow_(flow), warmup_(warmup), recent_(recent) {}
+    FlowMeter(const Flow& flow, const Scenario& scenario, std::optional<std::size_t> recent);
 
     bool keeps_only_recent() const { return recent_.has_value(); }
 
+    Duration warmup() const { return warmup_; }
+
+    /// From now on the report has `queue`.
+    void expect_queue() { meets_queue_ = true; }
+
     void count_sent(Time due);
     void count_outcome(Outcome outcome) { ++outcomes_[static_cast<std::size_t>(outcome)]; }
-    void count_packet(std::size_t bytes);
+    void count_packet(const DatagramEvent& event, std::size_t bytes, bool is_forward);
+    void count_route(const Names& via);
     void count_payload(Time now);
     void count_completed(const Sample& sample);
+    void count_misdelivery(const Misdelivery& misdelivery);
 
-    /// `under_way` holds the ages of the messages that are yet to complete.
-    void write(JsonWriter& out, Time now, const std::vector<Sample>& under_way,
-               const Counters& counters) const;
+    void sample(Trace& trace, const Pace& pace);
+    void write(JsonWriter& out, Time now, const Standing& standing) const;
 
 private:
     /// Each list is in ascending order.
@@ -47,9 +70,12 @@ private:
     void write_message(JsonWriter& out, Duration latency,
                        const std::vector<Sample>& under_way) const;
     void write_wire(JsonWriter& out, Time end) const;
+    void write_routes(JsonWriter& out) const;
+    void write_misdeliveries(JsonWriter& out) const;
 
     const Flow& flow_;
     Duration warmup_;
+    Duration sample_interval_;
     std::optional<std::size_t> recent_;
     std::deque<Sample> samples_;
     std::uint64_t sent_ = 0;
@@ -61,6 +87,12 @@ private:
     std::uint64_t wire_bytes_ = 0;
     std::uint64_t payload_bytes_ = 0;
     Time last_payload_{};
+    bool meets_queue_ = false;
+    QueueMeter queue_;
+    Series series_;
+    std::vector<std::pair<Names, std::uint64_t>> routes_; ///< Relays, and packets sent by them.
+    std::uint64_t misdelivered_ = 0;
+    Misdelivery first_misdelivery_;
 };
 
 } // namespace taut::lab

@@ -6,6 +6,16 @@
 #include "engine/world.h"
 
 namespace taut::lab {
+namespace {
+
+Place place_of(const Flow* flow, std::string_view node, std::uint32_t copy) {
+    if (!flow) {
+        return {.node = node};
+    }
+    return {flow->name, flow->copies > 1 ? std::optional(copy) : std::nullopt, node};
+}
+
+} // namespace
 
 static_assert(max_messages < (1 << 25) && max_flows <= (1 << 6));
 
@@ -34,10 +44,12 @@ Counters& Counters::operator+=(const Counters& other) {
     return *this;
 }
 
-Host::Host(World& world, std::uint32_t index, std::string name, std::uint32_t copy, Boot boot)
-    : world_(world), index_(index), name_(std::move(name)), copy_(copy),
-      place_(world.place(name_, copy)), address_(World::address_of(index)),
-      transport_(world.net().endpoint(address_)), boot_(std::move(boot)) {}
+Host::Host(World& world, std::uint32_t index, const Flow* flow, std::string name,
+           std::uint32_t copy, Boot boot)
+    : world_(world), index_(index), flow_(flow), over_tcp_(flow && flow->over_tcp()),
+      name_(std::move(name)), copy_(copy), place_(place_of(flow, name_, copy)),
+      address_(World::address_of(index)), transport_(world.net().endpoint(address_)),
+      boot_(std::move(boot)) {}
 
 void Host::start() {
     stop();
@@ -68,6 +80,17 @@ void Host::pause(Duration duration) {
         paused_until_ = std::max(paused_until_.value_or(Time{}), world_.now() + duration);
         world_.wake(*this);
     }
+}
+
+Endpoint Host::present_address() const {
+    return World::address_of(index_, subnet_);
+}
+
+void Host::move() {
+    constexpr std::uint32_t first_subnet = 128; // Above those that a capture gives to flows.
+    constexpr std::uint32_t subnets = 100;
+    subnet_ = subnet_ == 0 ? first_subnet : first_subnet + (subnet_ - first_subnet + 1) % subnets;
+    world_.net().move(address_, present_address());
 }
 
 void Host::step() {

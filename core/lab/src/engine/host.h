@@ -35,7 +35,14 @@ struct Counters {
     Counters& operator+=(const Counters& other);
 };
 
-/// One life of the protocol on a host: a `Session`, a `Node` or the TCP model.
+/// How fast a stack thinks that it may send.
+struct Pace {
+    double rate = 0;          ///< Bits per second.
+    std::uint64_t window = 0; ///< Bytes.
+    Duration srtt{};
+};
+
+/// One life of the protocol on a host: a `Session`, a `Node`, the TCP model or a textbook's.
 class Stack {
 public:
     virtual ~Stack() = default;
@@ -47,6 +54,10 @@ public:
     virtual void flush() = 0;
     virtual std::optional<Time> next_deadline() const = 0;
     virtual Counters counters(const Host& peer) const = 0;
+    virtual Pace pace(const Host& peer) const = 0;
+
+    /// Whether enough waits to be sent that the stack will not run dry before its next step.
+    virtual bool is_backlogged(const Host& /*peer*/) const { return false; }
 
     /// From now on, report what the protocol does. That costs time, so it is asked for.
     virtual void watch() {}
@@ -57,17 +68,39 @@ class Host {
 public:
     using Boot = std::function<std::unique_ptr<Stack>(Host&)>;
 
-    Host(World& world, std::uint32_t index, std::string name, std::uint32_t copy, Boot boot);
+    static constexpr std::size_t ip_header_bytes = 20;
+    static constexpr std::size_t udp_header_bytes = ip_header_bytes + 8;
+
+    /// `flow` is null in the mesh.
+    Host(World& world, std::uint32_t index, const Flow* flow, std::string name, std::uint32_t copy,
+         Boot boot);
     Host(const Host&) = delete;
     Host& operator=(const Host&) = delete;
 
     World& world() const { return world_; }
     std::uint32_t index() const { return index_; }
+    const Flow* flow() const { return flow_; }
     const std::string& name() const { return name_; }
+    std::string_view network_name() const { return flow_ ? flow_->name : mesh_name; }
     std::uint32_t copy() const { return copy_; }
     const Place& place() const { return place_; }
-    const Endpoint& address() const { return address_; }
+    const Endpoint& address() const {
+        return address_;
+    } ///< Its first, by which the network knows it.
+    Endpoint present_address() const;
     UdpTransport& transport() const { return transport_; }
+
+    /// The two ends of a flow's connection are made one after the other.
+    std::uint32_t other_end() const { return index_ ^ 1; }
+
+    /// What the network adds to each of its datagrams: IP's header and, but for TCP, UDP's.
+    std::size_t header_bytes() const { return over_tcp_ ? ip_header_bytes : udp_header_bytes; }
+    bool over_tcp() const { return over_tcp_; }
+
+    /// Whether `action` is for every flow, or for one that this host carries.
+    bool is_concerned_by(const Action& action) const {
+        return !flow_ || action.carrier.value_or(flow_->index) == flow_->index;
+    }
 
     /// Null while the host is down.
     Stack* stack() const { return stack_.get(); }
@@ -76,6 +109,7 @@ public:
     void start();
     void stop();
     void pause(Duration duration);
+    void move();
 
     void step();
     Time next_deadline() const;
@@ -98,10 +132,13 @@ private:
 
     World& world_;
     std::uint32_t index_;
+    const Flow* flow_;
+    bool over_tcp_;
     std::string name_;
     std::uint32_t copy_;
     Place place_;
     Endpoint address_;
+    std::uint32_t subnet_ = 0;
     UdpTransport& transport_;
     Boot boot_;
     std::unique_ptr<Stack> stack_;

@@ -51,6 +51,15 @@ void PeerTrace::timer_fired(std::string_view timer, std::string_view term) const
          [&](JsonWriter& out) { out.field("timer", timer).field("term", term); });
 }
 
+void PeerTrace::rate(const Pace& pace, Duration queue, std::string_view reason) const {
+    emit(EventType::Rate, [&](JsonWriter& out) {
+        out.field("rateMbps", pace.rate / 1e6)
+            .field("windowBytes", pace.window)
+            .field("queueMs", queue)
+            .field("reason", reason);
+    });
+}
+
 void PeerTrace::changed(std::string_view change) const {
     emit(EventType::Peer, [&](JsonWriter& out) { out.field("change", change); });
 }

@@ -5,7 +5,7 @@
 
 namespace taut::lab {
 
-/// The events of one end of a connection. taut and the TCP model both report through it, so their
+/// The events of one end of a connection. Every transport reports through it, so their
 /// events have the same shapes.
 class PeerTrace {
 public:
@@ -20,8 +20,8 @@ public:
     void timer(std::string_view timer, std::optional<Time> deadline, std::string_view term) const;
     void timer_fired(std::string_view timer, std::string_view term) const;
     void changed(std::string_view change) const;
+    void rate(const Pace& pace, Duration queue, std::string_view reason) const;
 
-private:
     template <typename WriteFields>
     void emit(EventType type, const WriteFields& write_fields) const {
         host_->world().trace().emit(type, host_->place(), [&](JsonWriter& out) {
@@ -29,6 +29,7 @@ private:
         });
     }
 
+private:
     const Host* host_;
     const Host* peer_;
 };

@@ -5,6 +5,7 @@
 #include "scenario/warnings.h"
 #include "taut/lab.h"
 #include "tcp/stack.h"
+#include "textbook/stack.h"
 
 namespace taut::lab {
 namespace {
@@ -29,6 +30,9 @@ Host::Boot pair_boot(const Flow& flow) {
             return tcp::make_stack(host, peer_of(host), *config, streams);
         };
     }
+    if (const auto* config = std::get_if<TextbookConfig>(&flow.transport)) {
+        return [=](Host& host) { return textbook::make_stack(host, peer_of(host), *config); };
+    }
     return [=, &flow](Host& host) {
         return make_session_stack(host, peer_of(host), std::get<Config>(flow.transport));
     };
@@ -39,7 +43,7 @@ void check_traced_flows(const Options& options, const Scenario& scenario) {
         return;
     }
     for (const std::string& name : *options.trace->flows) {
-        if (std::ranges::find(scenario.flows, name, &Flow::name) == scenario.flows.end()) {
+        if (!flow_named(scenario, name)) {
             throw InputError("trace.flows: no flow is called " + quote(name.substr(0, 64)));
         }
     }
@@ -79,6 +83,12 @@ public:
         }
         for (const Flow& flow : scenario.flows) {
             add_flow(flow);
+        }
+        for (Host* host : ends_) {
+            host->start();
+        }
+        if (scenario.sample_interval > Duration{}) {
+            next_sample_ = scenario.sample_interval;
         }
         for (const Action& exception : scenario.link_exceptions) {
             apply_to_worlds(exception);
@@ -189,22 +199,38 @@ public:
 
 private:
     void add_flow(const Flow& flow) {
-        FlowMeter& meter = meters_.emplace_back(flow, scenario.warmup, recent);
+        FlowMeter& meter = meters_.emplace_back(flow, scenario, recent);
         if (const auto* route = std::get_if<Route>(&flow.transport)) {
+            flow_worlds_.push_back(mesh);
             conversations_.emplace_back(flow, meter, *mesh->hosts_named(route->from).front(),
                                         *mesh->hosts_named(route->to).front(), message_budget_);
             return;
         }
-        World& world =
-            *worlds.emplace_back(std::make_unique<World>(scenario, &flow, flow.index + 1, trace));
-        for (std::uint32_t copy = 0; copy < flow.copies; ++copy) {
+        World& world = world_for(flow);
+        flow_worlds_.push_back(&world);
+        for (std::uint32_t copy = 0; flow.carrier == flow.index && copy < flow.copies; ++copy) {
             const Host::Boot boot = pair_boot(flow);
-            Host& sender = world.add_host(std::string(sender_name), copy, boot);
-            Host& receiver = world.add_host(std::string(receiver_name), copy, boot);
-            conversations_.emplace_back(flow, meter, sender, receiver, message_budget_);
-            sender.start();
-            receiver.start();
+            ends_.push_back(&world.add_host(&flow, std::string(sender_name), copy, boot));
+            ends_.push_back(&world.add_host(&flow, std::string(receiver_name), copy, boot));
         }
+        for (std::size_t i = 0; i < ends_.size(); i += 2) {
+            if (ends_[i]->flow()->index == flow.carrier) {
+                conversations_.emplace_back(flow, meter, *ends_[i], *ends_[i + 1], message_budget_);
+            }
+        }
+    }
+
+    World& world_for(const Flow& flow) {
+        if (flow.carrier != flow.index) {
+            return *flow_worlds_[flow.carrier];
+        }
+        if (scenario.sharing == Sharing::None || ends_.empty()) {
+            worlds.push_back(std::make_unique<World>(scenario, trace));
+            if (scenario.loses_by_message) {
+                worlds.back()->wiretap().lose_by_message();
+            }
+        }
+        return *worlds.back();
     }
 
     void schedule(Action action) {
@@ -229,7 +255,12 @@ private:
                 next = world.get();
             }
         }
-        if (!pending_.empty() && pending_.begin()->first < end && pending_.begin()->first <= time) {
+        const Time next_action = pending_.empty() ? never : pending_.begin()->first;
+        if (next_sample_ <= sooner(time, next_action)) {
+            take_samples();
+            return true;
+        }
+        if (next_action < end && next_action <= time) {
             const auto entry = pending_.extract(pending_.begin());
             trace.set_now(entry.key());
             apply(entry.mapped());
@@ -240,6 +271,18 @@ private:
             next->run_instant();
         }
         return next != nullptr;
+    }
+
+    /// A sample covers the time before its own, so it comes before all else in its instant.
+    void take_samples() {
+        trace.set_now(std::exchange(next_sample_, next_sample_ + scenario.sample_interval));
+        std::vector<Pace> paces(meters_.size());
+        for (const Conversation& conversation : conversations_) {
+            conversation.add_pace(paces[conversation.flow().index]);
+        }
+        for (std::size_t i = 0; i < meters_.size(); ++i) {
+            meters_[i].sample(trace, paces[i]);
+        }
     }
 
     void apply(const Action& action) {
@@ -269,6 +312,9 @@ private:
     }
 
     void apply_to_worlds(const Action& action) {
+        if (action.link.rate_mbps > 0.0 || action.link.capacity.value_or(nullptr)) {
+            std::ranges::for_each(meters_, &FlowMeter::expect_queue);
+        }
         for (const auto& world : worlds) {
             if (concerns(action, *world)) {
                 world->apply(action);
@@ -277,9 +323,8 @@ private:
     }
 
     bool concerns(const Action& action, const World& world) const {
-        if (action.flow) {
-            const Flow& flow = *std::ranges::find(scenario.flows, *action.flow, &Flow::name);
-            return world.flow() == (flow.over_mesh() ? nullptr : &flow);
+        if (action.carrier) {
+            return flow_worlds_[*action.carrier] == &world;
         }
         return action.nodes.empty() || !world.hosts_named(action.nodes.front()).empty();
     }
@@ -302,17 +347,19 @@ private:
     }
 
     void write_flow(JsonWriter& out, const Flow& flow) const {
-        std::vector<Sample> under_way;
-        Counters counters;
+        Standing standing;
         for (const Conversation& conversation : conversations_) {
             if (&conversation.flow() == &flow) {
-                conversation.collect(under_way, counters);
+                conversation.collect(standing);
             }
         }
-        meters_[flow.index].write(out, trace.now(), under_way, counters);
+        meters_[flow.index].write(out, trace.now(), standing);
     }
 
     std::optional<TraceOptions> traced_;
+    std::vector<World*> flow_worlds_;
+    std::vector<Host*> ends_; ///< Each connection's sender, and then its receiver.
+    Time next_sample_ = never;
     std::deque<FlowMeter> meters_;
     std::deque<Conversation> conversations_;
     std::multimap<Time, Action> pending_;

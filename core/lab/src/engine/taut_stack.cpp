@@ -21,6 +21,11 @@ constexpr std::array timer_names = {"handshake", "retransmit", "reorder", "ack",
                                     "pace",      "repair",     "expiry",  "giveUp", "trim"};
 constexpr std::array timer_terms = {"fixed",   "floor",      "granularity", "variance",
                                     "nextAck", "reordering", "backoff"};
+constexpr std::array rate_reasons = {"starting", "probing", "room",      "queue",
+                                     "loss",     "noise",   "competing", "draining"};
+
+/// What a bulk with a `stopMs` keeps waiting, beyond two round trips.
+constexpr Duration least_backlog = std::chrono::milliseconds(100);
 
 template <typename Map>
 void keep_bounded(Map& map) {
@@ -32,7 +37,7 @@ void keep_bounded(Map& map) {
 class SessionStack final : public TautStack {
 public:
     SessionStack(Host& host, const Host& peer, const Config& config)
-        : TautStack(host, config), session_(host.transport(), peer.address(), config) {
+        : TautStack(host, config), session_(host.transport(), peer.present_address(), config) {
         session_.on_message([this](const Message& message) { on_message(message); });
         session_.on_outcome([this](MessageId id, Outcome outcome) { on_outcome(id, outcome); });
     }
@@ -51,6 +56,8 @@ private:
                         const SendOptions& options) override {
         return session_.send(cls, payload, options);
     }
+
+    Stats stats(const Host&) const override { return session_.stats(); }
 
     Session session_;
 };
@@ -99,6 +106,10 @@ public:
     }
 
     void operator()(const event::PacketReceived& e) const {
+        if (e.number) {
+            std::uint64_t& largest = stack_.largest_received_[peer_.index()];
+            largest = std::max(largest, *e.number);
+        }
         trace_.received(name_in(packet_kinds, e.kind), e.number, e.duplicate);
     }
     void operator()(const event::PacketRejected& e) const {
@@ -118,7 +129,14 @@ public:
         trace_.timer(name_in(timer_names, e.timer), e.deadline, name_in(timer_terms, e.term));
     }
     void operator()(const event::PeerChanged& e) const {
+        if (e.change == PeerEvent::Restarted) {
+            stack_.largest_received_.erase(peer_.index());
+        }
         trace_.changed(name_in(peer_changes, e.change));
+    }
+    void operator()(const event::RateChanged& e) const {
+        trace_.rate({static_cast<double>(e.rate), e.window}, e.queue,
+                    name_in(rate_reasons, e.reason));
     }
     void operator()(const auto&) const {}
 
@@ -137,7 +155,11 @@ private:
         PacketNote note{.kind = name_in(packet_kinds, e.kind),
                         .number = e.number,
                         .in_flight = e.in_flight,
-                        .window = stack_.config_.window_pkts};
+                        .window = stack_.window_packets(peer_)};
+        const auto largest = stack_.largest_received_.find(peer_.index());
+        if (e.kind == PacketKind::Ack && largest != stack_.largest_received_.end()) {
+            note.ack = largest->second;
+        }
         for (const event::Carried& carried : e.messages) {
             if (const Sent* sent = stack_.find_sent(carried.id)) {
                 note.messages.push_back({sent->tag, carried.resent});
@@ -170,7 +192,7 @@ bool TautStack::send(const Host& peer, Tag tag, const Workload& workload) {
     const std::span<std::byte> payload = host_.world().blank_payload(workload.bytes);
     tag.write(payload);
     const SendOptions options{
-        .channel = tag.number % workload.channels,
+        .channel = workload.first_channel + tag.number % workload.channels,
         .ttl = workload.ttl,
         .key = workload.latest ? std::optional<std::uint64_t>(tag.flow) : std::nullopt,
     };
@@ -185,6 +207,24 @@ bool TautStack::send(const Host& peer, Tag tag, const Workload& workload) {
     sent_.add({tag, workload.cls != Class::Unreliable});
     assert(result.id == sent_.end());
     return true;
+}
+
+Pace TautStack::pace(const Host& peer) const {
+    const Stats now = stats(peer);
+    return {static_cast<double>(now.rate), now.window, now.srtt};
+}
+
+bool TautStack::is_backlogged(const Host& peer) const {
+    const Stats now = stats(peer);
+    return now.send_delay > least_backlog + 2 * now.srtt;
+}
+
+std::uint64_t TautStack::window_packets(const Host& peer) const {
+    const Stats now = config_.congestion == Congestion::Fixed ? Stats{} : stats(peer);
+    if (now.max_datagram == 0) {
+        return config_.window_pkts;
+    }
+    return std::clamp<std::uint64_t>(now.window / now.max_datagram, 1, config_.window_pkts);
 }
 
 void TautStack::on_message(const Message& message) const {

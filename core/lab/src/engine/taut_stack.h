@@ -11,12 +11,15 @@ namespace taut::lab {
 class TautStack : public Stack {
 public:
     bool send(const Host& peer, Tag tag, const Workload& workload) final;
+    Pace pace(const Host& peer) const final;
+    bool is_backlogged(const Host& peer) const final;
 
 protected:
     TautStack(Host& host, const Config& config) : host_(host), config_(config) {}
 
     virtual SendResult transmit(const Host& peer, Class cls, ByteSpan payload,
                                 const SendOptions& options) = 0;
+    virtual Stats stats(const Host& peer) const = 0;
 
     Host& host() const { return host_; }
     void on_message(const Message& message) const;
@@ -39,10 +42,13 @@ private:
     /// Ids count from 1. Membership's own messages have id 0, and are not found.
     Sent* find_sent(MessageId id) { return sent_.find(id - 1); }
 
+    std::uint64_t window_packets(const Host& peer) const;
+
     Host& host_;
     const Config& config_;
     Latest<Sent> sent_;
 
+    std::map<std::uint64_t, std::uint64_t> largest_received_; ///< By peer.
     std::optional<Firing> last_firing_;
     std::map<std::pair<std::uint64_t, std::uint32_t>, Resend> losses_; ///< By number and peer.
 };

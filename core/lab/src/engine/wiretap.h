@@ -2,7 +2,8 @@
 
 #include <deque>
 
-#include "engine/host.h"
+#include "engine/drops.h"
+#include "engine/hops.h"
 #include "taut/lab.h"
 
 namespace taut::lab {
@@ -32,59 +33,59 @@ struct PacketNote {
     std::uint64_t in_flight = 0;
     std::uint64_t window = 0;
     std::vector<Rumour> rumours;
+
+    std::optional<std::uint64_t> seq;
+    std::optional<std::uint64_t> ack;
+    std::optional<Tag> answers; ///< The message whose packet a textbook's ack is for.
 };
 
-/// Sees every datagram of a world as it is sent. It counts and hashes it, drops it if an action
-/// says so, and joins its fate to its sender's note to make a `packet` event.
+/// Sees every datagram of a world as it is sent. It counts and hashes it, and joins
+/// its fate to its sender's note to make a `packet` event.
 class Wiretap {
 public:
-    explicit Wiretap(World& world);
+    Wiretap(World& world, const Scenario& scenario);
 
     /// Takes every event of the network but arrivals.
     void on_datagram(const DatagramEvent& event);
 
     bool wants_note(const Host& from) const;
     void note(ByteSpan bytes, PacketNote note);
+
+    /// Null if its sender left none.
+    const PacketNote* note_on(ByteSpan bytes);
     void forget_notes() {
         if (!notes_.empty()) {
             notes_.clear();
         }
     }
 
-    void add_drop(const Action& action);
+    Hops& hops() { return hops_; }
+
+    void add_drop(const Action& action) { drops_.add(action); }
+    void lose_by_message() { drops_.lose_by_message(); }
     void capture(std::shared_ptr<Capture> sink) { capture_ = std::move(sink); }
 
-    std::size_t header_bytes() const { return header_bytes_; }
     std::uint64_t packets() const { return packets_; }
     std::uint64_t warm_bytes() const { return warm_bytes_; }
 
 private:
-    /// The sending host's index and, unless any packet will do, a flow and its message.
-    using DropKey =
-        std::pair<std::uint32_t, std::optional<std::pair<std::uint32_t, std::uint32_t>>>;
-    struct DropRule {
-        std::uint64_t order = 0;
-        std::uint64_t remaining = 0;
-        Effect effect;
-    };
     using Notes = std::deque<std::pair<std::uint64_t, PacketNote>>;
 
+    std::uint64_t key_of(ByteSpan bytes) const {
+        return Digest().add(hops_.packet_in(bytes)).value();
+    }
     Notes::iterator find_note(ByteSpan bytes);
-    void add_rules(const Action& action, const Host& from);
-    void note_named_drops(const DatagramId& id);
-    bool should_drop(const DatagramId& id, ByteSpan bytes);
-    void emit(const DatagramEvent& event, const Host& from, const Host& to);
-    void write_note(JsonWriter& out, const PacketNote& note, const Host& from) const;
-    void write_bytes(JsonWriter& out, ByteSpan bytes) const;
-    Endpoint captured_address(const Host& host) const;
+    PacketNote take_note(const DatagramEvent& event, const std::optional<Journey>& journey);
+    void count(const DatagramEvent& event, const Host& from, const Host& to,
+               const std::optional<Journey>& journey);
+    void emit(const DatagramEvent& event, const Host& from, const Host& to,
+              const std::optional<Journey>& journey);
 
     World& world_;
-    bool tcp_;
-    std::size_t header_bytes_;
-    Notes notes_; ///< By the hash of the packet's bytes.
-    std::multimap<DropKey, DropRule> rules_;
-    std::uint64_t rules_made_ = 0;
-    std::multimap<Time, std::pair<DatagramId, Effect>> named_drops_;
+    Notes notes_;         ///< By the hash of the packet's bytes.
+    Notes relayed_notes_; ///< Of the latest packets that have hops yet to make.
+    Hops hops_;
+    Drops drops_;
     std::shared_ptr<Capture> capture_;
     std::uint64_t packets_ = 0;
     std::uint64_t warm_bytes_ = 0;

@@ -16,7 +16,7 @@ constexpr std::size_t max_steps_in_an_instant = 5'000'000;
 }
 
 bool needs_observers(const Trace& trace) {
-    for (auto type = static_cast<int>(EventType::Packet); type <= static_cast<int>(EventType::Peer);
+    for (auto type = static_cast<int>(EventType::Packet); type <= static_cast<int>(EventType::Rate);
          ++type) {
         if (trace.may_want(static_cast<EventType>(type))) {
             return true;
@@ -27,26 +27,24 @@ bool needs_observers(const Trace& trace) {
 
 } // namespace
 
-World::World(const Scenario& scenario, const Flow* flow, std::uint32_t index, Trace& trace)
-    : flow_(flow), index_(index), warmup_(scenario.warmup), trace_(trace),
-      net_(scenario.seed, scenario.link), link_(scenario.link), wiretap_(*this),
-      watching_(needs_observers(trace)) {
-    link_.overhead = wiretap_.header_bytes();
-    net_.set_default(link_);
+World::World(const Scenario& scenario, Trace& trace)
+    : warmup_(scenario.warmup), trace_(trace), net_(scenario.seed), links_(scenario, *this),
+      wiretap_(*this, scenario), watching_(needs_observers(trace)) {
     net_.tap([this](const DatagramEvent& event) { on_datagram(event); });
 }
 
-Host& World::add_host(std::string name, std::uint32_t copy, Host::Boot boot) {
+Host& World::add_host(const Flow* flow, std::string name, std::uint32_t copy, Host::Boot boot) {
     const auto index = static_cast<std::uint32_t>(hosts_.size());
-    Host& host = hosts_.emplace_back(*this, index, std::move(name), copy, std::move(boot));
+    Host& host = hosts_.emplace_back(*this, index, flow, std::move(name), copy, std::move(boot));
     hosts_by_name_[host.name()].push_back(&host);
     schedules_.push_back({&host});
     alarms_.add_host();
+    links_.add_host(host);
     return host;
 }
 
-Endpoint World::address_of(std::uint32_t host_index) {
-    return {first_address + host_index, host_port};
+Endpoint World::address_of(std::uint32_t host_index, std::uint32_t subnet) {
+    return {first_address + (subnet << 16) + host_index, host_port};
 }
 
 std::uint32_t World::index_at(const Endpoint& address) {
@@ -60,13 +58,6 @@ Host& World::host_at(const Endpoint& address) {
 std::span<Host* const> World::hosts_named(std::string_view name) const {
     const auto found = hosts_by_name_.find(name);
     return found == hosts_by_name_.end() ? std::span<Host* const>() : found->second;
-}
-
-Place World::place(std::string_view node, std::uint32_t copy) const {
-    if (!flow_) {
-        return {.node = node};
-    }
-    return {flow_->name, flow_->copies > 1 ? std::optional(copy) : std::nullopt, node};
 }
 
 void World::wake(std::size_t host_index) {
@@ -132,11 +123,13 @@ void World::apply(const Action& action) {
     catch_up();
     switch (action.type) {
     case ActionType::Link:
-        return change_links(action);
+    case ActionType::Cut:
+    case ActionType::Mend:
+        return links_.change(action);
     case ActionType::Partition:
         return partition(action);
     case ActionType::Heal:
-        return net_.heal();
+        return heal(action);
     case ActionType::Drop:
         if (action.message) {
             watch();
@@ -146,6 +139,9 @@ void World::apply(const Action& action) {
         break;
     }
     for (Host* host : hosts_named(action.nodes.at(0))) {
+        if (!host->is_concerned_by(action)) {
+            continue;
+        }
         if (action.type == ActionType::Pause && host->stack()) {
             host->pause(action.pause);
             action.effect.note();
@@ -153,26 +149,9 @@ void World::apply(const Action& action) {
             host->stop();
         } else if (action.type == ActionType::Restart) {
             host->start();
+        } else if (action.type == ActionType::Move) {
+            host->move();
         }
-    }
-}
-
-void World::change_links(const Action& action) {
-    if (action.nodes.empty()) {
-        action.link.apply_to(link_);
-        net_.set_default(link_);
-        for (auto& [ends, link] : link_exceptions_) {
-            action.link.apply_to(link);
-            net_.set_link(ends.first, ends.second, link);
-        }
-        return;
-    }
-    for (const Host* from : hosts_named(action.nodes[0])) {
-        const Endpoint& to = hosts_named(action.nodes[1])[from->copy()]->address();
-        Impairments& link =
-            link_exceptions_.try_emplace({from->address(), to}, link_).first->second;
-        action.link.apply_to(link);
-        net_.set_link(from->address(), to, link);
     }
 }
 
@@ -180,10 +159,27 @@ void World::partition(const Action& action) {
     std::vector<Endpoint> side;
     for (const std::string& name : action.nodes) {
         for (const Host* host : hosts_named(name)) {
-            side.push_back(host->address());
+            if (host->is_concerned_by(action)) {
+                side.push_back(host->address());
+            }
         }
     }
     net_.partition(side);
+}
+
+// Both ends of a flow on one side are as good as healed, and that leaves other flows cut off.
+void World::heal(const Action& action) {
+    std::vector<Endpoint> side;
+    for (const Host& host : hosts_) {
+        if (host.is_concerned_by(action)) {
+            side.push_back(host.address());
+        }
+    }
+    if (side.size() == hosts_.size()) {
+        net_.heal();
+    } else {
+        net_.partition(side);
+    }
 }
 
 void World::watch() {
@@ -203,6 +199,10 @@ void emit_action(Trace& trace, const Action& action) {
         out.field("action", name_of(action.type)).field("nodes", action.nodes);
         if (action.link.loss) {
             out.field("loss", *action.link.loss);
+        }
+        out.field_if("rateMbps", action.link.rate_mbps);
+        if (action.one_way) {
+            out.field("oneWay", true);
         }
     });
 }

@@ -3,39 +3,40 @@
 #include <deque>
 
 #include "engine/host.h"
+#include "engine/links.h"
 #include "engine/wiretap.h"
 
 namespace taut::lab {
 
-/// One network and its hosts. Each flow has a world of its own, and so has the mesh.
+/// One network and its hosts. The mesh has a world of its own. So has each flow's connection,
+/// unless they are `shared`.
 class World {
 public:
-    /// `flow` is null for the mesh. `index` keeps the worlds' addresses apart in a capture.
-    World(const Scenario& scenario, const Flow* flow, std::uint32_t index, Trace& trace);
+    World(const Scenario& scenario, Trace& trace);
     World(const World&) = delete;
     World& operator=(const World&) = delete;
     virtual ~World() = default;
 
-    const Flow* flow() const { return flow_; }
-    std::string_view name() const { return flow_ ? flow_->name : mesh_name; }
-    std::uint32_t index() const { return index_; }
     Time now() const { return trace_.now(); }
     bool warm() const { return now() >= warmup_; }
     Trace& trace() const { return trace_; }
     SimNet& net() { return net_; }
     Wiretap& wiretap() { return wiretap_; }
     const Wiretap& wiretap() const { return wiretap_; }
+    Links& links() { return links_; }
+    const Links& links() const { return links_; }
     bool watching() const { return watching_; }
 
-    Host& add_host(std::string name, std::uint32_t copy, Host::Boot boot);
+    Host& add_host(const Flow* flow, std::string name, std::uint32_t copy, Host::Boot boot);
     Host& host_at(const Endpoint& address);
     const std::deque<Host>& hosts() const { return hosts_; }
 
-    /// One for each copy of the flow, or none.
+    /// One for each copy of each flow, or none.
     std::span<Host* const> hosts_named(std::string_view name) const;
 
-    static Endpoint address_of(std::uint32_t host_index);
-    Place place(std::string_view node, std::uint32_t copy) const;
+    /// A host has the same last two bytes in every `subnet`, so `host_at` knows it behind a NAT
+    /// too.
+    static Endpoint address_of(std::uint32_t host_index, std::uint32_t subnet = 0);
 
     /// Room to make a message in. The hosts share it, which keeps it in the processor's cache.
     std::span<std::byte> blank_payload(std::size_t size) {
@@ -57,6 +58,9 @@ public:
 
     virtual void host_resumed(const Host& /*host*/) {}
 
+    /// From now on, the stacks report what their protocols do.
+    void watch();
+
 protected:
     /// Brings the network's clock up to the trace's.
     void catch_up();
@@ -71,19 +75,15 @@ private:
     void wake(std::size_t host_index);
     void set_alarm(const Host& host);
     void on_datagram(const DatagramEvent& event);
-    void change_links(const Action& action);
     void partition(const Action& action);
-    void watch();
+    void heal(const Action& action);
 
-    const Flow* flow_;
-    std::uint32_t index_;
     Duration warmup_;
     Trace& trace_;
     SimNet net_;
     Time caught_up_to_{};
     Time last_instant_arrival_ = never; ///< Of a datagram that took no time.
-    Impairments link_;
-    std::map<std::pair<Endpoint, Endpoint>, Impairments> link_exceptions_;
+    Links links_;
     Wiretap wiretap_;
     bool watching_ = false;
     std::vector<std::byte> payload_;

@@ -57,6 +57,12 @@ public:
         return key(name).value(content);
     }
 
+    /// Leaves the key out where there is no value.
+    template <typename T>
+    JsonWriter& field_if(std::string_view name, const std::optional<T>& content) {
+        return content ? field(name, *content) : *this;
+    }
+
     std::string_view text() const { return text_; }
     std::string take() { return std::exchange(text_, {}); }
     void clear() { text_.clear(); }

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/digest.h"
+
 namespace taut::lab {
 
 void Beliefs::add_node() {
-    nodes_.emplace_back();
+    const std::uint64_t recent_islands = nodes_.empty() ? 0 : nodes_.front().recent_islands;
+    nodes_.push_back({.recent_islands = recent_islands});
 }
 
 void Beliefs::start_life(std::size_t node) {
@@ -47,6 +50,14 @@ void Beliefs::heal() {
     recount();
 }
 
+void Beliefs::set_islands(const std::vector<std::uint32_t>& islands) {
+    for (std::size_t i = 0; i < nodes_.size(); ++i) {
+        nodes_[i].island = islands[i];
+        nodes_[i].recent_islands = Digest().add(nodes_[i].recent_islands).add(islands[i]).value();
+    }
+    recount();
+}
+
 Beliefs::Belief Beliefs::belief(std::size_t observer, std::size_t subject) const {
     return cell(observer, subject).belief;
 }
@@ -61,13 +72,15 @@ void Beliefs::learn_life(std::size_t observer, std::size_t subject, bool is_curr
 
 bool Beliefs::is_false_accusation(std::size_t observer, std::size_t subject) const {
     return !nodes_[subject].disturbed &&
-           nodes_[observer].recent_side == nodes_[subject].recent_side;
+           nodes_[observer].recent_side == nodes_[subject].recent_side &&
+           nodes_[observer].recent_islands == nodes_[subject].recent_islands;
 }
 
 void Beliefs::forget_excuses() {
     for (NodeTruth& node : nodes_) {
         node.disturbed = !node.running;
         node.recent_side = node.side;
+        node.recent_islands = node.island;
     }
 }
 

@@ -23,12 +23,20 @@ public:
     void partition(const std::vector<std::size_t>& side);
     void heal();
 
+    /// Numbers each node so that two have the same number where a chain of links joins them.
+    void set_islands(const std::vector<std::uint32_t>& islands);
+
     Belief belief(std::size_t observer, std::size_t subject) const;
     void believe(std::size_t observer, std::size_t subject, Belief belief);
     void learn_life(std::size_t observer, std::size_t subject, bool is_current);
 
     bool running(std::size_t node) const { return nodes_[node].running; }
-    bool separated(std::size_t a, std::size_t b) const { return nodes_[a].side != nodes_[b].side; }
+    bool separated(std::size_t a, std::size_t b) const {
+        return nodes_[a].side != nodes_[b].side || nodes_[a].island != nodes_[b].island;
+    }
+    bool partitioned(std::size_t a, std::size_t b) const {
+        return nodes_[a].side != nodes_[b].side;
+    }
 
     /// Whether nothing has happened since all last agreed that would excuse this accusation.
     bool is_false_accusation(std::size_t observer, std::size_t subject) const;
@@ -47,6 +55,8 @@ private:
         bool disturbed = false;
         std::uint32_t side = 0;
         std::uint32_t recent_side = 0; ///< Outlasts a heal.
+        std::uint32_t island = 0;
+        std::uint64_t recent_islands = 0; ///< A hash of those that it has been on.
         std::vector<Cell> view;
     };
 

@@ -1,5 +1,6 @@
 #include "mesh/mesh.h"
 
+#include "mesh/islands.h"
 #include "mesh/node_stack.h"
 
 namespace taut::lab {
@@ -8,6 +9,9 @@ namespace {
 constexpr std::array verdict_reasons = {"introduced", "rumour", "stateExchange", "probeFailed",
                                         "suspicionExpired"};
 
+constexpr std::uint32_t nat_subnet = 250;
+constexpr std::uint16_t first_nat_port = 40'000;
+
 Node& node_of(const Host& host) {
     return static_cast<NodeStack*>(host.stack())->node();
 }
@@ -15,18 +19,37 @@ Node& node_of(const Host& host) {
 } // namespace
 
 Mesh::Mesh(const Scenario& scenario, Trace& trace)
-    : World(scenario, nullptr, 0, trace), config_(*scenario.mesh), warmup_(scenario.warmup),
+    : World(scenario, trace), config_(*scenario.mesh), warmup_(scenario.warmup),
       next_start_(start_time(0)) {
     for (const std::string& name : config_.nodes) {
         add_node(name);
     }
+    for (const auto& [a, b] : config_.topology.value_or(MeshConfig::Pairs{})) {
+        set_both_ways(hosts()[a], hosts()[b], false);
+    }
+    for (const Host& host : hosts()) {
+        if (const std::optional<NatKind> kind = config_.nats[host.index()]) {
+            const Endpoint::Address outside = address_of(host.index(), nat_subnet).address();
+            net().set_nat(host.address(),
+                          Nat{*kind, Endpoint::from_address(outside, first_nat_port)});
+        }
+    }
 }
 
 void Mesh::add_node(const std::string& name) {
-    add_host(name, 0,
-             [this](Host& host) { return std::make_unique<NodeStack>(host, *this, config_); });
+    const Host& added = add_host(nullptr, name, 0, [this](Host& host) {
+        return std::make_unique<NodeStack>(host, *this, config_);
+    });
     beliefs_.add_node();
     lives_.emplace_back();
+    for (std::size_t other = 0; config_.topology && other < added.index(); ++other) {
+        set_both_ways(hosts()[other], added, true);
+    }
+}
+
+void Mesh::set_both_ways(const Host& a, const Host& b, bool is_cut) {
+    links().set_cut(a, b, is_cut);
+    links().set_cut(b, a, is_cut);
 }
 
 Time Mesh::start_time(std::size_t founder) const {
@@ -41,12 +64,17 @@ Time Mesh::next_time() const {
 
 void Mesh::start_founders() {
     catch_up();
+    bool any_started = false;
     while (next_start_ <= now()) {
         Host& host = node(config_.nodes[founders_started_++]);
         next_start_ = start_time(founders_started_);
         if (!lives_[host.index()] && !stopped_.contains(host.index())) {
-            start(host, host.index() == 0 ? nullptr : &hosts().front());
+            start(host, introducers_of(host, false));
+            any_started = true;
         }
+    }
+    if (any_started) {
+        update_islands();
     }
 }
 
@@ -65,20 +93,70 @@ void Mesh::run_instant() {
     }
 }
 
-void Mesh::start(Host& host, const Host* introducer) {
+void Mesh::start(Host& host, const std::vector<Endpoint>& introducers) {
     beliefs_.start_life(host.index());
     host.start();
     lives_[host.index()] = node_of(host).self().life;
-    if (introducer) {
-        node_of(host).join({introducer->address()});
+    wiretap().hops().add_life(node_of(host).self().life, host);
+    if (!introducers.empty()) {
+        node_of(host).join(introducers);
     }
 }
 
-const Host* Mesh::first_running_besides(const Host& host) const {
-    const auto found = std::ranges::find_if(hosts(), [&](const Host& other) {
-        return &other != &host && beliefs_.running(other.index());
+bool Mesh::is_behind_nat(const Host& host) const {
+    return host.index() < config_.nats.size() && config_.nats[host.index()];
+}
+
+// Where all hear each other, the first will do, and waits to be joined. In a topology only all of
+// a node's neighbours are sure to bring the whole mesh together.
+std::vector<Endpoint> Mesh::introducers_of(const Host& host, bool only_running) const {
+    std::vector<Endpoint> introducers;
+    for (const Host& other : hosts()) {
+        const bool is_self = &other == &host;
+        if (is_behind_nat(other) || links().is_cut(host, other) ||
+            (only_running && (is_self || !beliefs_.running(other.index())))) {
+            continue;
+        }
+        if (!is_self) {
+            introducers.push_back(other.present_address());
+        }
+        if (!config_.topology) {
+            break;
+        }
+    }
+    return introducers;
+}
+
+/// In a topology, a newcomer hears only the node that it joins through.
+void Mesh::join_late(const Action& action, Host& host) {
+    const auto first = std::ranges::find_if(hosts(), [this](const Host& other) {
+        return beliefs_.running(other.index()) && !is_behind_nat(other);
     });
-    return found == hosts().end() ? nullptr : &*found;
+    const Host* via = action.via ? &node(*action.via) : first == hosts().end() ? nullptr : &*first;
+    if (via == nullptr || via == &host) {
+        start(host, {});
+        return;
+    }
+    if (config_.topology) {
+        set_both_ways(host, *via, false);
+    }
+    start(host, {via->present_address()});
+}
+
+void Mesh::update_islands() {
+    if (!links().has_had_cuts()) {
+        return;
+    }
+    std::vector<std::size_t> running;
+    for (const Host& host : hosts()) {
+        if (beliefs_.running(host.index())) {
+            running.push_back(host.index());
+        }
+    }
+    beliefs_.set_islands(
+        find_islands(hosts().size(), running, [this](std::size_t from, std::size_t to) {
+            return !beliefs_.partitioned(from, to) && !links().is_cut(hosts()[from], hosts()[to]);
+        }));
 }
 
 void Mesh::apply(const Action& action) {
@@ -94,23 +172,33 @@ void Mesh::apply(const Action& action) {
     }
     const bool is_fault = action.type == ActionType::Restart
                               ? beliefs_.running(nodes.front())
-                              : action.type != ActionType::Heal && action.type != ActionType::Join;
+                              : action.type != ActionType::Heal &&
+                                    action.type != ActionType::Join &&
+                                    action.type != ActionType::Mend;
     if (action.type == ActionType::Partition) {
         World::apply(action);
         beliefs_.partition(nodes);
     } else if (action.type == ActionType::Heal) {
         World::apply(action);
         beliefs_.heal();
+    } else if (action.type == ActionType::Cut || action.type == ActionType::Mend ||
+               action.type == ActionType::Move) {
+        World::apply(action);
     } else {
         apply_to_node(action, node(action.nodes.front()));
     }
+    update_islands();
     open_change(name_of(action.type), std::move(nodes), is_fault);
     check_agreement();
 }
 
 void Mesh::apply_to_node(const Action& action, Host& host) {
-    if (action.type == ActionType::Join || action.type == ActionType::Restart) {
-        start(host, action.via ? &node(*action.via) : first_running_besides(host));
+    if (action.type == ActionType::Join) {
+        join_late(action, host);
+        return;
+    }
+    if (action.type == ActionType::Restart) {
+        start(host, introducers_of(host, true));
         return;
     }
     if (action.type != ActionType::Pause) {
@@ -128,6 +216,7 @@ void Mesh::apply_to_node(const Action& action, Host& host) {
 void Mesh::host_resumed(const Host& host) {
     if (node_of(host).state() == NodeState::Running) {
         beliefs_.set_running(host.index(), true);
+        update_islands();
         open_change("resume", {host.index()}, false);
     }
 }
@@ -139,7 +228,8 @@ void Mesh::open_change(std::string_view type, std::vector<std::size_t> nodes, bo
         if (type == "heal" || type == "partition") {
             return earlier.type == (type == "heal" ? "partition" : "heal");
         }
-        return earlier.type != "partition" && earlier.nodes == nodes;
+        return type != "move" && earlier.type != "partition" &&
+               std::ranges::is_permutation(earlier.nodes, nodes);
     });
     open_changes_.push_back(changes_.size());
     changes_.push_back({type, std::move(nodes), now(), is_fault});
@@ -218,9 +308,11 @@ Mesh::Change* Mesh::cause_of_silence(std::size_t observer, std::size_t subject) 
         const auto names = [&change](std::size_t node) {
             return std::ranges::find(change.nodes, node) != change.nodes.end();
         };
-        const bool explains = change.type == "partition" ? beliefs_.separated(observer, subject) &&
-                                                               names(observer) != names(subject)
-                                                         : names(subject);
+        const bool is_apart = beliefs_.separated(observer, subject);
+        const bool explains = change.type == "partition"
+                                  ? is_apart && names(observer) != names(subject)
+                              : change.type == "cut" ? is_apart
+                                                     : names(subject);
         if (change.is_fault && explains) {
             return &change;
         }

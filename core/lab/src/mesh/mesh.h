@@ -46,8 +46,12 @@ private:
     Host& node(std::string_view name) const { return *hosts_named(name).front(); }
     Time start_time(std::size_t founder) const;
     void start_founders();
-    void start(Host& host, const Host* introducer);
-    const Host* first_running_besides(const Host& host) const;
+    void set_both_ways(const Host& a, const Host& b, bool is_cut);
+    void start(Host& host, const std::vector<Endpoint>& introducers);
+    bool is_behind_nat(const Host& host) const;
+    std::vector<Endpoint> introducers_of(const Host& host, bool only_running) const;
+    void join_late(const Action& action, Host& host);
+    void update_islands();
     void apply_to_node(const Action& action, Host& host);
     void open_change(std::string_view type, std::vector<std::size_t> nodes, bool is_fault);
     void count_accusation(std::size_t observer, std::size_t subject, const event::Verdict& verdict);

@@ -14,6 +14,7 @@ constexpr std::array probe_results = {"acked", "ackedIndirectly", "ackedByTraffi
 constexpr std::array rumour_effects = {"adopted",   "known",    "stale",
                                        "confirmed", "checking", "refuted"};
 constexpr std::array health_causes = {"probeAnswered", "helpersSilent", "accused", "stalled"};
+constexpr std::array route_reasons = {"silence", "loss", "delay", "shorter", "moved", "withdrawn"};
 
 class MembershipWriter {
 public:
@@ -21,7 +22,14 @@ public:
 
     void operator()(const event::Verdict& e) const { mesh_.on_verdict(host_, e); }
     void operator()(const event::MemberForgotten& e) const { mesh_.on_forgotten(host_, e.member); }
-    void operator()(const event::RouteChanged& /*e*/) const {}
+
+    void operator()(const event::RouteChanged& e) const {
+        emit(EventType::Route, [&](JsonWriter& out) {
+            out.field("peer", e.member)
+                .field("via", Names(e.via.begin(), std::ranges::find(e.via, std::string_view())))
+                .field("reason", name_in(route_reasons, e.reason));
+        });
+    }
 
     void operator()(const event::GossipSent& e) const {
         if (!mesh_.wiretap().wants_note(host_)) {
@@ -150,12 +158,12 @@ void NodeStack::update_tallies() {
 }
 
 void NodeStack::update_tally(const Host& peer) {
-    const Stats stats = node_.stats(peer.name()).value_or(Stats{});
+    const Stats latest = stats(peer);
     Tally& tally = tallies_[peer.index()];
-    if (stats.packets_sent < tally.latest.packets_sent) {
+    if (latest.packets_sent < tally.latest.packets_sent) {
         tally.ended += counters_of(tally.latest);
     }
-    tally.latest = stats;
+    tally.latest = latest;
 }
 
 Counters NodeStack::counters(const Host& peer) const {

@@ -30,6 +30,9 @@ private:
     void update_tally(const Host& peer);
     SendResult transmit(const Host& peer, Class cls, ByteSpan payload,
                         const SendOptions& options) override;
+    Stats stats(const Host& peer) const override {
+        return node_.stats(peer.name()).value_or(Stats{});
+    }
 
     Mesh& mesh_;
     Node node_;

@@ -6,10 +6,12 @@ namespace taut::lab {
 namespace {
 
 const Names event_names = {
-    "message",     "held",   "delivered", "outcome",      "packet",     "received",   "rejected",
-    "acked",       "lost",   "rebuilt",   "repairWasted", "rtt",        "rttSkipped", "timer",
-    "timerFired",  "peer",   "member",    "probe",        "probeEnded", "rumour",     "suspicion",
-    "incarnation", "health", "synced",    "agreement",    "action"};
+    "message",    "held",         "delivered",   "outcome", "packet",       "received",
+    "rejected",   "acked",        "lost",        "rebuilt", "repairWasted", "rtt",
+    "rttSkipped", "timer",        "timerFired",  "window",  "peer",         "rate",
+    "sample",     "misdelivered", "unreachable", "member",  "probe",        "probeEnded",
+    "rumour",     "suspicion",    "incarnation", "health",  "synced",       "route",
+    "agreement",  "action"};
 
 constexpr std::size_t max_events = 2'000'000;
 

@@ -5,10 +5,8 @@
 namespace taut::lab {
 namespace {
 
-const Names action_names = {"send",  "link",    "partition", "heal",  "pause",
-                            "crash", "restart", "join",      "leave", "drop"};
-const Names link_keys = {"delayMs",   "jitterMs", "loss",     "fadeMs",
-                         "duplicate", "corrupt",  "rateMbps", "queueBytes"};
+const Names action_names = {"send", "link",  "partition", "heal", "pause", "crash", "restart",
+                            "join", "leave", "drop",      "cut",  "mend",  "move"};
 
 Names operator+(Names first, const Names& second) {
     first.insert(first.end(), second.begin(), second.end());
@@ -16,9 +14,9 @@ Names operator+(Names first, const Names& second) {
 }
 
 Names action_keys(ActionType type) {
-    const std::array<Names, 10> own = {{
+    const std::array<Names, 13> own = {{
         {"flow"},
-        Names{"flow", "from", "to"} + link_keys,
+        Names{"flow", "from", "to"} + link_keys(),
         {"flow", "nodes"},
         {"flow", "when"},
         {"flow", "node", "forMs"},
@@ -26,38 +24,12 @@ Names action_keys(ActionType type) {
         {"flow", "node"},
         {"node", "via"},
         {"node"},
-        {"flow", "packet", "message", "from", "count"},
+        {"flow", "packet", "message", "from", "nth", "count"},
+        {"flow", "from", "to", "oneWay"},
+        {"flow", "from", "to", "oneWay"},
+        {"flow", "node"},
     }};
     return Names{"type", "atMs", "spreadMs"} + own[static_cast<std::size_t>(type)];
-}
-
-LinkChange read_link_change(const Object& object) {
-    const auto time = [&object](std::string_view key) -> std::optional<Duration> {
-        const auto found = object.find(key);
-        return found ? std::optional(found->time({}, std::chrono::hours(1))) : std::nullopt;
-    };
-    const auto number = [&object](std::string_view key, double most) -> std::optional<double> {
-        const auto found = object.find(key);
-        return found ? std::optional(found->number(0, most)) : std::nullopt;
-    };
-    LinkChange change{
-        .delay = time("delayMs"),
-        .jitter = time("jitterMs"),
-        .loss = number("loss", 1),
-        .fade = time("fadeMs"),
-        .duplicate = number("duplicate", 1),
-        .corrupt = number("corrupt", 1),
-        .rate_mbps = number("rateMbps", 1e6),
-    };
-    if (const auto found = object.find("queueBytes")) {
-        change.queue = static_cast<std::size_t>(found->whole(0, std::uint64_t{1} << 28));
-    }
-    return change;
-}
-
-const Flow* flow_named(const Scenario& scenario, std::string_view name) {
-    const auto found = std::ranges::find(scenario.flows, name, &Flow::name);
-    return found == scenario.flows.end() ? nullptr : &*found;
 }
 
 /// Reads the names in one action, and sees that they all belong to the same network.
@@ -107,8 +79,8 @@ PacketName read_packet_name(const Value& value, const Scenario& scenario) {
         if (name->world == mesh_name) {
             return name->copy == 0 && scenario.mesh_nodes.contains(node);
         }
-        return flow && !flow->over_mesh() && name->copy < flow->copies &&
-               (node == sender_name || node == receiver_name);
+        return flow && !flow->over_mesh() && flow->carrier == flow->index &&
+               name->copy < flow->copies && (node == sender_name || node == receiver_name);
     };
     if (!exists(name->route.from) || !exists(name->route.to)) {
         value.expected("a packet of this scenario's flows and nodes");
@@ -130,6 +102,9 @@ void read_drop(const Object& object, const Scenario& scenario, Action& action) {
     } else if (!action.message) {
         object.fail("a drop needs \"packet\", \"message\" or \"from\"");
     }
+    if (const auto nth = object.find("nth")) {
+        action.nth = nth->whole(1, max_seed);
+    }
     if (const auto count = object.find("count")) {
         action.count = count->whole(1, max_seed);
     }
@@ -144,8 +119,9 @@ void read_join(const Object& object, const Scenario& scenario, Action& action) {
     if (scenario.mesh_nodes.contains(action.nodes[0])) {
         node.fail("the mesh already has this node; \"restart\" brings one back");
     }
-    if (scenario.mesh_nodes.size() >= max_nodes) {
-        node.fail("the mesh would pass the limit of " + std::to_string(max_nodes) + " nodes");
+    const std::size_t most = scenario.wires_each_link() ? max_wired_nodes : max_nodes;
+    if (scenario.mesh_nodes.size() >= most) {
+        node.fail("the mesh would pass the limit of " + std::to_string(most) + " nodes");
     }
     if (const auto via = object.find("via")) {
         action.via = read_mesh_node(*via, scenario);
@@ -181,6 +157,10 @@ void read_own_keys(const Object& object, const Scenario& scenario, Action& actio
             nodes.add_route(object);
         }
         action.link = read_link_change(object);
+        if (action.flow && scenario.sharing != Sharing::None &&
+            (action.link.rate_mbps || action.link.queue)) {
+            object.fail("with \"shared\", the rate and the queue are not one flow's to change");
+        }
         return;
     case ActionType::Partition:
         for (const Value& item : object.require("nodes").items(1, max_nodes)) {
@@ -192,6 +172,11 @@ void read_own_keys(const Object& object, const Scenario& scenario, Action& actio
     case ActionType::Pause:
         action.pause = object.require("forMs").time();
         return nodes.add(object.require("node"));
+    case ActionType::Cut:
+    case ActionType::Mend:
+        action.one_way = object.find("oneWay") && object.require("oneWay").boolean();
+        return nodes.add_route(object);
+    case ActionType::Move:
     case ActionType::Crash:
     case ActionType::Restart:
         return nodes.add(object.require("node"));
@@ -223,33 +208,21 @@ Action read_action(const Object& object, const Scenario& scenario) {
     }
     if (const auto flow = object.find("flow")) {
         action.flow = flow->text();
-        if (!flow_named(scenario, *action.flow)) {
+        const Flow* named = flow_named(scenario, *action.flow);
+        if (!named) {
             flow->expected("the name of a flow");
         }
+        action.carrier = named->carrier;
     }
     read_own_keys(object, scenario, action);
     return action;
 }
 
 Action read_link_exception(const Object& object, const Scenario& scenario) {
-    object.allow(Names{"from", "to"} + link_keys);
+    object.allow(Names{"from", "to", "capacity"} + link_keys());
     Action action{.type = ActionType::Link, .link = read_link_change(object)};
     NodeReader(scenario, action).add_route(object);
     return action;
-}
-
-Impairments read_link(const Object& object) {
-    object.allow(link_keys);
-    Impairments link{.delay = std::chrono::milliseconds(1)};
-    for (const std::string_view key : link_keys) {
-        if (!object.find(key)) {
-            object.note_default(key, key == "delayMs"      ? "1"
-                                     : key == "queueBytes" ? std::to_string(link.queue)
-                                                           : "0");
-        }
-    }
-    read_link_change(object).apply_to(link);
-    return link;
 }
 
 void note_joiner(Scenario& scenario, const Action& action) {

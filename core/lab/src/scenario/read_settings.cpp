@@ -18,6 +18,20 @@ SettingValue rate_from_mbps(const detail::SettingType& type, double mbps) {
     return mbps == 0 ? SettingValue{} : std::max(type.least, std::round(mbps * 1e6));
 }
 
+detail::Priorities read_per_channel(const Object& object, std::string_view key,
+                                    const detail::SettingType& type) {
+    if (!object.find(key)) {
+        object.note_default(key, "[]");
+    }
+    detail::Priorities numbers{};
+    std::size_t channel = 0;
+    for (const Value& item : object.list(key, channel_count)) {
+        numbers.at(channel++) =
+            static_cast<std::uint8_t>(item.whole(0, static_cast<std::uint64_t>(type.most)));
+    }
+    return numbers;
+}
+
 SettingValue read_setting(const Object& object, std::string_view key,
                           const detail::SettingType& type, const SettingValue& fallback) {
     const auto whole = [](double number) { return static_cast<std::uint64_t>(number); };
@@ -29,6 +43,11 @@ SettingValue read_setting(const Object& object, std::string_view key,
         return object.boolean(key, std::get<bool>(fallback));
     case SettingKind::Rate:
         return rate_from_mbps(type, object.number(key, usual / 1e6, 0, detail::most_mbps));
+    case SettingKind::PerChannel:
+        return read_per_channel(object, key, type);
+    case SettingKind::Choice:
+        return static_cast<double>(object.choice(key, static_cast<std::size_t>(usual),
+                                                 Names(type.choices.begin(), type.choices.end())));
     default:
         break;
     }
@@ -83,7 +102,15 @@ detail::SettingType type_in_scenario(const detail::Setting& setting, SettingsUse
 
 Config read_session(const Object& object, SettingsUse use) {
     allow_settings<Config>(object, use == SettingsUse::Flow ? Names{"type"} : Names{});
-    return read_settings(object, use, Config{});
+    // Every window was fixed when the first files were stored, and they have no `congestion`.
+    const auto congestion = object.find("congestion");
+    Config usual;
+    if (congestion ? congestion->to_json() == quote("fixed")
+                   : object.find("windowPackets").has_value()) {
+        usual.congestion = Congestion::Fixed;
+        usual.window_pkts = detail::usual_fixed_window;
+    }
+    return read_settings(object, use, usual);
 }
 
 SwimConfig read_swim(const Object& object) {

@@ -15,9 +15,16 @@ Action read_action(const Object& object, const Scenario& scenario);
 /// Reads an item of `links`, which is a `link` action in all but name.
 Action read_link_exception(const Object& object, const Scenario& scenario);
 
-Impairments read_link(const Object& object);
+/// The keys that a `link` action may change.
+Names link_keys();
+LinkChange read_link_change(const Object& object);
+Link read_link(const Object& object);
+
 Flow read_flow(const Object& object, const Scenario& scenario);
 MeshConfig read_mesh(const Object& object);
+
+/// Null if there is none.
+const Flow* flow_named(const Scenario& scenario, std::string_view name);
 
 /// The name of a new flow or node.
 std::string read_name(const Value& value);

@@ -17,7 +17,10 @@ bool parse_whole(std::string_view text, T& number) {
 
 } // namespace
 
-void LinkChange::apply_to(Impairments& link) const {
+void LinkChange::apply_to(Link& whole) const {
+    whole.mtu = mtu.value_or(whole.mtu);
+    whole.capacity = capacity.value_or(whole.capacity);
+    Impairments& link = whole.impairments;
     link.delay = delay.value_or(link.delay);
     link.jitter = jitter.value_or(link.jitter);
     link.loss = loss.value_or(link.loss);

@@ -8,6 +8,7 @@ namespace taut::lab {
 namespace {
 
 constexpr std::size_t max_warnings = 20;
+constexpr std::size_t tcp_packet = 1500;
 
 std::string in_ms(Time time) {
     return JsonWriter().value(time).take() + " ms";
@@ -92,13 +93,16 @@ void Warnings::check_time(const std::string& path, std::string_view what, Time t
 }
 
 void Warnings::check_links() {
-    const Impairments& link = scenario_.link;
+    const Impairments& link = scenario_.link.impairments;
     bool loses = link.loss > 0;
-    bool has_rate = link.rate.has_value();
+    bool has_rate = link.rate || scenario_.link.capacity;
+    std::size_t mtu = scenario_.link.mtu;
     for (const auto* changes : {&scenario_.link_exceptions, &scenario_.actions}) {
         for (const Action& change : *changes) {
             loses = loses || change.link.loss > 0.0;
-            has_rate = has_rate || change.link.rate_mbps > 0.0;
+            has_rate =
+                has_rate || change.link.rate_mbps > 0.0 || change.link.capacity.value_or(nullptr);
+            mtu = change.link.mtu > 0U && change.link.mtu < tcp_packet ? *change.link.mtu : mtu;
         }
     }
     if (link.fade > Duration{} && !loses) {
@@ -106,6 +110,15 @@ void Warnings::check_links() {
     }
     if (link.queue != Impairments{}.queue && !has_rate) {
         add("link.queueBytes", "no effect, since no link has a \"rateMbps\"");
+    }
+    if (scenario_.sharing != Sharing::None && !has_rate) {
+        add("shared", "no queue forms, since no link has a \"rateMbps\"");
+    }
+    if (link.rate && scenario_.link.capacity) {
+        add("link.rateMbps", "no effect where a link has a \"capacity\"");
+    }
+    if (mtu > 0 && mtu < tcp_packet && std::ranges::any_of(scenario_.flows, &Flow::over_tcp)) {
+        add("mtu", "the TCP model does not search for it, and loses every full segment");
     }
     for (std::size_t i = 0; i < scenario_.link_exceptions.size(); ++i) {
         if (scenario_.link_exceptions[i].link == LinkChange{}) {
@@ -120,12 +133,17 @@ void Warnings::check_flow(const Flow& flow) {
     if (workload.start > Time{}) {
         check_time(path + "startMs", "nothing is sent, since it starts at", workload.start);
     }
+    if (workload.stop <= workload.start) {
+        add(path + "stopMs", "nothing is sent, since it is not after \"startMs\"");
+    }
     const auto only_for_taut = [&](const char* key, bool is_set) {
-        if (is_set && flow.over_tcp()) {
-            add(path + key, "no effect over TCP");
+        if (is_set && !flow.over_taut()) {
+            add(path + key,
+                "no effect over " + std::string(flow.over_tcp() ? "TCP" : flow.transport_name));
         }
     };
     only_for_taut("class", workload.cls != Class::ReliableOrdered);
+    only_for_taut("channel", workload.first_channel != 0);
     only_for_taut("channels", workload.channels != 1);
     only_for_taut("ttlMs", workload.ttl.has_value());
     only_for_taut("latest", workload.latest);

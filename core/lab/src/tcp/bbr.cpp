@@ -41,6 +41,11 @@ public:
 
     bool in_initial_slow_start() const override { return !pipe_is_full_; }
 
+    std::string_view state(Phase /*phase*/) const override {
+        constexpr std::array names = {"starting", "draining", "cruising", "rttProbe"};
+        return names.at(static_cast<std::size_t>(mode_));
+    }
+
     void on_handshake(Duration rtt, Time now) override {
         min_rtt_ = rtt;
         min_rtt_time_ = burst_start_ = now;

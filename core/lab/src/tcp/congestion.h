@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <string_view>
 
 #include "taut/types.h"
 
@@ -52,6 +53,9 @@ public:
     virtual std::optional<double> pacing_rate() const { return std::nullopt; }
     virtual bool in_initial_slow_start() const = 0;
 
+    /// What the window is doing, as a `rate` event's `reason`.
+    virtual std::string_view state(Phase phase) const = 0;
+
     virtual void on_ack(const AckSignal& ack) = 0;
     virtual void on_handshake(Duration /*rtt*/, Time /*now*/) {}
     virtual void on_flight(const Flight& /*flight*/) {}
@@ -80,6 +84,9 @@ inline double in_seconds(Duration duration) {
 
 /// RFC 9438, with proportional rate reduction (RFC 9937).
 std::unique_ptr<Congestion> make_cubic();
+
+/// RFC 5681, with the same recovery as CUBIC's.
+std::unique_ptr<Congestion> make_reno();
 
 /// Version 1, which Linux ships: draft-cardwell-iccrg-bbr-congestion-control-00.
 std::unique_ptr<Congestion> make_bbr();

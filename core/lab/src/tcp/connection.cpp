@@ -25,7 +25,7 @@ Tag tag_at(const Contents& contents, std::uint64_t position) {
 Connection::Connection(Host& host, const Host& peer, const TcpConfig& config,
                        const Streams& streams, Counters& counters)
     : host_(host), peer_(peer), config_(config), is_client_(host.name() == sender_name),
-      client_port_(streams.client_port), message_size_(host.world().flow()->workload.bytes),
+      client_port_(streams.client_port), message_size_(host.flow()->workload.bytes),
       outgoing_(is_client_ ? streams.requests : streams.replies),
       incoming_(is_client_ ? streams.replies : streams.requests), trace_(host, peer),
       sender_(config, trace_, counters), receiver_(config, trace_), handshake_timer_(trace_) {}
@@ -41,7 +41,7 @@ bool Connection::write(Tag tag) {
         return false;
     }
     outgoing_->tags.push_back(tag);
-    if (host_.world().flow()->workload.type != WorkloadType::Bulk) {
+    if (host_.flow()->workload.type != WorkloadType::Bulk) {
         flush();
     }
     return true;
@@ -68,6 +68,10 @@ void Connection::on_segment(const Segment& segment) {
         ++outgoing_->first;
     }
     if (has_data) {
+        if (segment.number && host_.world().watching()) {
+            numbers_.emplace(segment.data.end, *segment.number);
+            numbers_.erase(numbers_.begin(), numbers_.lower_bound(receiver_.received()));
+        }
         on_data(segment.data);
     }
     flush();
@@ -180,6 +184,10 @@ void Connection::send(Segment segment, const std::optional<Resend>& resend) {
                         .resend = resend,
                         .in_flight = sender_.in_flight(),
                         .window = sender_.window()};
+        if (const auto last = numbers_.find(receiver_.received());
+            last != numbers_.end() && note.kind == "ack") {
+            note.ack = last->second;
+        }
         const Range carried = messages_in(segment.data);
         for (std::uint64_t i = carried.begin; i < carried.end; ++i) {
             note.messages.push_back({tag_at(*outgoing_, i), resend.has_value()});

@@ -17,6 +17,8 @@ public:
     std::uint16_t client_port() const { return client_port_; }
     std::optional<Segment> decode(ByteSpan bytes) const;
 
+    const Sender& sender() const { return sender_; }
+
     bool write(Tag tag);
     void on_segment(const Segment& segment);
     void on_tick();
@@ -55,6 +57,10 @@ private:
     std::uint64_t messages_read_ = 0;
     std::vector<std::uint64_t> missing_; ///< Messages that the segment in hand may complete.
     std::vector<std::byte> bytes_;
+
+    /// For display: the numbers of the segments that a cumulative ack may yet end at, by their
+    /// ends.
+    std::map<std::uint64_t, std::uint64_t> numbers_;
 };
 
 } // namespace taut::lab::tcp

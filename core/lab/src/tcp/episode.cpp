@@ -2,12 +2,13 @@
 
 namespace taut::lab::tcp {
 
-void Episode::on_ack(const Ack& ack, std::uint64_t sent, bool has_new_data) {
+bool Episode::on_ack(const Ack& ack, std::uint64_t sent, bool has_new_data) {
     holds_resends_ = false;
     if (phase_ == Phase::Open) {
-        return;
+        return false;
     }
-    if (proves_needless(ack)) {
+    const bool is_needless = proves_needless(ack);
+    if (is_needless) {
         scoreboard_.forget_losses();
         congestion_.on_undo();
         phase_ = Phase::Open;
@@ -19,6 +20,7 @@ void Episode::on_ack(const Ack& ack, std::uint64_t sent, bool has_new_data) {
         doubts_timeout_ = holds_resends_ = has_new_data;
     }
     doubts_timeout_ = doubts_timeout_ && phase_ == Phase::Loss;
+    return is_needless;
 }
 
 bool Episode::proves_needless(const Ack& ack) {

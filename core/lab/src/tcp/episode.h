@@ -25,7 +25,8 @@ public:
     /// Whether new data goes first, to test a timeout.
     bool holds_resends() const { return holds_resends_; }
 
-    void on_ack(const Ack& ack, std::uint64_t sent, bool has_new_data);
+    /// Gives whether a reduction was undone.
+    bool on_ack(const Ack& ack, std::uint64_t sent, bool has_new_data);
 
     /// Gives whether a recovery began.
     bool on_losses(const Scoreboard::Detection& detection, std::uint64_t sent);

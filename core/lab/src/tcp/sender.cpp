@@ -24,11 +24,18 @@ bool reports_duplicate(const Segment& segment) {
                                 blocks[0].end <= blocks[1].end));
 }
 
+std::unique_ptr<Congestion> make_congestion(TcpCongestion kind) {
+    if (kind == TcpCongestion::Bbr) {
+        return make_bbr();
+    }
+    return kind == TcpCongestion::Reno ? make_reno() : make_cubic();
+}
+
 } // namespace
 
 Sender::Sender(const TcpConfig& config, const PeerTrace& trace, Counters& counters)
     : config_(config), trace_(trace), counters_(counters), rtt_(config.rto_floor),
-      scoreboard_(trace), congestion_(config.bbr ? make_bbr() : make_cubic()),
+      scoreboard_(trace), congestion_(make_congestion(config.congestion)),
       episode_(scoreboard_, *congestion_), timer_(trace) {}
 
 bool Sender::write(std::size_t bytes) {
@@ -128,6 +135,19 @@ void Sender::note_flight() {
         {acknowledged_, sent_, scoreboard_.unacknowledged(), in_flight() >= window()});
 }
 
+Pace Sender::pace() const {
+    const std::uint64_t bytes = window() * mss;
+    const double clocked =
+        rtt_.srtt() > Duration{} ? static_cast<double>(bytes) / in_seconds(rtt_.srtt()) : 0;
+    return {8 * congestion_->pacing_rate().value_or(clocked), bytes, rtt_.srtt()};
+}
+
+void Sender::report_rate(std::string_view reason) {
+    if (std::exchange(rate_reason_, reason) != reason) {
+        trace_.rate(pace(), std::max(rtt_.srtt() - rtt_.min_rtt(), Duration{}), reason);
+    }
+}
+
 void Sender::on_handshake(Duration rtt, Time now) {
     add_rtt_sample(rtt);
     congestion_->on_handshake(rtt, now);
@@ -155,7 +175,9 @@ void Sender::on_ack(const Segment& segment, std::optional<Duration> echo_rtt, Ti
     judge_probe(segment, !delivered_.empty());
 
     const auto echo = segment.timestamps ? std::optional(segment.timestamps->echo) : std::nullopt;
-    episode_.on_ack({acknowledged_, advanced, delivered_, echo}, sent_, has_new_data());
+    if (episode_.on_ack({acknowledged_, advanced, delivered_, echo}, sent_, has_new_data())) {
+        report_rate("undo");
+    }
     if (advanced) {
         timeouts_in_a_row_ = 0;
     }
@@ -213,6 +235,7 @@ void Sender::judge_probe(const Segment& segment, bool is_news) {
         probe_.reset();
         congestion_->on_loss();
         congestion_->on_recovered(Phase::Recovery);
+        report_rate(congestion_->state(Phase::Recovery));
     }
 }
 
@@ -265,6 +288,7 @@ void Sender::update_window(bool advanced, std::uint64_t lost, Time now) {
                          .min_rtt = rtt_.min_rtt(),
                          .rtt = latest.resent() ? std::nullopt : std::optional(now - latest.sent),
                          .rate = rate});
+    report_rate(congestion_->state(episode_.phase()));
 }
 
 void Sender::on_tick(Time now) {
@@ -284,6 +308,7 @@ void Sender::on_timeout(Time now) {
     ++counters_.timeouts;
     scoreboard_.on_timeout(now, reordering_allowance(), timer_.term());
     episode_.on_timeout(sent_, timeouts_in_a_row_++ > 0);
+    report_rate("timeout");
     probe_.reset();
     next_paced_ = now;
 

@@ -35,6 +35,10 @@ public:
     std::uint64_t sent() const { return sent_; }
     std::uint64_t in_flight() const { return scoreboard_.in_flight(); }
     std::uint64_t window() const { return congestion_->window(); }
+    Pace pace() const;
+
+    /// Whether more waits than the next round trip can take.
+    bool is_backlogged() const { return written_ - sent_ > 2 * window() * mss; }
 
 private:
     struct Probe {
@@ -48,6 +52,7 @@ private:
     Transmission send_probe(Time now);
     Transmission transmit(Outstanding segment, std::optional<Resend> resend, Time now);
     void note_flight();
+    void report_rate(std::string_view reason);
 
     void sample_rtt(std::size_t cumulative, std::optional<Duration> echo_rtt, Time now);
     void add_rtt_sample(Duration sample);
@@ -87,6 +92,7 @@ private:
     std::uint64_t allowance_steps_ = 1;
     std::uint64_t allowance_round_end_ = 0;
 
+    std::string_view rate_reason_;
     Time next_paced_{};
     bool awaits_pace_ = false;
 };

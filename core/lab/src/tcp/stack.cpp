@@ -51,6 +51,14 @@ public:
 
     Counters counters(const Host&) const override { return counters_; }
 
+    Pace pace(const Host&) const override {
+        return connection_ ? connection_->sender().pace() : Pace{};
+    }
+
+    bool is_backlogged(const Host&) const override {
+        return connection_ && connection_->sender().is_backlogged();
+    }
+
 private:
     void open() { connection_.emplace(host_, peer_, config_, *streams_, counters_); }
 
