@@ -115,7 +115,9 @@ TEST_P(UdpPath, CarriesRunsTooLongForOneCall) {
 }
 
 TEST_P(UdpPath, CarriesTheLargestDatagram) {
-    expect_crossing(numbered({a->max_datagram(), a->max_datagram(), 3}));
+    // Nothing is fragmented, and IPv6's longer header does not fit loopback's MTU with the rest.
+    const std::size_t largest = a->local_endpoint().is_ipv4() ? a->max_datagram() : 65'536 - 48;
+    expect_crossing(numbered({largest, largest, 3}));
 }
 
 TEST_P(UdpPath, HandsOverALongRunThroughASmallBatch) {
