@@ -1,5 +1,7 @@
 #include "support/forger.h"
 
+#include "wire/check_packet.h"
+
 namespace taut::fuzz {
 namespace {
 
@@ -37,7 +39,7 @@ wire::Range range_near(Script& script, std::uint64_t live) {
     return {begin, begin + std::max<std::uint64_t>(counter_near(script, 1), 1)};
 }
 
-void add_ack(Script& script, wire::Writer& out, std::uint64_t next_number) {
+void add_ack(Script& script, wire::Writer& out, std::uint64_t next_number, std::uint16_t arrived) {
     std::vector<wire::Range> ranges;
     std::uint64_t end = counter_near(script, one_less(next_number)) + 1;
     for (std::size_t left = 1 + script.below(4); left > 0 && end > 0; --left) {
@@ -45,7 +47,8 @@ void add_ack(Script& script, wire::Writer& out, std::uint64_t next_number) {
         ranges.push_back({begin, end});
         end = begin - std::min(begin, 1 + counter_near(script, 0));
     }
-    wire::write_ack(out, ranges, counter_near(script, 0));
+    const std::uint64_t delay = counter_near(script, 0);
+    wire::write_ack(out, ranges, delay, static_cast<std::uint16_t>(script.near(arrived, UINT16_MAX)));
 }
 
 void add_messages(Script& script, wire::Writer& out, wire::Lane lane, std::uint64_t next_sequence) {
@@ -94,6 +97,7 @@ wire::Introduction introduction_near(Script& script, wire::Introduction live) {
     live.max_message = word_near(script, live.max_message);
     live.credit = word_near(script, live.credit);
     live.max_datagram = script.pick<std::uint16_t>({live.max_datagram, 128, 150, UINT16_MAX});
+    live.features = word_near(script, live.features);
     return live;
 }
 
@@ -133,6 +137,8 @@ void Forger::Line::watch_frames(ByteSpan frames) {
             next_sequence[lane.index()] = part->sequence + 1;
             fragment = {lane, part->sequence, part->message_size,
                         part->offset + part->bytes.size()};
+        } else if (const auto* ack = std::get_if<wire::Ack>(&frame)) {
+            arrived = ack->arrived;
         }
     }
 }
@@ -150,6 +156,8 @@ void Forger::watch(const Route& route, ByteSpan body) {
         } else {
             stamps_[gossip.header.from] = gossip.header.stamp;
         }
+    } else if (const auto check = wire::read_check(body)) {
+        nonces_[route.from] = check->nonce;
     } else if (const auto packet = wire::read_packet(body)) {
         const wire::Header& header = packet->header;
         line.token = header.has_frames() ? header.token : line.token;
@@ -182,6 +190,8 @@ wire::Header Forger::draw_header(Script& script, const Line& ours, const Line& t
         header.to_life = script.pick<wire::Life>(
             {theirs.introduction.life, theirs.gossip.from, 0, header.introduction.life});
         header.timestamp = word_near(script, ours.timestamp);
+        header.clock.age_us = script.near(0, wire::max_microseconds);
+        header.attachment = ByteSpan(zeros).first(script.near(0, 100));
     }
     header.number = counter_near(script, ours.next_number);
     header.floor = script.near(ours.floor, header.number);
@@ -190,7 +200,7 @@ wire::Header Forger::draw_header(Script& script, const Line& ours, const Line& t
 
 void Forger::add_frame(Script& script, wire::Writer& out, const Line& ours, const Line& theirs,
                        ByteSpan table) {
-    const auto type = static_cast<FrameType>(script.below(std::size_t(FrameType::Repair) + 1));
+    const auto type = static_cast<FrameType>(script.below(std::size_t(FrameType::Patience) + 1));
     const bool answers = type == FrameType::Delivered || type == FrameType::Dropped;
     const Line& line = answers ? theirs : ours;
     const wire::Lane lane = type == FrameType::Messages ? lane_near(script, line.lane)
@@ -204,7 +214,7 @@ void Forger::add_frame(Script& script, wire::Writer& out, const Line& ours, cons
     case FrameType::Ping:
         return add(wire::Ping{});
     case FrameType::Ack:
-        return add_ack(script, out, theirs.next_number);
+        return add_ack(script, out, theirs.next_number, ours.arrived);
     case FrameType::Delivered:
         return add(wire::Delivered{lane, counter_near(script, next)});
     case FrameType::Dropped:
@@ -223,6 +233,8 @@ void Forger::add_frame(Script& script, wire::Writer& out, const Line& ours, cons
         return add(loss_report_near(script, theirs.next_number));
     case FrameType::Repair:
         return add_repair(script, out);
+    case FrameType::Patience:
+        return add(wire::Patience{script.byte()});
     default:
         const wire::Lane reserved(wire::reserved_channel, Class::ReliableUnordered);
         const std::uint64_t sequence = counter_near(script, ours.next_sequence[reserved.index()]);
@@ -260,6 +272,9 @@ Bytes Forger::gossip_packet(Script& script, const Route& route, membership::Goss
     header.target = header.target != 0 ? header.target : theirs.gossip.target;
     header.digest = word_near(script, theirs.gossip.digest);
     header.cookie = word_near(script, theirs.cookie);
+    if ((repeats_stamp || header.kind == GossipKind::News) && script.one_in(2)) {
+        header.seen = script.pick({route.to, route.from, Endpoint(9, 9), Endpoint()});
+    }
     Bytes buffer(longest_forgery);
     wire::Writer out(buffer);
     write_header(out, header);
@@ -268,6 +283,15 @@ Bytes Forger::gossip_packet(Script& script, const Route& route, membership::Goss
             write_record(out, record);
         }
     }
+    return copy_of(out.written());
+}
+
+Bytes Forger::check_packet(Script& script, const Route& route) {
+    Bytes buffer(longest_forgery);
+    wire::Writer out(buffer);
+    wire::write_packet(out, wire::Check{word_near(script, lines_[route].token),
+                                        script.near(nonces_[route.to], UINT64_MAX),
+                                        !script.one_in(2)});
     return copy_of(out.written());
 }
 

@@ -36,6 +36,9 @@ public:
     Bytes gossip_packet(Script& script, const Route& route, membership::GossipHeader header,
                         std::span<const membership::Record> records);
 
+    /// Answers the receiver's last check of an address, or makes one.
+    Bytes check_packet(Script& script, const Route& route);
+
     /// An earlier packet of this route, perhaps with a few bytes changed.
     Bytes replay(Script& script, const Route& route);
 
@@ -47,6 +50,7 @@ private:
         wire::Timestamp timestamp = 0;
         std::uint64_t next_number = 0;
         std::uint64_t floor = 0;
+        std::uint16_t arrived = 0;
         std::array<std::uint64_t, wire::Lane::count> next_sequence{};
         wire::Lane lane{0, Class::ReliableOrdered};
         wire::Fragment fragment{.message_size = 64};
@@ -65,6 +69,7 @@ private:
 
     std::map<Route, Line> lines_;
     std::map<wire::Life, membership::Stamp> stamps_;
+    std::map<Endpoint, std::uint64_t> nonces_;
 };
 
 } // namespace taut::fuzz

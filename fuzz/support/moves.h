@@ -22,6 +22,7 @@ enum class Move : std::uint8_t {
     React,  ///< Changes what the host's handlers do.
     Stop,   ///< Closes, aborts or restarts the host.
     Own,    ///< Whatever only this target can do.
+    Routing, ///< Hands over a packet of routes, or one that has come another way.
     Count,
 };
 

@@ -6,6 +6,7 @@
 #include "support/arena.h"
 #include "support/forger.h"
 #include "support/moves.h"
+#include "support/route_forger.h"
 
 namespace taut::fuzz {
 
@@ -46,6 +47,7 @@ protected:
         arena_.net.tap([this](const DatagramEvent& event) {
             if (event.fate != Fate::Arrived) {
                 forger_.watch({event.id.from, event.id.to}, body_of(event.bytes));
+                route_forger_.watch(body_of(event.bytes));
             }
         });
     }
@@ -57,6 +59,7 @@ protected:
     virtual bool has_stopped(const Host& host) const = 0;
     virtual Bytes forge(Script& script, const Route& route) = 0;
     virtual void own_move(Script& script, Host& host, const Route& route) = 0;
+    virtual void forge_routing(Script& script, Host& host, const Route& route) = 0;
     virtual void check(const Host& host) const = 0;
 
     /// The host takes the next address. Any that are left over belong to nobody.
@@ -100,6 +103,7 @@ protected:
 
     void hand_over(Host& host, const Route& route, ByteSpan body) {
         forger_.watch(route, body);
+        route_forger_.watch(body);
         host.socket.inject(route.from, body);
         arena_.run(Duration::zero());
     }
@@ -107,6 +111,7 @@ protected:
     std::vector<Endpoint> addresses_;
     Arena arena_;
     Forger forger_;
+    RouteForger route_forger_;
     std::deque<Host> hosts_;
 
 private:
@@ -145,6 +150,8 @@ private:
             return hand_over(host, route, forger_.packet_around(script.take(SIZE_MAX), route));
         case Move::Replay:
             return hand_over(host, route, forger_.replay(script, route));
+        case Move::Routing:
+            return forge_routing(script, host, route);
         case Move::Link:
             return change_link(script, host, route);
         case Move::Call:
@@ -191,13 +198,28 @@ private:
             return;
         case 3:
             return net.advance(script.pick<Duration>({100ms, 3s, 1min, 2h})); // Everyone stalls.
+        case 4:
+            return change_address(script, route.to);
         default:
             const Impairments link{.loss = script.pick({0.0, 0.1, 0.3, 1.0}),
                                    .delay = script.pick<Duration>({5ms, 0ms, 20ms, 400ms}),
                                    .jitter = script.pick<Duration>({0ms, 0ms, 5ms}),
-                                   .dup = script.pick({0.0, 0.0, 0.3})};
+                                   .dup = script.pick({0.0, 0.0, 0.3}),
+.rate = script.pick<std::optional<std::uint64_t>>({{}, {}, 9600, 1'000'000}),
+.queue = 5000,
+.mtu = script.pick<std::optional<std::size_t>>({{}, {}, 548, 100}),
+.bottleneck = script.pick({0U, 1U})};
             return script.one_in(4) ? net.set_link(route.from, route.to, link)
                                     : net.set_default(link);
+        }
+    }
+
+    void change_address(Script& script, const Endpoint& name) {
+        const Endpoint fresh(0xc0a80000 + ++addresses_used_, 7000);
+        if (script.one_in(2)) {
+            arena_.net.set_nat(name, Nat{static_cast<NatKind>(script.below(3)), fresh});
+        } else {
+            arena_.net.move(name, fresh);
         }
     }
 
@@ -228,6 +250,7 @@ private:
     std::vector<Script> played_;
     Offer last_offer_;
     std::size_t memory_bound_ = 0;
+    std::uint32_t addresses_used_ = 0;
 };
 
 } // namespace taut::fuzz

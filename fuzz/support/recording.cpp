@@ -6,7 +6,7 @@
 #include "taut/node.h"
 #include "taut/session.h"
 #include "taut/sim_net.h"
-#include "wire/envelope.h"
+#include "wire/routing_packet.h"
 
 namespace taut::fuzz {
 namespace {
@@ -44,6 +44,13 @@ void run_recorded_mesh(SimNet& net) {
         send_recorded_message(round % 4 == 0 ? third : second, round);
         run(5ms);
     }
+    net.set_link(second_address, third_address, {.loss = 1});
+    net.set_link(first_address, second_address, {.delay = 10ms, .rate = 64'000, .mtu = 548});
+    first->set_metadata(std::string(max_metadata_size, 'm'));
+    for (unsigned round = 0; round < 30; ++round) {
+        send_recorded_message(second, round);
+        run(100ms);
+    }
     net.partition({third_address});
     run(12s);
     net.heal();
@@ -53,6 +60,21 @@ void run_recorded_mesh(SimNet& net) {
     run(5s);
     second.leave();
     run(3s);
+}
+
+/// A fast stream with a thin way back, whose sender changes its address.
+void run_recorded_move(SimNet& net) {
+    constexpr Endpoint from{1, 1};
+    constexpr Endpoint to{2, 2};
+    net.set_link(to, from, {.delay = 10ms, .rate = 20'000});
+    Session sender(net.endpoint(from), to);
+    Session receiver(net.endpoint(to), from);
+    receiver.on_message([](const Message&) {});
+    sender.send(Class::ReliableOrdered, Bytes(300'000));
+    net.run_for({&sender, &receiver}, 500ms);
+    net.move(from, {3, 3});
+    sender.send(Class::ReliableOrdered, Bytes(8));
+    net.run_for({&sender, &receiver}, 2s);
 }
 
 } // namespace
@@ -66,11 +88,15 @@ std::vector<Bytes> record_packets() {
         for (const PacketPart& part : inspect(event.bytes)) {
             shape.insert(part.name);
         }
+        if (const auto routing = wire::read_routing_packet(body_of(event.bytes))) {
+            shape.insert("kind " + std::to_string(routing->content.index()));
+        }
         if (shapes.insert(shape).second) {
             packets.push_back(copy_of(body_of(event.bytes)));
         }
     });
     run_recorded_mesh(net);
+    run_recorded_move(net);
     return packets;
 }
 

@@ -4,7 +4,10 @@
 
 #include "support/recording.h"
 #include "taut/sim_net.h"
+#include "wire/check_packet.h"
 #include "wire/frames.h"
+#include "wire/part_packet.h"
+#include "wire/routing_packet.h"
 #include "wire/gossip_packet.h"
 #include "wire/packet.h"
 #include "wire/table_message.h"
@@ -79,6 +82,31 @@ bool check_gossip_packet(ByteSpan body) {
     return true;
 }
 
+template <typename Packet>
+bool check_whole(const std::optional<Packet>& packet, ByteSpan body) {
+    if (packet) {
+        Bytes buffer(body.size());
+        wire::Writer out(buffer);
+        wire::write_packet(out, *packet);
+        require_written(out, body, "a part, a check or a routing packet encodes as it came");
+    }
+    return packet.has_value();
+}
+
+/// Gives the packet inside a relayed one, and any other as it is.
+ByteSpan check_route_header(ByteSpan body) {
+    wire::Reader in(body);
+    const auto header = wire::read_route_header(in);
+    if (!header) {
+        return body;
+    }
+    Bytes buffer(wire::route_header_size(header->via.size()));
+    wire::Writer out(buffer);
+    wire::write_header(out, *header);
+    require_written(out, body.first(body.size() - in.rest().size()), "a route encodes as it came");
+    return in.rest();
+}
+
 void check_state_table(ByteSpan message) {
     if (const auto table = membership::decode_table(message)) {
         require(std::ranges::equal(encode_table(*table), message),
@@ -126,10 +154,14 @@ void check_inspect(ByteSpan body, bool decodes) {
 }
 
 void run_decode(ByteSpan input) {
-    const bool is_connection_packet = check_connection_packet(input);
-    const bool is_gossip = check_gossip_packet(input);
-    require(!is_connection_packet || !is_gossip, "a packet has one meaning");
-    check_inspect(input, is_connection_packet || is_gossip);
+    const ByteSpan body = check_route_header(input);
+    const std::array decodes{check_connection_packet(body), check_gossip_packet(body),
+                             check_whole(wire::read_part(body), body),
+                             check_whole(wire::read_routing_packet(body), body),
+                             check_whole(wire::read_check(body), body)};
+    const auto meanings = std::ranges::count(decodes, true);
+    require(meanings <= 1, "a packet has one meaning");
+    check_inspect(input, meanings == 1);
     check_state_table(input);
     check_address(text_of(input));
     check_trace(text_of(input));

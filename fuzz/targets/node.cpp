@@ -120,6 +120,10 @@ private:
             script.one_in(16) ? Endpoint(0, script.byte()) : addresses_[another(index)];
         record.metadata = {longest_text.data(), script.pick<std::size_t>({0, 0, 1, 512})};
         record.accuser = membership::accuser_id(life_of(script.below(16)));
+        if (record.state == MemberState::Alive && script.one_in(4)) {
+            record.gateway = life_of(script.below(8));
+            record.relays = script.one_in(2);
+        }
         return record;
     }
 
@@ -183,6 +187,30 @@ private:
         }
     }
 
+    void forge_routing(Script& script, Host& host, const Route& route) override {
+        Cast cast{life_of(index_of(route.from)), life_of(index_of(route.to)), {}};
+        for (std::size_t index = 0; index < addresses_.size(); ++index) {
+            if (addresses_[index] != route.from && addresses_[index] != route.to) {
+                cast.others.push_back(life_of(index));
+            }
+        }
+        const Route last_hop{addresses_[(index_of(route.from) + script.byte()) % addresses_.size()],
+                             route.to};
+        const std::size_t wrapping = script.below(3);
+        const std::size_t kind = script.below(4);
+        const Bytes packet = kind == 3   ? forge(script, route)
+                             : kind == 2 ? forge_gossip(script, route)
+                                         : route_forger_.routing_packet(script, cast);
+        if (wrapping == 2) {
+            for (const Bytes& part : RouteForger::parts(script, packet)) {
+                hand_over(host, last_hop, part);
+            }
+            return;
+        }
+        hand_over(host, last_hop,
+                  wrapping == 1 ? RouteForger::relayed(script, cast, packet) : packet);
+    }
+
     void check(const Host& host) const override {
         const Node& node = *host.actor;
         const std::vector<Member> members = node.members();
@@ -221,6 +249,17 @@ std::vector<Bytes> node_seeds() {
         Bytes& namesake = seeds.emplace_back(form_mesh);
         append_move(namesake, Move::Own, first_host_as, NodeMove::Rename);
         append_move(namesake, Move::Run, 0, 3, 7);
+    }
+    for (const int wrapping : {0, 1, 2}) {
+        for (const int kind : {0, 1, 2, 3}) {
+            Bytes& routing = seeds.emplace_back(form_mesh);
+            append_move(routing, Move::Link, 0, 5, 3, 0, 0, 0, 0, 0, 0, 3); // Cuts one link.
+            append_move(routing, Move::Send, 0);
+            append_move(routing, Move::Run, 0, 3, 1);
+            append_move(routing, Move::Routing, 0, 0, wrapping, 0, kind);
+            append_move(routing, Move::Routing, 0, 0, wrapping, kind);
+            append_move(routing, Move::Run, 0, 3, 1);
+        }
     }
     return seeds;
 }

@@ -85,6 +85,13 @@ private:
         }
     }
 
+    /// The peer seems to have moved, or is asked whether it has.
+    void forge_routing(Script& script, Host& host, const Route& route) override {
+        const Route elsewhere{script.pick({Endpoint(3, 3), Endpoint(4, 4), route.from}), route.to};
+        hand_over(host, elsewhere,
+                  script.one_in(2) ? forger_.check_packet(script, route) : forge(script, route));
+    }
+
     void check(const Host& host) const override {
         require_buffers_within(host.actor->stats(), host.config);
         require(!has_stopped(host) || host.ledger.settled(), "Closed comes after every outcome");

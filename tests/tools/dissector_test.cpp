@@ -78,13 +78,34 @@ protected:
     }
 
     Lines documented_gossip() {
-        return run("grep -oE '26[0-9a-f]{40,}' source/docs/wire-format-gossip.md");
+        return run("grep -oE '[45]6[0-9a-f]{40,}' source/docs/wire-format-gossip.md");
     }
 
     TemporaryFolder folder;
 };
 
-const std::string news = "26 05 0100000000000000 0200000000000000 01 ";
+const std::string news = "46 05 0100000000000000 0200000000000000 01 ";
+
+std::string life(int number) {
+    return " 0" + std::to_string(number) + "00000000000000 ";
+}
+
+std::vector<std::pair<std::string, std::string>> packets_of_routes() {
+    const std::string ends = life(1) + life(2);
+    const std::string trail = life(1) + "01" + life(3);
+    return {
+        {"47 44332211 03 04 ff", "Part 4 of 4"},
+        {"48 03" + ends + "03" + life(3) + life(4) + life(5) + "44 44332211 05 05 01",
+         "Relayed, hop 4 of 4: Numbered 5: Ping"},
+        {"58 00" + ends + "01" + life(3) + news, "Relayed copy, hop 1 of 2: Gossip News"},
+        {"49 00" + ends + "05  07 44332211 01 04 0a000003 581b", "Routing Scout slot 7, urgent"},
+        {"49 01" + ends + "05  04 07 44332211 81 02000000", "Routing Report slot 7"},
+        {"49 02" + ends + "05" + trail + "09 01" + ends + trail + trail + trail + trail,
+         "Routing Search after 1 of 1 relays"},
+        {"49 03" + ends + "05  09 02" + life(3) + life(4), "Routing Found via 2"},
+        {"5a 44332211" + life(9), "Check answered"},
+    };
+}
 
 Bytes with_checksum(Bytes body) {
     body.resize(body.size() + wire::checksum_size);
@@ -97,7 +118,7 @@ void add_damaged_copies(const Bytes& body, std::set<Bytes>& copies) {
     for (std::size_t at = 0; at < body.size(); ++at) {
         copies.insert(with_checksum({body.data(), body.data() + at + 1}));
         const int old = std::to_integer<int>(body[at]);
-        for (const int value : {0, 0x7f, 0xff, old + 1, old - 1, old ^ 8, old ^ 0x40, old ^ 0x80}) {
+        for (const int value : {0, 0x7f, 0xff, old + 1, old - 1, old ^ 8, old ^ 0x10, old ^ 0x20, old ^ 0x40, old ^ 0x80}) {
             Bytes copy = body;
             copy[at] = static_cast<std::byte>(value);
             copies.insert(with_checksum(copy));
@@ -111,8 +132,8 @@ void add_damaged_copies(const Bytes& body, std::set<Bytes>& copies) {
 }
 
 TEST_F(Dissector, FindsAndReadsTheDocumentedExamplesOnAnyPort) {
-    Lines packets{"24 44332211 ac02 02  06 05 05 05 6869 02 21  02 09 e807 02 02 02 00  d53a8109",
-                  "22 44332211  43a34f3f"};
+    Lines packets{"44 44332211 ac02 02  06 05 05 05 6869 02 21  02 09 e807 3412 02 02 02 00  b49aabea",
+                  "42 44332211  ba7cb613"};
     for (const std::string& hex : documented_gossip()) {
         packets.push_back(hex);
     }
@@ -130,7 +151,7 @@ TEST_F(Dissector, FindsAndReadsTheDocumentedExamplesOnAnyPort) {
 }
 
 TEST_F(Dissector, NamesWhatIsWrongWithAPacket) {
-    const std::string header = "23 44332211 ";
+    const std::string header = "43 44332211 00 ";
     const std::string checksum = " 00000000";
     Lines packets;
     Lines expected;
@@ -144,8 +165,9 @@ TEST_F(Dissector, NamesWhatIsWrongWithAPacket) {
              {"03 01 8000", " [malformed: a varint is not in its shortest form]"},
              {"03 00 00", " [malformed: no such lane for this frame]"},
              {"06 02 00 7e", " [malformed: a field runs past the end]"},
-             {"02 01 00 02 00 00 00", " [malformed: an ack range is below zero]"},
-             {"0c", " [malformed: an unknown frame type]"}}) {
+             {"02 01 00 0000 02 00 00 00", " [malformed: an ack range is below zero]"},
+             {"0c 14", ": Patience 20 ms"},
+{"3f", " [malformed: an unknown frame type]"}}) {
         packets.push_back(std::string(header).append(frames).append(checksum));
         expected.push_back("Ack" + summary + " [wrong checksum]");
     }
@@ -153,15 +175,31 @@ TEST_F(Dissector, NamesWhatIsWrongWithAPacket) {
     EXPECT_EQ(summaries(), expected);
 }
 
+TEST_F(Dissector, ReadsThePacketsOfRoutes) {
+    std::vector<Bytes> packets{with_checksum(from_hex("22 44332211"))};
+    Lines expected{"Packet [malformed: another wire version]"};
+    for (const auto& [hex, summary] : packets_of_routes()) {
+        packets.push_back(with_checksum(from_hex(hex)));
+        expected.push_back(summary);
+    }
+    capture(packets, "7000,7001");
+    EXPECT_EQ(summaries(), expected);
+    EXPECT_EQ(tshark("-e taut.inside.ipv4 -e taut.scout.tag -Y taut.scout.urgent"),
+              Lines{"10.0.0.3\t0x11223344"});
+}
+
 TEST_F(Dissector, CallsMalformedExactlyWhatTheLibraryDoes) {
-    const std::string introduction = "0100000000000000 02000000 00000000 00001000 00081700 8000 ";
-    const std::string clock = "40 08 ffffffffffff0f00 ";
-    const std::string numbered = "24 44332211 05 05 ";
+    const std::string introduction = "0100000000000000 02000000 00000000 00001000 00081700 8000 "
+                                     "ffffffff0f ffffffffffff0f00 01 ff ";
+    const std::string numbered = "44 44332211 05 05 ";
     const std::string nearly_mapped = "00000000000000000000fffe0a000003 ";
-    Lines bodies{"20 00000000 " + introduction + "0000000000000000 e8030000 " + clock,
-                 "25 44332211 " + introduction + "00 00 " + clock + "01",
-                 "22 44332211",
-                 numbered + "02 09 e807 03 02 02 00 01 00  09",
+    Lines bodies{"40 00000000 " + introduction + "0000000000000000 e8030000",
+                 "45 44332211 " + introduction + "00 00 01",
+                 "42 44332211",
+                 "43 44332211 07  0c 14  40 08 ffffffffffff0f00",
+                 news + "38 01 63 0300000000000000 00000000 0a000003 581b 00" + life(4) + "01 ff",
+                 "56" + news.substr(2) + "06" + nearly_mapped + "581b",
+                 numbered + "02 09 e807 3412 03 02 02 00 01 00  09",
                  numbered + "03 01 05  05 32 05  04 02 01 01  08 31 01 01",
                  numbered + "06 05 05 05 6869 02 21  70 01 ff  00 ff",
                  numbered + "41 10 ffffffffffffff07 ffffffffffffff07",
@@ -172,6 +210,9 @@ TEST_F(Dissector, CallsMalformedExactlyWhatTheLibraryDoes) {
                  news + "06 01 63 0300000000000000 00000000 " + nearly_mapped + "581b"};
     for (const std::string& hex : documented_gossip()) {
         bodies.push_back(hex.substr(0, hex.size() - 2 * wire::checksum_size));
+    }
+    for (const auto& [hex, summary] : packets_of_routes()) {
+        bodies.push_back(hex);
     }
     std::set<Bytes> copies;
     for (const std::string& body : bodies) {

@@ -1,12 +1,11 @@
--- A Wireshark dissector for taut, following docs/wire-format.md, docs/wire-format-gossip.md and the
--- envelope in docs/security.md.
+-- A Wireshark dissector for taut, following docs/wire-format*.md and the envelope in docs/security.md.
 -- It is one file because Wireshark loads each file in its plugin folder as a plugin.
 
 local taut = Proto("taut", "taut reliable UDP")
 taut.prefs.cluster = Pref.string("Cluster", "", "The cluster's name, which keys the checksum")
 taut.prefs.ports = Pref.range("UDP ports", "7000-7009", "Decoded even if the checksum fails", 65535)
 
-local VERSION = 1
+local VERSION = 2
 local CHECKSUM_SIZE = 4
 local FILE_TOOLS_CLUSTER = "taut-file"
 local MAX_GOSSIP_SIZE = 1200
@@ -14,14 +13,18 @@ local SEALED_MARKER, KEY_ID_SIZE, NONCE_SIZE, TAG_SIZE = 0x27, 4, 24, 16
 local SEALING_OVERHEAD = 1 + KEY_ID_SIZE + NONCE_SIZE + TAG_SIZE
 local IPV4_MAPPED = string.rep("\0", 10) .. "\255\255"
 local PACKET_TYPES = {
-  [0] = "Hello", "Welcome", "Reset", "Ack", "Numbered", "Opening", "Gossip", "Sealed",
+  [0] = "Hello", "Welcome", "Reset", "Ack", "Numbered", "Opening", "Gossip", "Part", "Relayed",
+  "Routing", "Check",
 }
 local FRAME_TYPES = {
   [0] = "Padding", "Ping", "Ack", "Delivered", "Dropped", "Settled", "Messages", "Fragment",
-  "Skip", "Close", "LossReport", "Repair", [0x40] = "Clock", [0x41] = "Deadline", [0x42] = "Key",
+  "Skip", "Close", "LossReport", "Repair", "Patience",
+  [0x40] = "Clock", [0x41] = "Deadline", [0x42] = "Key",
 }
 local FIRST_EXTENSION = 0x40
-local CLOCK_START, CLOCK_SIZE, TIME_BITS = 0x4008, 10, 52
+local TIME_BITS = 52
+local MAX_RELAYS, MAX_PARTS, MAX_SLOTS, MAX_TRAILS = 3, 4, 8, 4
+local ROUTING_KINDS = { [0] = "Scout", "Report", "Search", "Found" }
 local GOSSIP_KINDS = {
   [0] = "Ping", "Ack", "PingReq", "RelayAck", "Nack", "News", "Challenge", "Introduce",
 }
@@ -35,10 +38,10 @@ local function declare(kind, key, label, ...)
   fields[key] = ProtoField[kind]("taut." .. key, label, ...)
 end
 
-declare("uint8", "version", "Version", base.DEC, nil, 0xe0)
-declare("bool", "protected", "Protected", 8, nil, 0x10)
-declare("bool", "patient", "Patient", 8, nil, 0x08)
-declare("uint8", "type", "Type", base.DEC, PACKET_TYPES, 0x07)
+declare("uint8", "version", "Version")
+declare("bool", "protected", "Protected", 8, nil, 0x20)
+declare("bool", "patient", "Patient", 8, nil, 0x10)
+declare("uint8", "type", "Type", base.DEC, PACKET_TYPES, 0x0f)
 declare("uint32", "token", "Token", base.HEX)
 declare("uint64", "number", "Packet number")
 declare("uint64", "depth", "Depth")
@@ -58,6 +61,8 @@ declare("uint32", "intro.echo", "Echo (µs)")
 declare("uint32", "intro.max_message", "Max message")
 declare("uint32", "intro.credit", "Credit")
 declare("uint16", "intro.max_datagram", "Max datagram")
+declare("uint64", "intro.features", "Features", base.HEX)
+declare("bytes", "attachment", "Attachment")
 
 declare("uint8", "frame", "Frame", base.HEX, FRAME_TYPES)
 declare("uint8", "channel", "Channel")
@@ -69,6 +74,7 @@ declare("uint64", "length", "Length")
 declare("bytes", "payload", "Payload")
 declare("uint64", "ack.largest", "Largest")
 declare("uint64", "ack.delay", "Delay (µs)")
+declare("uint16", "ack.arrival", "Arrival (64 µs)")
 declare("uint8", "ack.ranges", "Range count")
 declare("string", "ack.range", "Range")
 declare("uint64", "fragment.size", "Message size")
@@ -79,6 +85,7 @@ declare("uint64", "loss.runs", "Runs")
 declare("uint64", "repair.distance", "Distance")
 declare("uint64", "repair.mask", "Mask", base.HEX)
 declare("bytes", "repair.symbol", "Symbol")
+declare("uint8", "patience", "Patience (ms)")
 declare("uint64", "clock.age", "Age (µs)")
 declare("uint64", "deadline.sent", "Sent (µs)")
 declare("uint64", "deadline.remaining", "Remaining (µs)")
@@ -97,11 +104,38 @@ declare("uint8", "record.state", "State", base.DEC, STATES, 0x03)
 declare("string", "record.name", "Name")
 declare("uint64", "record.life", "Life", base.HEX)
 declare("uint32", "record.incarnation", "Incarnation")
-declare("ipv4", "record.ipv4", "Address")
-declare("ipv6", "record.ipv6", "Address")
-declare("uint16", "record.port", "Port")
 declare("bytes", "record.metadata", "Metadata")
 declare("uint32", "record.accuser", "Accuser", base.HEX)
+declare("uint64", "record.gateway", "Gateway life", base.HEX)
+declare("bool", "record.declines", "Declines to relay", 8, nil, 0x10)
+for key, label in pairs({ record = "Address", seen = "Seen at", inside = "Inside address" }) do
+  declare("ipv4", key .. ".ipv4", label)
+  declare("ipv6", key .. ".ipv6", label)
+  declare("uint16", key .. ".port", "Port")
+end
+declare("uint32", "part.whole", "Checksum of the whole", base.HEX)
+declare("uint8", "part.index", "Index")
+declare("uint8", "part.count", "Count")
+
+declare("uint8", "route.passed", "Relays passed")
+declare("uint64", "route.origin", "Origin life", base.HEX)
+declare("uint64", "route.destination", "Destination life", base.HEX)
+declare("uint64", "route.via", "Relay life", base.HEX)
+declare("uint8", "routing.kind", "Kind", base.DEC, ROUTING_KINDS)
+declare("uint64", "routing.to", "To life", base.HEX)
+declare("uint64", "routing.from", "From life", base.HEX)
+declare("uint64", "routing.stamp", "Stamp (µs)")
+declare("uint8", "scout.slot", "Slot")
+declare("uint32", "scout.tag", "Tag", base.HEX)
+declare("uint8", "scout.urgent", "Urgent")
+declare("uint64", "report.round", "Round")
+declare("uint8", "report.arrived", "Slots arrived", base.HEX)
+declare("uint32", "report.rescued", "Rescued by copies")
+declare("uint64", "search.id", "Search")
+declare("uint8", "search.depth", "Depth")
+declare("uint64", "search.sought", "Sought", base.HEX)
+declare("uint64", "search.onward", "Onward", base.HEX)
+declare("uint64", "check.nonce", "Nonce", base.HEX)
 taut.fields = fields
 
 local malformed = ProtoExpert.new("taut.malformed", "Malformed packet",
@@ -225,6 +259,25 @@ local function span(first, last)
   return first == last and tostring(first) or tostring(first) .. "-" .. tostring(last)
 end
 
+local function read_bare_address(r, key, is_ipv6)
+  if is_ipv6 then
+    check(r:bytes(key .. ".ipv6", 16):raw(0, 12) ~= IPV4_MAPPED, "an IPv4 address is sent as IPv6")
+  else
+    r:bytes(key .. ".ipv4", 4)
+  end
+  r:fixed(key .. ".port", 2)
+end
+
+-- Gives whether there is one.
+local function read_address(r, key)
+  local family = r:take(1):uint()
+  check(family == 0 or family == 4 or family == 6, "an unknown address family")
+  if family ~= 0 then
+    read_bare_address(r, key, family == 6)
+  end
+  return family ~= 0
+end
+
 -- Frames: each reader gives the text that follows the frame's name --------------------------------
 
 local function read_lane(r, least_class)
@@ -251,6 +304,7 @@ frames.Close = frames.Ping
 function frames.Ack(r)
   local high, low = r:varint("ack.largest"), nil
   r:varint("ack.delay")
+  r:fixed("ack.arrival", 2)
   local count, ranges = r:fixed("ack.ranges", 1):uint(), {}
   check(count >= 1 and count <= 128, "an ack needs 1 to 128 ranges")
   for i = 1, count do
@@ -331,6 +385,10 @@ function frames.Repair(r)
   return string.format(" from %s back, %d B", tostring(distance), length)
 end
 
+function frames.Patience(r)
+  return " " .. r:fixed("patience", 1):uint() .. " ms"
+end
+
 local function fits(value, bits)
   return value:rshift(bits):tonumber() == 0
 end
@@ -385,8 +443,8 @@ end
 
 local gossip = {}
 
-function gossip.Ping(r)
-  check(r:take(4):uint() == 0, "a ping's padding is not zero")
+function gossip.Ping(r, is_dial)
+  check(not r:take(is_dial and 23 or 4):raw():find("[^\0]"), "a ping's padding is not zero")
 end
 
 function gossip.Ack(r)
@@ -408,27 +466,22 @@ function gossip.News() end
 
 function gossip.Challenge(r)
   r:fixed("gossip.cookie", 4)
-  check(r:left() == 0, "a challenge has records")
 end
+gossip.Introduce = gossip.Challenge
 
-function gossip.Introduce(r)
-  r:fixed("gossip.cookie", 4)
-end
+local IS_IPV6, HAS_GATEWAY, HAS_ATTACHMENT = 0x04, 0x08, 0x20
 
 local function read_record(r)
-  local flags = r:fixed("record.state", 1):uint()
+  local first = r:fixed("record.state", 1)
+  r.tree:add(fields["record.declines"], first)
+  local flags = first:uint()
   local name_length = r:take(1):uint()
-  check(flags < 8 and name_length >= 1 and name_length <= 128, "a record has bad flags or name")
+  check(flags < 64 and name_length >= 1 and name_length <= 128, "a record has bad flags or name")
   local state, name = STATES[flags % 4], r:fixed("record.name", name_length):raw()
   local life = r:nonzero("record.life", 8, "a life is zero"):raw()
   r.first_record_life = r.first_record_life or life
   local incarnation = r:fixed("record.incarnation", 4):le_uint()
-  if flags >= 4 then
-    check(r:bytes("record.ipv6", 16):raw(0, 12) ~= IPV4_MAPPED, "an IPv4 address is sent as IPv6")
-  else
-    r:bytes("record.ipv4", 4)
-  end
-  r:fixed("record.port", 2)
+  read_bare_address(r, "record", bit.band(flags, IS_IPV6) ~= 0)
   if state == "alive" then
     local length = r:length()
     check(length <= 512, "metadata is too long")
@@ -436,8 +489,76 @@ local function read_record(r)
   elseif state == "suspect" then
     r:fixed("record.accuser", 4)
   end
+  if bit.band(flags, HAS_GATEWAY) ~= 0 then
+    r:nonzero("record.gateway", 8, "a life is zero")
+  end
+  if bit.band(flags, HAS_ATTACHMENT) ~= 0 then
+    check(r:bytes("attachment", r:length()), "an attachment is empty")
+  end
   -- A name is any bytes, and tshark prints the summary to a terminal.
   return string.format("%s %s (%d)", name:gsub("[^ -~]", "?"), state, incarnation)
+end
+
+-- Routing -----------------------------------------------------------------------------------------
+
+-- Gives the count of relays. `met` is the set of lives that none of them may be.
+local function read_via(r, met)
+  local count = r:take(1):uint()
+  check(count <= MAX_RELAYS, "more than three relays")
+  for _ = 1, count do
+    local life = r:nonzero("route.via", 8, "a life is zero"):raw()
+    check(not met[life], "a route has a loop")
+    met[life] = true
+  end
+  return count
+end
+
+local function read_trail(r)
+  return read_via(r, { [r:fixed("route.origin", 8):raw()] = true })
+end
+
+local function read_slot(r)
+  local slot = r:fixed("scout.slot", 1):uint()
+  check(slot < MAX_SLOTS, "no such slot")
+  r:fixed("scout.tag", 4)
+  return " slot " .. slot
+end
+
+local routing = {}
+
+function routing.Scout(r)
+  local slot, urgent = read_slot(r), r:fixed("scout.urgent", 1):uint()
+  check(urgent <= 1, "urgent is neither 0 nor 1")
+  read_address(r, "inside")
+  return slot .. (urgent == 1 and ", urgent" or "")
+end
+
+function routing.Report(r)
+  r:varint("report.round")
+  local slot = read_slot(r)
+  r:fixed("report.arrived", 1)
+  r:fixed("report.rescued", 4)
+  return slot
+end
+
+function routing.Search(r)
+  local relays = read_trail(r)
+  r:varint("search.id")
+  local depth = r:fixed("search.depth", 1):uint()
+  check(relays <= depth and depth <= MAX_RELAYS, "a search is too deep")
+  r:fixed("search.sought", 8)
+  r:fixed("search.onward", 8)
+  for _ = 1, MAX_TRAILS do
+    if r:left() > 0 then
+      read_trail(r)
+    end
+  end
+  return string.format(" after %d of %d relays", relays, depth)
+end
+
+function routing.Found(r)
+  r:varint("search.id")
+  return " via " .. read_via(r, {})
 end
 
 -- Packets: each reader gives the text that follows the type's name --------------------------------
@@ -449,12 +570,10 @@ local function read_introduction(r)
   r:fixed("intro.max_message", 4)
   r:fixed("intro.credit", 4)
   check(r:fixed("intro.max_datagram", 2):le_uint() >= 128, "max datagram is below 128")
+  check(fits(r:varint("intro.features"), 32), "the features are too many")
+  frames.Clock(r)
+  r:bytes("attachment", r:length())
   return "Introduction"
-end
-
-local function clock_is_next(r)
-  return r:left() >= CLOCK_SIZE and r.tvb(r.at, 2):uint() == CLOCK_START
-    and fits(r.tvb(r.at + 2, 8):le_uint64(), TIME_BITS)
 end
 
 local packets = {}
@@ -463,7 +582,7 @@ function packets.Hello(r)
   r:group(read_introduction)
   r:fixed("to_life", 8)
   r:fixed("timestamp", 4)
-  return clock_is_next(r) and ": " .. r:group(read_frame) or "" -- Any other bytes are ignored.
+  return "" -- Any other bytes are ignored.
 end
 packets.Welcome = packets.Hello
 
@@ -472,6 +591,7 @@ function packets.Reset()
 end
 
 function packets.Ack(r)
+  r:varint("number")
   return r:groups_to_end(read_frame)
 end
 
@@ -489,44 +609,105 @@ function packets.Opening(r)
   return packets.Numbered(r)
 end
 
-function packets.Gossip(r)
-  check(r.tvb:len() <= MAX_GOSSIP_SIZE, "gossip is longer than 1,200 bytes")
+function packets.Gossip(r, flagged)
+  check(1 + r:left() + CHECKSUM_SIZE <= MAX_GOSSIP_SIZE, "gossip is longer than 1,200 bytes")
   local kind = GOSSIP_KINDS[r:fixed("gossip.kind", 1):uint()]
   check(kind, "an unknown kind of gossip")
-  if kind == "Ping" then
-    r:fixed("gossip.to", 8)
-  else
-    r:nonzero("gossip.to", 8, "only a ping may be for any life")
-  end
+  local is_dial = not r:fixed("gossip.to", 8):raw():find("[^\0]")
+  check(kind == "Ping" or not is_dial, "only a ping may be for any life")
   local from = r:nonzero("gossip.from", 8, "a life is zero"):raw()
   r:varint("gossip.stamp")
-  gossip[kind](r)
+  gossip[kind](r, is_dial)
+  if flagged then
+    check(kind == "Challenge" or kind == "News", "this kind tells no address")
+    check(read_address(r, "seen"), "the address seen is missing")
+  end
+  check(kind ~= "Challenge" or r:left() == 0, "a challenge has records")
   local records = r:groups_to_end(read_record)
   check(kind ~= "Introduce" or r.first_record_life == from, "the sender's record is not the first")
   return " " .. kind .. records
 end
 
-function packets.Sealed(r)
+function packets.Part(r)
+  r:fixed("part.whole", 4)
+  local index = r:fixed("part.index", 1):uint()
+  local count = r:fixed("part.count", 1):uint()
+  check(index < count and count <= MAX_PARTS, "no such part")
+  check(r:bytes("payload", r:left()), "a part is empty")
+  return string.format(" %d of %d", index + 1, count)
+end
+
+function packets.Routing(r)
+  local kind = ROUTING_KINDS[r:fixed("routing.kind", 1):uint()]
+  check(kind, "an unknown kind of routing packet")
+  r:fixed("routing.to", 8)
+  r:fixed("routing.from", 8)
+  r:varint("routing.stamp")
+  local summary = routing[kind](r)
+  check(r:left() == 0, "bytes are left over")
+  return " " .. kind .. summary
+end
+
+function packets.Check(r, flagged)
+  r:fixed("token", 4)
+  r:fixed("check.nonce", 8)
+  check(r:left() == 0, "bytes are left over")
+  return flagged and " answered" or ""
+end
+
+local function read_sealed(r)
+  r:take(1)
   local key = r:bytes("sealed.key", KEY_ID_SIZE):uint()
   r:bytes("sealed.nonce", NONCE_SIZE)
   local size = r:left() - TAG_SIZE
   r:bytes("sealed.ciphertext", size)
   r:bytes("sealed.tag", TAG_SIZE)
-  return string.format(" with key %08x, %d B inside", key, size)
+  return string.format("Sealed with key %08x, %d B inside", key, size)
 end
 
-local function read_packet(r, name)
-  local first = r:take(1)
-  for _, key in ipairs({ "version", "protected", "patient", "type" }) do
-    r.tree:add(fields[key], first)
+local function version_of(first)
+  return first:bitfield(0, 2) + 1
+end
+
+local function name_of(first)
+  if first:uint() == SEALED_MARKER then
+    return "Sealed"
   end
-  check(first:bitfield(0, 3) == VERSION, "another wire version")
-  if name == "Gossip" or name == "Sealed" then
-    check(first:bitfield(3, 2) == 0, "this type has no flags")
+  return version_of(first) == VERSION and PACKET_TYPES[first:bitfield(4, 4)] or "Packet"
+end
+
+-- The highest value of the two flag bits, for the types that have no token at the front.
+local HIGHEST_FLAGS = { Gossip = 1, Part = 0, Relayed = 1, Routing = 0, Check = 1 }
+
+local function read_packet(r)
+  local first = r:take(1)
+  local name, flags = name_of(first), first:bitfield(2, 2)
+  r.tree:add(fields.version, first, version_of(first))
+  check(version_of(first) == VERSION, "another wire version")
+  r.tree:add(fields.type, first)
+  check(packets[name], "an unknown packet type")
+  if HIGHEST_FLAGS[name] then
+    check(flags <= HIGHEST_FLAGS[name], "this type has no such flag")
   else
+    r.tree:add(fields.protected, first)
+    r.tree:add(fields.patient, first)
     r:fixed("token", 4)
   end
-  return packets[name](r)
+  return name .. packets[name](r, flags == 1)
+end
+
+function packets.Relayed(r, flagged)
+  check(not r.is_relayed, "a relayed packet holds another")
+  r.is_relayed = true
+  local passed = r:fixed("route.passed", 1):uint()
+  local origin = r:fixed("route.origin", 8):raw()
+  local destination = r:fixed("route.destination", 8):raw()
+  check(origin ~= destination, "a route has a loop")
+  local relays = read_via(r, { [origin] = true, [destination] = true })
+  check(relays > 0 and passed <= relays, "no such relay")
+  check(r:left() > 0, "a field runs past the end")
+  return string.format("%s, hop %d of %d: %s", flagged and " copy" or "", passed + 1, relays + 1,
+    r:group(read_packet))
 end
 
 local function is_whole(tvb)
@@ -534,21 +715,21 @@ local function is_whole(tvb)
 end
 
 local function has_our_version(tvb)
-  return tvb(0, 1):bitfield(0, 3) == VERSION
+  return version_of(tvb(0, 1)) == VERSION or tvb(0, 1):uint() == SEALED_MARKER
 end
 
 local function dissect(tvb, pinfo, root)
   if not (is_whole(tvb) and (has_our_version(tvb) or checksum_holds(tvb))) then
     return 0
   end
-  local name = PACKET_TYPES[tvb(0, 1):bitfield(5, 3)]
+  local name = name_of(tvb(0, 1))
   local has_checksum = name ~= "Sealed"
   local tree, stop = root:add(taut, tvb()), tvb:len() - (has_checksum and CHECKSUM_SIZE or 0)
   local reader = setmetatable({ tvb = tvb, at = 0, stop = stop, tree = tree }, Reader)
-  local ok, summary = pcall(read_packet, reader, name)
+  local ok, summary = pcall(has_checksum and read_packet or read_sealed, reader)
   if not ok then
     tree:add_proto_expert_info(malformed, summary)
-    summary = " [malformed: " .. summary .. "]"
+    summary = name .. " [malformed: " .. summary .. "]"
   end
   if has_checksum then
     local checksum = tree:add_le(fields.checksum, tvb(stop))
@@ -558,7 +739,7 @@ local function dissect(tvb, pinfo, root)
     end
   end
   pinfo.cols.protocol = "TAUT"
-  pinfo.cols.info = name .. summary
+  pinfo.cols.info = summary
   return tvb:len()
 end
 
