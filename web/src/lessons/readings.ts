@@ -4,7 +4,7 @@ import type { Flow, Workload } from "taut-sim";
 import type { Lane, MessageLife } from "../scenes/retransmits/lane";
 import type { TransferRun } from "../scenes/retransmits/model";
 import type { Packet } from "../sim/events";
-import { tautSettings } from "../sim/scenario";
+import { flowFloor } from "../sim/scenario";
 import type { Run } from "../state/replay";
 
 /** Small, evenly paced messages. The first ones wait for the handshake. */
@@ -52,7 +52,7 @@ export function roundTrip({ scenario }: Run): number {
 }
 
 export function floorOf({ scenario }: Run, index: number): number {
-  return present(tautSettings(scenario.flows?.[index]).rtoFloorMs, "floor");
+  return present(flowFloor(scenario.flows?.[index]), "floor");
 }
 
 /** The wait that ended with a message's resend, as the diagram draws it. */

@@ -1,5 +1,5 @@
 import type { Flow, Scenario } from "taut-sim";
-import { isTcp, withFlows } from "../sim/scenario";
+import { isTaut, isTcp, withFlows } from "../sim/scenario";
 import { box, element } from "../ui/dom";
 import type { Field } from "../ui/fields";
 import { type Edit, type Setting, settingsPanel } from "./settings";
@@ -29,7 +29,7 @@ class FlowMenu {
 /** Settings that act on one taut flow and one TCP flow, so that a file's flows stay different. */
 export function flowSettingsPanel(settings: readonly Setting[], edit: Edit): Field<Scenario> {
   const menus = [
-    new FlowMenu("taut flow to change", (flow) => !isTcp(flow)),
+    new FlowMenu("taut flow to change", isTaut),
     new FlowMenu("TCP flow to change", isTcp),
   ];
   const narrowed = (scenario: Scenario): Scenario => ({

@@ -2,6 +2,8 @@
 
 import type { Flow, MessageClass, Scenario } from "taut-sim";
 import {
+  fixedWindow,
+  isTaut,
   isTcp,
   isTuned,
   tautSettings,
@@ -10,6 +12,7 @@ import {
   withLink,
   withTaut,
   withTcp,
+  withWindow,
 } from "../sim/scenario";
 import { box } from "../ui/dom";
 import { choice, type Field, type FieldMaker, slider, toggle } from "../ui/fields";
@@ -37,13 +40,15 @@ export function setting<Value>(
   };
 }
 
+const isOfType: Record<"taut" | "tcp", (flow: Flow) => boolean> = { taut: isTaut, tcp: isTcp };
+
 /** What all taut flows, or all TCP flows, have in common. One control cannot stand for two values. */
 function shared<Value>(
   type: "taut" | "tcp",
   read: (flow: Flow) => Value | undefined,
 ): (scenario: Scenario) => Value | null {
   return ({ flows = [] }) => {
-    const values = new Set(flows.filter((flow) => isTcp(flow) === (type === "tcp")).map(read));
+    const values = new Set(flows.filter(isOfType[type]).map(read));
     return values.size === 1 ? ([...values][0] ?? null) : null;
   };
 }
@@ -66,7 +71,7 @@ function reversible<Value>(
       for (const flow of scenario.flows ?? []) left.set(keyOf(flow), flow);
       return withFlows(write(scenario, value), (flow) => {
         const earlier = left.get(keyOf(flow));
-        return earlier && isTcp(flow) === (type === "tcp") ? restore(flow, earlier) : flow;
+        return earlier && isOfType[type](flow) ? restore(flow, earlier) : flow;
       });
     })(edit);
   };
@@ -80,7 +85,7 @@ export const loss = setting<number>(
 );
 
 export const delay = setting<number>(
-  (change) => slider("Delay", [1, 2, 5, 10, 15, 25, 40, 60, 100], ms, change),
+  (change) => slider("Delay", [1, 2, 5, 10, 15, 20, 25, 40, 60, 100], ms, change),
   (scenario) => scenario.link?.delayMs ?? 0,
   (scenario, delayMs) =>
     withLink(scenario, { delayMs, jitterMs: Math.min(scenario.link?.jitterMs ?? 0, delayMs) }),
@@ -99,10 +104,19 @@ export const floor = setting<number>(
   (scenario, rtoFloorMs) => withTaut(scenario, { rtoFloorMs }),
 );
 
+/** The slider's last stop, past every fixed window that a file may set. */
+const adaptive = 2 ** 21;
+
 export const windowSize = setting<number>(
-  (change) => slider("Window", [1, 2, 4, 8, 16, 64], String, change),
-  shared("taut", (flow) => tautSettings(flow).windowPackets),
-  (scenario, windowPackets) => withTaut(scenario, { windowPackets }),
+  (change) =>
+    slider(
+      "Window",
+      [1, 2, 4, 8, 16, 64, adaptive],
+      (value) => (value === adaptive ? "adaptive" : String(value)),
+      change,
+    ),
+  shared("taut", (flow) => fixedWindow(flow) ?? adaptive),
+  (scenario, value) => withWindow(scenario, value === adaptive ? undefined : value),
 );
 
 const classes = [

@@ -1,7 +1,7 @@
 // A scenario's actions in words.
 
 import type { Action, Link, TraceEvent } from "taut-sim";
-import { count, list, ms, percent } from "../ui/format";
+import { count, list, ms, ordinal, percent } from "../ui/format";
 
 const linkWords: Record<keyof Link, (value: number) => string> = {
   delayMs: (value) => `a delay of ${ms(value)}`,
@@ -12,6 +12,7 @@ const linkWords: Record<keyof Link, (value: number) => string> = {
   corrupt: (value) => `${percent(value)} damage`,
   rateMbps: (value) => (value > 0 ? `a rate of ${value} Mbit/s` : "no limit to its rate"),
   queueBytes: (value) => `a queue of ${value} B`,
+  mtu: (value) => (value > 0 ? `packets of at most ${value} B` : "no limit to a packet's size"),
 };
 
 function linkChange(link: Link, [from, to]: readonly string[]): string {
@@ -25,9 +26,10 @@ function linkChange(link: Link, [from, to]: readonly string[]): string {
 
 function drop(action: Action | undefined): string {
   if (action?.type !== "drop" || "packet" in action) return "a chosen packet is to be dropped";
-  const packets = (action.count ?? 1) === 1 ? "packet" : count(action.count ?? 1, "packet");
+  const { nth, count: many = 1, from } = action;
+  const next = many === 1 ? "next packet" : `next ${count(many, "packet")}`;
   const cargo = "message" in action ? ` with message ${action.message}` : "";
-  return `drop the next ${packets}${cargo}${action.from ? ` from ${action.from}` : ""}`;
+  return `drop the ${nth ? `${ordinal(nth)} packet` : next}${cargo}${from ? ` from ${from}` : ""}`;
 }
 
 /** The event has only the type and the nodes. The rest is in the `action` that caused it. */
@@ -44,6 +46,13 @@ export function actionWords(event: TraceEvent<"action">, action: Action | undefi
       return "heal every partition";
     case "pause":
       return `pause ${who}${action?.type === "pause" ? ` for ${ms(action.forMs)}` : ""}`;
+    case "cut":
+    case "mend": {
+      const isOneWay = action && "oneWay" in action && action.oneWay;
+      return `${event.action} the link ${isOneWay ? `from ${event.nodes.join(" to ")}` : `between ${who}`}`;
+    }
+    case "move":
+      return `move ${who} to a new address`;
     case "drop":
       return drop(action);
     default:

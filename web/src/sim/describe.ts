@@ -3,6 +3,7 @@
 import { min } from "d3";
 import type {
   Fate,
+  Misdelivery,
   Outcome,
   PacketKind,
   PeerChange,
@@ -30,6 +31,9 @@ const kinds: Record<PacketKind, string> = {
   relayAck: "relayed answer",
   challenge: "challenge",
   introduce: "introduction",
+  routing: "message about routes",
+  check: "check of an address",
+  part: "part of a packet",
 };
 
 export const fates: Record<Fate, string> = {
@@ -39,6 +43,7 @@ export const fates: Record<Fate, string> = {
   queueFull: "is lost to a full queue",
   partitioned: "is lost to a partition",
   dropped: "is dropped on purpose",
+  tooBig: "is too big for the link",
 };
 
 export const timers: Record<TimerName, string> = {
@@ -82,16 +87,26 @@ export function messageList(numbers: readonly number[]): string {
 }
 
 export function packetName(packet: Packet): string {
-  const name = [kinds[packet.kind] ?? packet.kind, packet.number ?? []].flat().join(" ");
+  const number = packet.seq ?? packet.number ?? packet.ack;
+  const name = [kinds[packet.kind] ?? packet.kind, number ?? []].flat().join(" ");
   const carried = packet.messages.map(({ message }) => message);
   return carried.length > 0 ? `${name} with ${messageList(carried)}` : name;
 }
 
 /** Why a packet was sent again, or nothing if it is a first transmission. */
-export function whyResent({ cause, term, replaces, repeat, kind }: Packet): string | undefined {
+export function whyResent({
+  cause,
+  term,
+  replaces,
+  repeat,
+  kind,
+  seq,
+}: Packet): string | undefined {
   if (repeat === "askedAgain") return "A hello came again, so it is answered again.";
   if (repeat) return `No answer came to the last ${kind} before the handshake timer fired.`;
   if (!cause) return undefined;
+  // Go-Back-N also resends packets whose own wait has been short.
+  if (seq !== undefined) return "It was still unacknowledged when a timer ran out.";
   const earlier = replaces === undefined ? "an earlier packet" : `packet ${replaces}`;
   const reasons = {
     laterAck: `A later packet was acknowledged while ${earlier} was not.`,
@@ -105,7 +120,8 @@ export function whyResent({ cause, term, replaces, repeat, kind }: Packet): stri
 function describePacket(packet: Packet): string {
   const rumours = (packet.rumours ?? []).map(({ about, state }) => `${about} is ${state}`);
   const news = rumours.length > 0 ? ` Rumours: ${rumours.join(", ")}.` : "";
-  const sent = `Sends ${packetName(packet)} to ${packet.peer}, ${packet.bytes} B.`;
+  const way = packet.target ? `, on its way from ${packet.origin} to ${packet.target}` : "";
+  const sent = `Sends ${packetName(packet)} to ${packet.peer}${way}, ${packet.bytes} B.`;
   return `${sent} It ${fates[packet.fate]}.${news} ${whyResent(packet) ?? ""}`.trim();
 }
 
@@ -125,6 +141,28 @@ const outcomes: Partial<Record<Outcome, string>> = {
   unknown: "may or may not have been delivered: the sender cannot know",
 };
 
+export function misdelivery({ message, expected, fault }: Misdelivery): string {
+  return `message ${message}${fault === "duplicate" ? " again" : ""}, in place of message ${expected}`;
+}
+
+const verdicts: Record<NonNullable<TraceEvent<"received">["verdict"]>, string> = {
+  delivered: "which is the next in order",
+  buffered: "and keeps it until those before it have come",
+  duplicate: "and discards it as one that it has had",
+  discarded: "and discards it, since it is not one that it waits for",
+  accepted: "which is news",
+  ignored: "and ignores it",
+};
+
+function windowWords({ base, size, space }: TraceEvent<"window">): string {
+  const [first, last] = [base % space, (base + size - 1) % space];
+  return `Its window is at ${size === 1 ? `number ${first}` : `numbers ${first} to ${last}`}.`;
+}
+
+export function routeWords(via: readonly string[]): string {
+  return via.length > 0 ? `by way of ${via.join(", then ")}` : "directly";
+}
+
 /** The events that have words. */
 export const describedTypes: readonly TraceEventType[] = [
   "message",
@@ -141,6 +179,9 @@ export const describedTypes: readonly TraceEventType[] = [
   "peer",
   "member",
   "incarnation",
+  "window",
+  "misdelivered",
+  "route",
   "action",
 ];
 
@@ -175,6 +216,17 @@ export function describe(event: TraceEvent): string | undefined {
       return `Now believes ${event.about} to be ${event.state}: ${grounds[event.reason]}.`;
     case "incarnation":
       return `Raises its own incarnation to ${event.incarnation}, which outbids rumours about it.`;
+    case "received":
+      return (
+        event.verdict &&
+        `Gets ${event.seq === undefined ? `ack ${event.ack}` : `packet ${event.seq}`}, ${verdicts[event.verdict]}.`
+      );
+    case "window":
+      return windowWords(event);
+    case "misdelivered":
+      return `Hands the application ${misdelivery(event)}.`;
+    case "route":
+      return `Now sends to ${event.peer} ${routeWords(event.via)}.`;
     case "action":
       return `Action: ${actionWords(event, undefined)}.`;
     default:

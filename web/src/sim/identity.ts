@@ -1,4 +1,4 @@
-import type { Flow, Scenario } from "taut-sim";
+import type { Flow, Scenario, TcpTransport } from "taut-sim";
 import type { Look } from "../charts/marks";
 import { isTcp, isTuned, tautSettings } from "./scenario";
 
@@ -17,11 +17,24 @@ export const looks = {
   tuned: { tone: "tuned", shape: "triangle", line: "dash-dot" },
 } as const;
 
-function kindOf(flow: Flow): Pick<Identity, "label" | "look"> {
+export function controllerName({ congestion = "cubic" }: TcpTransport): string {
+  return congestion === "reno" ? "Reno" : congestion.toUpperCase();
+}
+
+type Kind = Pick<Identity, "label" | "look">;
+
+const others: Readonly<Record<string, Kind>> = {
+  stopAndWait: { label: "Stop-and-wait", look: looks.tuned },
+  goBackN: { label: "Go-Back-N", look: { tone: "enet", shape: "star", line: "dash-dot" } },
+  selectiveRepeat: { label: "Selective Repeat", look: looks.repair },
+  custom: { label: "Your protocol", look: looks.taut },
+};
+
+function kindOf(flow: Flow): Kind {
   if (isTuned(flow)) return { label: "Tuned TCP model", look: looks.tuned };
   if (isTcp(flow)) return { label: "TCP model", look: looks.tcp };
   if (tautSettings(flow).redundancy) return { label: "taut with repair", look: looks.repair };
-  return { label: "taut", look: looks.taut };
+  return others[flow.transport?.type ?? ""] ?? { label: "taut", look: looks.taut };
 }
 
 /** A flow's own name joins its label only where two flows are of one kind. */

@@ -7,19 +7,40 @@ import type {
   MessageClass,
   Scenario,
   TautSettings,
+  TautTransport,
   TcpTransport,
+  TextbookTransport,
 } from "taut-sim";
 
 export function isTcp(flow: Flow): flow is Flow & { transport: TcpTransport } {
   return flow.transport?.type === "tcp";
 }
 
+export function isTaut(flow: Flow): flow is Flow & { transport?: TautTransport } {
+  return (flow.transport?.type ?? "taut") === "taut";
+}
+
+export function isTextbook(flow: Flow): flow is Flow & { transport: TextbookTransport } {
+  return ["stopAndWait", "goBackN", "selectiveRepeat"].includes(flow.transport?.type ?? "");
+}
+
 export function tautFlow(scenario: Scenario): Flow | undefined {
-  return scenario.flows?.find((flow) => !isTcp(flow));
+  return scenario.flows?.find(isTaut);
 }
 
 export function tautSettings(flow: Flow | undefined): TautSettings {
-  return flow?.transport ?? {};
+  return (flow && isTaut(flow) && flow.transport) || {};
+}
+
+/** The window, where it is a setting and does not follow the link. */
+export function fixedWindow(flow: Flow): number | undefined {
+  if (isTextbook(flow)) return flow.transport.windowPackets ?? 1;
+  const { congestion, windowPackets } = tautSettings(flow);
+  return congestion === "adaptive" ? undefined : windowPackets;
+}
+
+export function flowFloor(flow: Flow | undefined): number | undefined {
+  return flow && isTcp(flow) ? flow.transport.rtoFloorMs : tautSettings(flow).rtoFloorMs;
 }
 
 export function isTuned(flow: Flow | undefined): boolean {
@@ -45,7 +66,7 @@ export function withFlows(scenario: Scenario, change: (flow: Flow) => Flow): Sce
 
 export function withClass(scenario: Scenario, messageClass: MessageClass): Scenario {
   return withFlows(scenario, (flow) => {
-    if (isTcp(flow)) return flow;
+    if (!isTaut(flow)) return flow;
     const workload = { ...flow.workload, class: messageClass };
     // An unreliable request may never be answered, so its sender has to give up some time.
     if (workload.type === "requestReply" && messageClass === 0) workload.giveUpMs ||= 500;
@@ -53,10 +74,24 @@ export function withClass(scenario: Scenario, messageClass: MessageClass): Scena
   });
 }
 
+/** A flow that runs over another's connection, or over a mesh, has no transport to set. */
+function hasOwnTaut(flow: Flow): boolean {
+  return isTaut(flow) && !flow.over && !flow.from;
+}
+
 export function withTaut(scenario: Scenario, keys: TautSettings): Scenario {
   return withFlows(scenario, (flow) =>
-    isTcp(flow) ? flow : { ...flow, transport: { ...flow.transport, ...keys } },
+    hasOwnTaut(flow) ? { ...flow, transport: { ...tautSettings(flow), ...keys } } : flow,
   );
+}
+
+/** With no `windowPackets`, taut adapts, under the simulator's own cap on the window. */
+export function withWindow(scenario: Scenario, windowPackets: number | undefined): Scenario {
+  return withFlows(scenario, (flow) => {
+    if (!hasOwnTaut(flow)) return flow;
+    const { windowPackets: _, congestion: __, ...transport } = tautSettings(flow);
+    return { ...flow, transport: { ...transport, ...(windowPackets && { windowPackets }) } };
+  });
 }
 
 /** Leaves out the floor and the congestion controller, so that they are that kind's own. */

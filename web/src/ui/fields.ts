@@ -56,6 +56,30 @@ export function choice<Value>(
   };
 }
 
+/** For more options than a `choice` has room for. */
+export function menu<Value>(
+  label: string,
+  options: readonly (readonly [Value, string])[],
+  onChange: (value: Value) => void,
+): Field<Value> {
+  const id = `field-${fields++}`;
+  const select = element(
+    "select",
+    { id },
+    ...options.map(([, text]) => element("option", {}, text)),
+  );
+  select.addEventListener("change", () => {
+    const chosen = options[select.selectedIndex];
+    if (chosen) onChange(chosen[0]);
+  });
+  return {
+    node: box("field menu", element("label", { for: id }, label), select),
+    set(value) {
+      select.selectedIndex = options.findIndex(([each]) => each === value);
+    },
+  };
+}
+
 export type FieldMaker<Value> = (onChange: (value: Value) => void) => Field<Value>;
 
 /** A choice between two named options, the second of which is `true`. */

@@ -32,6 +32,12 @@ export function count(value: number, noun: string): string {
   return `${whole(value)} ${noun}${value === 1 ? "" : "s"}`;
 }
 
+const suffixes: Partial<Record<Intl.LDMLPluralRule, string>> = { one: "st", two: "nd", few: "rd" };
+
+export function ordinal(value: number): string {
+  return `${value}${suffixes[new Intl.PluralRules("en", { type: "ordinal" }).select(value)] ?? "th"}`;
+}
+
 export function list(items: readonly (string | number)[]): string {
   return new Intl.ListFormat("en-GB").format(items.map(String));
 }

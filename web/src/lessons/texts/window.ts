@@ -57,7 +57,7 @@ const widerWindow = step(diagrams(0.05, "sequence"), {
     const [narrow, wide] = [timeForAll(run, 0), timeForAll(run, 1)];
     return {
       answer: bucket(wide / narrow, 0.75),
-      text: `The last one took ${ms(wide)} in place of ${ms(narrow)}, which is ${times(narrow / wide)} as fast. A sender moves at most one window in each round trip. TCP shrinks its window when it sees loss; taut's is fixed, so it is for links that you control.`,
+      text: `The last one took ${ms(wide)} in place of ${ms(narrow)}, which is ${times(narrow / wide)} as fast. A sender moves at most one window in each round trip. These windows were fixed by hand. Left alone, taut fits its window to the link, as TCP does, and the lessons on congestion show how.`,
     };
   },
 });

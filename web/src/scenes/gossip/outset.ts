@@ -6,6 +6,7 @@ import type { Action, MeshChange, Scenario, TraceEvent } from "taut-sim";
 export function nodesOf(action: Action): string[] {
   if ("node" in action) return [action.node];
   if (action.type === "partition") return [...action.nodes];
+  if (action.type === "cut" || action.type === "mend") return [action.from, action.to];
   return action.type === "link" ? [action.from ?? [], action.to ?? []].flat() : [];
 }
 
@@ -25,6 +26,7 @@ export function actionsAt({ actions = [] }: Scenario, atMs: number): TraceEvent<
     action: action.type,
     nodes: nodesOf(action),
     ...(action.type === "link" && action.loss !== undefined && { loss: action.loss }),
+    ...("oneWay" in action && action.oneWay && { oneWay: true }),
   }));
 }
 

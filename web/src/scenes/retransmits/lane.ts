@@ -12,7 +12,10 @@ export interface TimerSpan {
   readonly node: string;
   readonly timer: TimerName;
   readonly term: TimerTerm;
+  /** Where each packet has a timer of its own: that packet's place in the window. */
+  readonly slot?: number | undefined;
   readonly fromMs: number;
+  readonly deadlineMs: number;
   toMs: number;
   fired: boolean;
 }
@@ -48,8 +51,8 @@ export function timerSpans(events: readonly TraceEvent[]): TimerSpan[] {
   for (const event of events) {
     if (event.type !== "timer" && event.type !== "timerFired") continue;
     if (!lossTimers.has(event.timer)) continue;
-    const { node, timer, term, atMs } = event;
-    const key = `${node} ${timer}`;
+    const { node, timer, term, slot, atMs } = event;
+    const key = `${node} ${timer} ${slot}`;
     const deadline = event.type === "timer" ? event.deadlineMs : null;
     const current = running.get(key);
     if (current?.toMs === deadline) continue;
@@ -57,7 +60,16 @@ export function timerSpans(events: readonly TraceEvent[]): TimerSpan[] {
     if (current) Object.assign(current, { toMs: atMs, fired: event.type === "timerFired" });
     running.delete(key);
     if (deadline === null) continue;
-    const span = { node, timer, term, fromMs: atMs, toMs: deadline, fired: false };
+    const span = {
+      node,
+      timer,
+      term,
+      slot,
+      fromMs: atMs,
+      deadlineMs: deadline,
+      toMs: deadline,
+      fired: false,
+    };
     running.set(key, span);
     spans.push(span);
   }
@@ -107,7 +119,8 @@ function messageLives(events: readonly TraceEvent[], known: Background): Message
 
 /** A timer is moved as acks come in, but the wait that it ends began when its packet was sent. */
 function fromItsPacket(span: TimerSpan, packets: readonly Packet[]): TimerSpan {
-  if (!span.fired) return span;
+  // A timer of fixed length is set anew, and never moved.
+  if (!span.fired || span.term === "fixed") return span;
   const own = packets.filter(({ node }) => node === span.node);
   const resend = own.find(({ atMs, term }) => atMs === span.toMs && term === span.term);
   const original = own.find(({ number }) => number === resend?.replaces);
@@ -167,6 +180,18 @@ export function windowAt(
   return { inFlight: latest.inFlight, limit: sent.window };
 }
 
+/** When a packet began to leave, after its wait for the link. */
+export function departure({ atMs, queueMs = 0 }: Packet): number {
+  return atMs + queueMs;
+}
+
+/** A range where the numbers are consecutive, and otherwise a list. */
+export function numberRange(numbers: readonly number[]): string {
+  const [first = 0, last = 0] = [numbers[0], numbers.at(-1)];
+  const isRange = numbers.length > 1 && numbers.every((number, index) => number === first + index);
+  return isRange ? `${first}–${last}` : numbers.join(",");
+}
+
 /** Messages that reached the application at one instant, as when a hole is filled. */
 export interface DeliveryBatch {
   readonly atMs: number;
@@ -180,10 +205,6 @@ export function deliveryBatches({ messages }: Lane): DeliveryBatch[] {
     .sort((a, b) => a.atMs - b.atMs);
 }
 
-/** A range where the numbers are consecutive, and otherwise a list. */
 export function batchLabel({ messages }: DeliveryBatch): string {
-  const numbers = messages.map(({ message }) => message);
-  const [first = 0, last = 0] = [numbers[0], numbers.at(-1)];
-  const isRange = numbers.length > 1 && last - first === numbers.length - 1;
-  return isRange ? `${first}–${last}` : numbers.join(",");
+  return numberRange(messages.map(({ message }) => message));
 }

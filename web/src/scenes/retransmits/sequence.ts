@@ -1,4 +1,4 @@
-import { max } from "d3";
+import { max, sort } from "d3";
 import {
   axisHeight,
   clipped,
@@ -68,7 +68,7 @@ function packetLook(packet: Packet, lane: Lane, { key }: Canvas): Look {
   if (packet.kind === "repair") return key("repair", { tone: "repair", line: "dotted" });
   if (whyResent(packet)) return key("resent", { tone: "ink", line: "dashed" });
   if (packet.messages.length > 0) return key("message", { tone: lane.look.tone, line: "plain" });
-  return key("ack, handshake", { tone: "muted", line: "thin" });
+  return key("ack (a3: of packet 3), handshake", { tone: "muted", line: "thin" });
 }
 
 function drawPacket(canvas: Canvas, lane: Lane, packet: Packet, options: SequenceOptions): void {
@@ -118,6 +118,32 @@ function labeller({ layer, x }: Canvas): (text: string, at: number, y: number) =
       .text(text);
     return group;
   };
+}
+
+/** What an arrow carries: its own label, its sequence number, or what it acknowledges. */
+export function arrowLabel({ label, seq, number, ack, kind }: Packet): string | undefined {
+  if (label) return label.slice(0, 12);
+  const own = kind === "ack" ? undefined : (seq ?? number ?? undefined);
+  return own === undefined ? (ack === undefined ? undefined : `a${ack}`) : String(own);
+}
+
+/** Each stands near its arrow's start. Where they crowd, those of lost and resent packets stay. */
+function drawNumbers(
+  canvas: Canvas,
+  packets: readonly Packet[],
+  { delayMs }: SequenceOptions,
+): void {
+  const label = labeller(canvas);
+  const along = 0.2;
+  for (const packet of sort(packets, (each) => each.fate === "arrives" && !whyResent(each))) {
+    const text = arrowLabel(packet);
+    if (!text) continue;
+    const { atMs, arrivesMs, node, peer } = packet;
+    const y = lineY(node) + along * (lineY(peer) - lineY(node)) + 4;
+    label(text, canvas.x(atMs + along * ((arrivesMs ?? atMs + delayMs) - atMs)), y)
+      .select("text")
+      .attr("class", `number halo ${packet.kind === "ack" ? "" : "strong"}`);
+  }
 }
 
 function drawTimers(canvas: Canvas, lane: Lane): void {
@@ -232,6 +258,7 @@ export function sequenceDrawing(lane: Lane, options: SequenceOptions): Drawing {
       };
       const canvas = { layer: clipped(svg, frame), x, key, stretch: options.stretch };
       for (const packet of packets) drawPacket(canvas, lane, packet, options);
+      drawNumbers(canvas, packets, options);
       drawTimers(canvas, lane);
       drawWaiting(canvas, lane);
       drawDeliveries(canvas, lane, options.ghost);

@@ -1,7 +1,7 @@
 // The controls that only the trade has.
 
 import type { Flow, Scenario, Workload } from "taut-sim";
-import { isTcp, isTuned, tautSettings, withLink } from "../../sim/scenario";
+import { isTaut, isTcp, isTuned, tautSettings, withLink } from "../../sim/scenario";
 import { choice, slider, toggle } from "../../ui/fields";
 import { setting } from "../settings";
 
@@ -100,7 +100,7 @@ export const repairAmount = setting<number>(
   (scenario, redundancy) => ({
     ...scenario,
     flows: (scenario.flows ?? []).map((flow) =>
-      flow === repairing(scenario) && !isTcp(flow)
+      flow === repairing(scenario) && isTaut(flow)
         ? { ...flow, transport: { ...flow.transport, redundancy } }
         : flow,
     ),

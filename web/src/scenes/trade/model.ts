@@ -1,5 +1,5 @@
 import type { Flow, FlowReport, Report, Scenario } from "taut-sim";
-import { type Identity, identify } from "../../sim/identity";
+import { controllerName, type Identity, identify } from "../../sim/identity";
 import { isTcp, isTuned } from "../../sim/scenario";
 import type { Setup } from "../../state/permalink";
 import type { Loader, Run } from "../../state/replay";
@@ -20,10 +20,11 @@ export interface TradeRun extends Run {
 /** Tuned TCP's congestion controller is named, since a stream's p99 hangs on it. */
 export function identifyFully(flow: Flow, scenario: Scenario): Identity {
   const identity = identify(flow, scenario);
-  const congestion = isTcp(flow) ? flow.transport.congestion : undefined;
+  if (!isTcp(flow)) return identity;
+  const { congestion } = flow.transport;
   const isNamed = congestion && (isTuned(flow) || congestion !== "cubic");
   return isNamed
-    ? { ...identity, label: `${identity.label} (${congestion.toUpperCase()})` }
+    ? { ...identity, label: `${identity.label} (${controllerName(flow.transport)})` }
     : identity;
 }
 
@@ -67,11 +68,12 @@ export function p99Message(flow: FlowReport): FlowReport["p99Message"] {
   return flow.p99Message?.delivered && !isStalled(flow) ? flow.p99Message : null;
 }
 
-/** Each flow has a network of its own, so leaving out the others does not change this one. */
+/** Where each flow has a network of its own, leaving out the others does not change this one. */
 function alone(scenario: Scenario, name: string): Scenario {
   const { flows = [], actions = [] } = scenario;
   // A dropped packet has to belong to one of the scenario's flows.
   if (actions.some((action) => "packet" in action)) return scenario;
+  if ((scenario.shared ?? "none") !== "none" || flows.some(({ over }) => over)) return scenario;
   return {
     ...scenario,
     flows: flows.filter((flow) => flow.name === name),
