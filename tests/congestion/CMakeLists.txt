@@ -7,3 +7,4 @@ add_executable(link_sweep support/link_sweep.cpp)
 taut_target_defaults(link_sweep)
 target_link_libraries(link_sweep PRIVATE testbed)
 
+taut_add_tests(testbed)

@@ -250,7 +250,7 @@ TEST(LatestValue, AfterABlackoutTheFreshReadingArrivesFirst) {
 }
 
 TEST(Priorities, BulkDoesNotHoldUpCommands) {
-    Pair pair({.delay = 15ms}, {.priorities = {0, 4}});
+    Pair pair({.delay = 15ms}, {.window_pkts = 256, .priorities = {0, 4}});
     pair.a.send_all(1000, Class::ReliableOrdered, 1 << 18);
     pair.run(100ms);
     for (int i = 0; i < 50; ++i) {

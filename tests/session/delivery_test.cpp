@@ -255,7 +255,7 @@ TEST(FlowControl, TheRateCapHolds) {
 }
 
 TEST(FlowControl, ALargeWindowIsPacedPastAShallowQueue) {
-    Pair pair({.delay = 15ms, .rate = 500'000'000, .queue = 128 * 1024}, {.window_pkts = 1024});
+    Pair pair({.delay = 15ms, .rate = 500'000'000, .queue = 128 * 1024}, fixed_window(1024));
     pair.a.send_all(10'000, Class::ReliableOrdered, 1000);
     EXPECT_TRUE(pair.settle(450ms));
     EXPECT_EQ(pair.net.stats().lost, 0U);

@@ -149,7 +149,7 @@ TEST(Loss, TheSenderAdaptsWhenTheRoundTripGrowsTwentyfold) {
 }
 
 TEST(Loss, ALargeWindowResendsLittleMoreThanWasLost) {
-    Pair pair({.loss = 0.05, .delay = 30ms, .jitter = 10ms}, {.window_pkts = 4096});
+    Pair pair({.loss = 0.05, .delay = 30ms, .jitter = 10ms}, fixed_window(4096));
     pair.a.send_all(30'000, Class::ReliableOrdered, 1000);
     ASSERT_TRUE(pair.settle(2s));
     EXPECT_LT(pair.a->stats().retransmits, 30'000 * 0.09);

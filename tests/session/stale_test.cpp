@@ -113,7 +113,7 @@ TEST_P(TtlInEveryClass, RunsOutOnTheWay) {
 TEST_P(TtlInEveryClass, NeverDropsAMessageThatIsInTime) {
     const auto [cls, size] = GetParam();
     for (const auto& [there, back] : {std::pair(90ms, 1ms), {1ms, 90ms}, {0ms, 0ms}}) {
-        Pair pair({.delay = back});
+        Pair pair({.delay = back}, fixed_window(64)); // No message may wait for the window to grow.
         pair.net.set_link(pair.a.address, pair.b.address, {.delay = there});
         pair.warm_up();
         const std::size_t before = pair.a.delivered();

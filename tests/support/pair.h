@@ -22,6 +22,10 @@ constexpr std::uint64_t seeds(std::uint64_t when_optimised) {
 #endif
 }
 
+inline Config fixed_window(std::size_t packets) {
+    return {.window_pkts = packets, .congestion = Congestion::Fixed};
+}
+
 /// One side of a `Pair`, and the record of all that it sent, across its restarts.
 /// It fails the test as soon as a message or an outcome breaks a guarantee.
 class End {

@@ -28,7 +28,9 @@ std::uint64_t Gate::lanes_within_ceiling() const {
 /// On a slow link the next turn is far off, and a command beside bulk data should not wait for it.
 /// What passes is still in flight, so the bulk data pays for it.
 std::uint64_t Gate::express_lanes() const {
-    if (settings_.congestion == Congestion::Fixed || overdraft_ >= recovery_.max_datagram()) {
+    const std::uint64_t most =
+        std::max<std::uint64_t>(2 * recovery_.max_datagram(), recovery_.controller->window() / 8);
+    if (settings_.congestion == Congestion::Fixed || overdraft_ >= most) {
         return 0;
     }
     const bool behind_background = window_.background_in_flight() > 0;

@@ -77,6 +77,7 @@ bool Sender::write_data(Time now, wire::Writer& out, wire::Header& header) {
                               wire::max_message_overhead - wire::checksum_size);
     draft_->packet = {};
     draft_->packet.sent = now;
+    draft_->packet.leading = now != last_sent_;
     write_control(now, out);
     write_messages(now, out, header);
     if (out.size() == header_size) {
@@ -340,6 +341,11 @@ void Sender::detect_losses(Time now) {
     if (window_.in_flight() == 0) {
         unanswered_since_.reset(); // The peer answered for all of them.
     }
+    window_.settle([this](const SentPacket& packet) {
+        if (packet.size <= recovery_.max_datagram()) { // One too long says nothing of congestion.
+            recovery_.controller->on_settled(packet);
+        }
+    });
 }
 
 void Sender::on_timeout(Time now) {
@@ -374,10 +380,6 @@ void Sender::on_timeout(Time now) {
         lifecycle_.on_goodbye_lost();
     }
     window_.mark_lost(number);
-    // A packet that was too long says nothing of congestion.
-    if (!packet.size_probe && packet.size <= recovery_.max_datagram()) {
-        recovery_.controller->on_lost(number, packet);
-    }
     tell_size_search_of_loss(now, number);
     hidden_losses_ -= planner_ && hidden_losses_ > -most_hidden_losses ? 1 : 0;
     ++reporter_.stats.packets_lost;
@@ -438,6 +440,9 @@ void Sender::describe(Stats& stats) const {
 }
 
 void Sender::trim(Time now) {
+    if (window_.in_flight() == 0 && !has_backlog()) {
+        recovery_.trim();
+    }
     buffer_sizer_ = {};
     outbox_.set_limit(settings_.send_buffer);
     forget_old_packets(now);

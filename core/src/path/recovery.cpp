@@ -23,6 +23,20 @@ Recovery::Recovery(const Settings& settings, Duration first_rtt, std::size_t pee
     controller = make_controller(settings, first_rtt, max_datagram());
 }
 
+void Recovery::trim() {
+    if (std::unique_ptr<Controller> smaller = controller->fall_asleep()) {
+        controller = std::move(smaller);
+        asleep = true;
+    }
+}
+
+[[gnu::noinline]] void Recovery::wake_up() {
+    if (std::unique_ptr<Controller> whole = controller->wake_up()) {
+        controller = std::move(whole);
+    }
+    asleep = false;
+}
+
 void Recovery::on_route_changed(const Settings& settings, Duration first_rtt) {
     rtt = RttEstimator(first_rtt, settings.rto_floor);
     controller = make_controller(settings, first_rtt, max_datagram());

@@ -15,8 +15,15 @@ struct Recovery {
 
     /// Tells the controller and the pacer.
     void on_sent(const SentPacket& packet) {
+        if (asleep) {
+            wake_up();
+        }
         pacer.on_sent(packet.sent, packet.size, controller->on_sent(packet, rtt), rtt.smoothed());
     }
+
+    /// Nothing is in flight, and nothing has been for a while.
+    void trim();
+    void wake_up();
 
     /// Packets now take another way, of which nothing is known but a round trip.
     void on_route_changed(const Settings& settings, Duration first_rtt);
@@ -39,6 +46,7 @@ struct Recovery {
     Pacer pacer;
     SizeSearch sizes;
     std::uint16_t longest_agreed; ///< With the peer, route header included.
+    bool asleep = false;
     std::optional<Time> last_ack; ///< Of anything new.
 };
 

@@ -40,7 +40,9 @@ std::uint64_t SendWindow::next_unacked(std::uint64_t number) {
 void SendWindow::mark_acked(std::uint64_t number) {
     assert(knows(number) && at(number).state != State::Acked);
     packets_[index_of(number)].acked_until = number + 1;
-    passed_ = std::max(passed_, number + 1);
+    for (; passed_ <= number; ++passed_) {
+        flight_cost_ -= is_in_flight(passed_) ? at(passed_).cost() : 0;
+    }
     finish(number, State::Acked);
 }
 
@@ -53,7 +55,7 @@ void SendWindow::finish(std::uint64_t number, State state) {
     SentPacket& packet = packets_[index_of(number)];
     if (packet.state == State::InFlight) {
         --in_flight_;
-        flight_cost_ -= packet.cost();
+        flight_cost_ -= number >= passed_ ? packet.cost() : 0;
         background_in_flight_ -= packet.background ? 1 : 0;
     }
     packet.state = state;

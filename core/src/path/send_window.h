@@ -23,12 +23,13 @@ struct SentPacket {
     std::uint32_t flight = 0; ///< The cost of all that was in flight as it left, itself included.
     std::uint16_t size = 0;   ///< Of its datagram.
     State state = State::InFlight;
-    bool patient = false;    ///< Its ack may wait for the next packet.
-    bool background = false; ///< It carries only channels below the top priority.
-    bool resend = false;
-    bool goodbye = false;
-    bool size_probe = false;
-    bool has_messages = false; ///< Or repair for them.
+    bool patient : 1 = false;    ///< Its ack may wait for the next packet.
+    bool background : 1 = false; ///< It carries only channels below the top priority.
+    bool resend : 1 = false;
+    bool goodbye : 1 = false;
+    bool size_probe : 1 = false;
+    bool has_messages : 1 = false; ///< Or repair for them.
+    bool leading : 1 = false;      ///< No other left at the same instant before it.
 
     /// What a datagram takes of a link, with about what IP and UDP add.
     static constexpr std::uint32_t cost_of(std::size_t size) {
@@ -50,9 +51,11 @@ public:
     /// One more than the largest number acked.
     std::uint64_t passed() const { return passed_; }
     std::size_t in_flight() const { return in_flight_; }
-    std::uint64_t flight_cost() const { return flight_cost_; }
     std::size_t background_in_flight() const { return background_in_flight_; }
     std::size_t records() const { return packets_.size(); }
+
+    /// Without packets that have been overtaken: lost or late, they are in no queue any more.
+    std::uint64_t flight_cost() const { return flight_cost_; }
 
     bool knows(std::uint64_t number) const { return number >= base_ && number < next_number(); }
     bool is_in_flight(std::uint64_t number) const {
@@ -71,6 +74,13 @@ public:
     void mark_acked(std::uint64_t number);
     void mark_lost(std::uint64_t number);
 
+    /// Visits the packets that the floor has passed since the last call.
+    void settle(auto visit) {
+        for (settled_ = std::max(settled_, base_); settled_ < floor_; ++settled_) {
+            visit(at(settled_));
+        }
+    }
+
     /// Drops finished records, but keeps lost ones sent since `keep_from`, within `limit` records.
     void forget(Time keep_from, std::size_t limit);
     void trim();
@@ -87,6 +97,7 @@ private:
     std::uint64_t base_;
     std::uint64_t floor_;
     std::uint64_t passed_;
+    std::uint64_t settled_ = 0;
     std::uint64_t piece_base_ = 0;
     std::uint64_t flight_cost_ = 0;
     std::uint32_t in_flight_ = 0;

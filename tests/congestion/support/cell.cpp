@@ -40,7 +40,7 @@ Cell::Cell(std::uint64_t number, double most_packets) : seed(number) {
         rate = pick(random, {9.6 * kbit, 64 * kbit, 256 * kbit, 1 * mbit, 4 * mbit, 20 * mbit,
                              100 * mbit, 1000 * mbit, 10'000 * mbit});
         rtt = time({100us, 2ms, 10ms, 30ms, 100ms, 300ms, 600ms, 2s});
-        queue = std::max(time({2ms, 10ms, 30ms, 100ms, 300ms, 2s}), time_for(2, rate));
+        queue = std::max(time({2ms, 10ms, 30ms, 100ms, 300ms, 2s}), time_for(3.1, rate));
         queue = std::min(queue, time_for(20'000, rate));
         link = link_of(rate, rtt, queue, pick(random, {0.0, 0.0, 0.01, 0.05, 0.1, 0.2}));
         link.fade = link.loss > 0 ? time({0ms, 0ms, 20ms}) : 0ms;

@@ -14,17 +14,32 @@ namespace taut::detail {
 ///
 ///     Starting -> Cruising <-> Yielding -> Competing <-> Draining -> Cruising
 ///     Starting, Cruising <-> Trying
-///
-/// adaptive.cpp has the usual course, and adaptive_competing.cpp life beside a flow that fills
-/// queues.
 class Adaptive final : public Controller {
 public:
+    /// What is worth keeping through a silence.
+    struct Memory {
+        QueueMeter::Floor floor;
+        Duration cycle{};
+        Time bursts_from{};
+        LossJudge::Tally noise;
+        float window = 0;
+        float ceiling = 0;
+        float best_rate = 0;
+        float rate = 0;
+        float packet_cost = 0;
+        std::uint16_t full_cost = 0;
+        std::uint8_t burstiness = 0;
+
+        Rate payload_rate() const;
+    };
+
     Adaptive(Duration first_rtt, std::size_t max_datagram);
+    explicit Adaptive(const Memory& memory);
 
     std::uint64_t window() const override { return static_cast<std::uint64_t>(window_); }
     std::optional<Pace> on_sent(const SentPacket& packet, const RttEstimator& rtt) override;
     void on_acked(const SentPacket& packet) override;
-    void on_lost(std::uint64_t number, const SentPacket& packet) override;
+    void on_settled(const SentPacket& packet) override;
     void on_rebuilt(std::uint64_t packets) override { loss_.on_rebuilt(packets); }
     std::optional<RateReason> on_echo(Time now, const Echo& echo) override;
     void on_held_back() override { pressing_ = round_.limited = true; }
@@ -33,12 +48,19 @@ public:
     Duration ack_spacing() const override { return ack_spacing_.value(); }
     Duration queue() const override { return meter_.outward(); }
     Rate rate(const RttEstimator& rtt, std::size_t max_datagram) const override;
+    std::unique_ptr<Controller> fall_asleep() const override;
 
 private:
     using Change = std::optional<RateReason>;
 
     /// The same on every path, or flows with different round trips would not share.
     static constexpr Duration target_queue = std::chrono::milliseconds(15);
+
+    /// RFC 9002's first window, and what a flow that never fills its window may always have.
+    static constexpr double first_packets = 10;
+
+    /// A round trip cannot be measured more finely, and a simulated one may be zero.
+    static constexpr Duration least_cycle = std::chrono::microseconds(10);
 
     enum class Phase : std::uint8_t {
         Starting,  ///< The path's limit is unknown: double each round trip.
@@ -53,7 +75,7 @@ private:
     struct Round {
         Time start{};
         Time first_arrival{}; ///< At the peer, by this side's clock and but for a constant.
-        Duration least_rtt = never;
+        Duration total_rtt{};
         Duration total_queue{};
         Duration least_queue = never;
         Duration least_queue_back = never;
@@ -78,48 +100,75 @@ private:
     struct Retreat {
         Duration floor{};       ///< The least RTT at the last cut.
         Duration level_queue{}; ///< It has not moved since the window was `level_window`.
-        Time over_since{};      ///< When a packet last met a short queue.
+        Duration most_queue{};
+        Time over_since{}; ///< When a packet last met a short queue.
         float level_window = 0;
         float rate_before = 0;
         std::uint8_t samples_over = 0;
-        std::uint8_t mild_cuts = 0;
+        std::uint8_t cuts = 0;  ///< After the first.
+        bool was_large = false; ///< Enough packets that its cuts must show.
     };
 
     /// What is known of a flow that keeps the queue full.
     struct Rival {
         Duration rtt{};        ///< With its packets alone in the queue.
         Duration rtt_shared{}; ///< The most with both, since the last drain.
+        Duration rtt_before_drain{};
         Duration rtt_draining{};
-        bool has_drained = false;
+        Time suspected_until{}; ///< It may only have left the queue empty for a moment.
+        Time cleared_until{};   ///< What seemed a rival drained with this flow, as its own kind do.
+        std::uint8_t squeezes = 0; ///< Queues in a row that outlasted the first cut.
         std::uint8_t steady_drains = 0;
-        bool catching_up = false;
+        bool is_confirmed = false;
+        bool has_yielded = false; ///< To loss, since then.
     };
 
-    Duration threshold() const;
     bool is_limited() const { return round_.limited || was_limited_; }
+    bool is_deep() const { return round_.start < deep_until_; }
+    double used() const { return std::max(round_.peak_flight, earlier_peak_flight_); }
     double sending_rate() const;
-    double growth(Duration queue, Duration elapsed) const;
     void enter(Phase phase, Time now);
     void set_window(double bytes);
     void begin_round(Time now);
     void add_to_round(const Echo& echo, Duration cycle);
     void end_round(Time now);
-    bool extend_stretch(const Echo& echo);
-
     Change steer(Time now, const Echo& echo, bool round_over);
+
+    // adaptive_queue.cpp
+    Duration target() const;
+    Duration threshold() const;
+    bool extend_stretch(const Echo& echo);
+    double growth(Duration queue, Duration elapsed) const;
     Change grow(Time now, const Echo& echo);
+    Duration expected_queue(const Echo& echo) const;
+    bool finds_room(const Echo& echo) const;
     void begin_yielding(Time now);
+    double carried_by_arrivals(const Echo& echo) const;
+    Change meet_queue(Time now, const Echo& echo);
     Change yield_to_stretch(Time now, const Echo& echo);
     Change yield(Time now, double carried);
     Change keep_yielding(Time now, const Echo& echo, bool round_over);
+    Change yield_again(Time now, const Echo& echo);
     bool is_level();
     void resume(Time now);
-    bool suspects_loss() const;
-    Change begin_trial(Time now);
-    Change end_trial(Time now);
 
+    // adaptive_loss.cpp
+    double carried_lately() const;
+    bool is_harmless(const SentPacket& packet) const;
+    bool queue_stands() const;
+    void sift_losses();
+    bool suspects_loss(bool round_over) const;
+    Change begin_trial(Time now);
+    Change try_window(Time now, double window);
+    Change keep_trying(Time now);
+
+    // adaptive_competing.cpp
+    bool suspects_rival(Time now) const;
     Change begin_competing(Time now);
     Change compete(Time now, const Echo& echo, bool round_over);
+    void note_queue_gone(Time now);
+    double fair_window() const;
+    Change press_or_drain(Time now);
     Change drain(Time now, bool round_over);
     Change stop_competing(Time now, double window);
 
@@ -143,20 +192,20 @@ private:
 
     Duration cycle_;        ///< From sending a packet to hearing of it.
     Duration peak_queue_{}; ///< The most that stood for a round, or that the last cut answered.
+    Duration unevenness_{}; ///< Delay that has lately come and gone by itself.
     Time phase_start_{};
-    Time last_sent_{};
     Time last_cut_ = Time::min(); ///< Packets from before it say nothing of its effect.
-    Time bursts_from_{};          ///< Not before, after they have overflowed a queue.
+    Time deep_until_{};           ///< A long queue has stood of late, so loss without one is noise.
+    Time bursts_from_ = Time::min(); ///< Not before, after they have overflowed a queue.
     std::uint8_t phase_rounds_ = 0;
     std::uint8_t burst_ = 0;
-    std::uint8_t burstiness_ = 0;  ///< Rises with each round that has a burst, and else falls.
-    std::uint8_t vain_trials_ = 0; ///< In a row, in which the loss did not fall.
+    std::uint8_t burstiness_ = 0; ///< Rises with each round that has a burst, and else falls.
+    std::uint8_t trials_ = 0;     ///< In a row.
     Phase phase_ = Phase::Starting;
     bool pressing_ = false; ///< Data has waited, and has not run out since.
     bool was_limited_ = false;
     bool was_saturated_ = false;
-    bool overflows_ = false;  ///< The limit last showed as loss.
-    bool deep_queue_ = false; ///< The limit last showed as delay, so loss below it is noise.
+    std::uint8_t overflows_ = 0; ///< How often in a row the limit has shown as loss, up to 2.
 };
 
 } // namespace taut::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "path/rtt.h"
 #include "path/send_window.h"
 
@@ -42,11 +44,16 @@ public:
     virtual std::uint64_t window() const = 0;
 
     /// For a packet that has just gone, repair included. Empty for no pacing.
-    virtual std::optional<Pace> on_sent(const SentPacket& packet, const RttEstimator& rtt) = 0;
+    virtual std::optional<Pace> on_sent(const SentPacket& /*packet*/, const RttEstimator& /*rtt*/) {
+        return {};
+    }
 
-    /// A lost packet may still be acked later, and its state then shows that.
+    /// Its state is still as before the ack, so `Lost` shows a loss that was none.
     virtual void on_acked(const SentPacket& /*packet*/) {}
-    virtual void on_lost(std::uint64_t /*number*/, const SentPacket& /*packet*/) {}
+
+    /// Every packet once, in order, when it has been acked or lost. Losses are known later than
+    /// acks, so only this order gives their true share.
+    virtual void on_settled(const SentPacket& /*packet*/) {}
 
     /// Repair rebuilt this many packets, which are no less a sign of congestion for it (RFC 9265).
     virtual void on_rebuilt(std::uint64_t /*packets*/) {}
@@ -66,6 +73,10 @@ public:
 
     /// How long packets now wait on the way out.
     virtual Duration queue() const { return {}; }
+
+    /// An idle connection must be small. Each gives what is to take this one's place, or null.
+    virtual std::unique_ptr<Controller> fall_asleep() const { return nullptr; }
+    virtual std::unique_ptr<Controller> wake_up() const { return nullptr; }
 
     struct Rate {
         double bytes_per_second = 0; ///< Of UDP payload.

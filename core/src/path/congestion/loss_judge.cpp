@@ -8,12 +8,12 @@ namespace taut::detail {
 namespace {
 
 /// Less loss than this above the noise costs less than reacting to it.
-constexpr float tolerance = 0.015F;
+constexpr float tolerance = 0.008F;
 
 constexpr float remembered_packets = 2000;
 
-/// Standard deviations that chance is allowed.
-constexpr float deviations = 3;
+/// More loss than this is taken for noise only after a trial.
+constexpr float most_likely_noise = 0.3F;
 
 } // namespace
 
@@ -23,14 +23,11 @@ void LossJudge::Tally::add(const Tally& other, float weight) {
     runs += weight * other.runs;
 }
 
-void LossJudge::on_lost(std::uint64_t number) {
-    const auto low_bits = static_cast<std::uint32_t>(number);
-    recent_.add({1, 1, std::exchange(next_of_run_, low_bits + 1) == low_bits ? 0.0F : 1.0F});
-}
-
 void LossJudge::on_found() {
-    recent_.lost = std::max(recent_.lost - 1, 0.0F);
-    recent_.runs = std::min(recent_.runs, recent_.lost);
+    Tally& tally = recent_.lost >= 1 ? recent_ : noise_;
+    if (tally.lost >= 1) {
+        tally.add({0, -1, -tally.runs / tally.lost});
+    }
 }
 
 void LossJudge::on_rebuilt(std::uint64_t packets) {
@@ -38,28 +35,47 @@ void LossJudge::on_rebuilt(std::uint64_t packets) {
     recent_.add({0, count, count});
 }
 
-bool LossJudge::has_more_runs_than_noise(float margin) const {
-    const float expected = recent_.packets * noise_.run_share();
-    const float doubt = 1 + recent_.packets / std::max(noise_.packets, 1.0F);
-    return recent_.runs > expected + deviations * std::sqrt(expected * doubt) + margin;
+/// By this many standard deviations of the difference, had both tallies one cause.
+bool LossJudge::exceeds_noise(float deviations, float least_known) const {
+    // However little is known of the noise, a long excess must lead to a trial, which teaches more.
+    const float known = std::max({noise_.packets, recent_.packets / 2, least_known});
+    if (recent_.packets < 1) {
+        return false;
+    }
+    const float pooled = (known * noise() + recent_.lost) / (known + recent_.packets);
+    // Losses that come in runs vary the more for it.
+    const float run = noise_.runs >= 3
+                          ? 2 * noise_.lost / noise_.runs * (1 - noise()) - 1
+                          : recent_.lost / std::max(recent_.runs, 1.0F) * (1 - recent_.share());
+    const float variance =
+        std::max(run, 1.0F) * pooled * (1 - pooled) * (1 / known + 1 / recent_.packets);
+    // Few losses are far from normally distributed, hence the half.
+    return (recent_.lost - 0.5F) / recent_.packets - noise() > deviations * std::sqrt(variance);
 }
 
-bool LossJudge::is_excessive() const {
-    return recent_.runs > 1 && recent_.share() > noise() + tolerance &&
-           (has_more_runs_than_noise(2) || is_heavy());
+bool LossJudge::is_excessive(float margin, bool link_is_full) const {
+    if (recent_.runs < 2 || recent_.share() <= noise() + tolerance + margin) {
+        return false;
+    }
+    const bool is_unlikely =
+        recent_.packets >= 48 && recent_.share() > most_likely_noise && exceeds_noise(2, 200);
+    // A needless trial costs little where the link is full anyway.
+    return is_unlikely || is_heavy() ||
+           (recent_.runs >= 3 && exceeds_noise(3, link_is_full ? 200 : 0));
 }
 
 bool LossJudge::is_significant() const {
-    return recent_.runs > 0 && (has_more_runs_than_noise(0) || is_heavy());
+    return recent_.runs > 0 && (noise_.runs < 1 || exceeds_noise(2.5F) || is_heavy());
 }
 
 bool LossJudge::is_suspicious() const {
-    const float expected = recent_.packets * noise();
-    return recent_.runs > 1 && recent_.lost > expected + std::sqrt(expected);
+    return recent_.lost > 1 && recent_.share() > noise() + tolerance &&
+           (exceeds_noise(2) || recent_.share() > std::max(most_likely_noise, noise() + 0.1F));
 }
 
 bool LossJudge::is_heavy() const {
-    return recent_.packets >= 16 && recent_.runs > 1 && recent_.share() > 0.4F + 0.6F * noise();
+    return recent_.packets >= 24 && recent_.runs > 1 && recent_.share() > 0.45F + 0.55F * noise() &&
+           (noise_.runs < 3 || exceeds_noise(3));
 }
 
 void LossJudge::learn() {
@@ -89,10 +105,18 @@ bool LossJudge::has_remained() const {
     return recent_.share() > before + std::max(0.5F * (accused_.share() - before), tolerance / 2);
 }
 
-void LossJudge::end_trial() {
+float LossJudge::excess() const {
+    return std::max(1 - (1 - accused_.share()) / (1 - std::min(noise(), 0.9F)), 0.0F);
+}
+
+void LossJudge::end_trial(bool remained) {
     // Either the noise has changed, or some congestion had been taken for it.
-    if (has_more_runs_than_noise(2) || recent_.share() < noise() / 2) {
+    const float expected = recent_.packets * noise();
+    if (exceeds_noise(3) || recent_.lost < expected - 3 * std::sqrt(expected)) {
         noise_ = {};
+    }
+    if (remained && accused_.share() < most_likely_noise) {
+        noise_.add(accused_);
     }
     learn();
 }

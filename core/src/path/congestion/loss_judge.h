@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 namespace taut::detail {
 
@@ -19,8 +20,15 @@ public:
         void add(const Tally& other, float weight = 1);
     };
 
-    void on_acked() { ++recent_.packets; }
-    void on_lost(std::uint64_t number);
+    LossJudge() = default;
+    explicit LossJudge(const Tally& noise) : noise_(noise) {}
+    const Tally& noise_tally() const { return noise_; }
+
+    /// A `harmless` packet cannot have met an overflow, so it counts towards the noise.
+    void on_settled(bool lost, bool harmless) {
+        const bool starts_run = !std::exchange(in_run_, lost) && lost;
+        (harmless ? noise_ : recent_).add({1, lost ? 1.0F : 0.0F, starts_run ? 1.0F : 0.0F});
+    }
     void on_found();
     void on_rebuilt(std::uint64_t packets);
 
@@ -28,7 +36,7 @@ public:
     const Tally& recent() const { return recent_; }
 
     /// Recent loss is above the noise by more than chance explains, and by enough to matter.
-    bool is_excessive() const;
+    bool is_excessive(float margin, bool link_is_full) const;
 
     /// Likewise, by any amount: what a loss-based rival would react to.
     bool is_significant() const;
@@ -48,15 +56,18 @@ public:
     void begin_trial();
     bool has_trial_enough() const;
     bool has_remained() const;
-    void end_trial();
+    void end_trial(bool remained);
+
+    /// The share of packets that the last trial blames on congestion.
+    float excess() const;
 
 private:
-    bool has_more_runs_than_noise(float margin) const;
+    bool exceeds_noise(float deviations, float least_known = 0) const;
 
     Tally noise_;
     Tally recent_;
     Tally accused_; ///< What began the trial.
-    std::uint32_t next_of_run_ = UINT32_MAX;
+    bool in_run_ = false;
 };
 
 } // namespace taut::detail

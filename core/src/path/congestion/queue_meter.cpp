@@ -44,6 +44,9 @@ void QueueMeter::on_echo(Time now, const Echo& echo, double rate) {
     const auto sent_ticks = static_cast<std::uint16_t>(echo.packet.sent / wire::arrival_tick);
     const Floor sample{echo.rtt, static_cast<std::uint16_t>(echo.arrived - sent_ticks),
                        echo.packet.size};
+    if (period_start_ == Time::min()) {
+        period_start_ = now;
+    }
     // Long enough to hold a moment when the queue was empty; short enough for clocks that drift.
     if (floor_.size == 0 || now - period_start_ > later(8s, 40 * floor_.rtt)) {
         floor_ = std::exchange(next_floor_, {});

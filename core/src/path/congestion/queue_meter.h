@@ -8,6 +8,19 @@ namespace taut::detail {
 /// tells the way out from the way back, and need not agree with this one.
 class QueueMeter {
 public:
+    /// The least delays. On a slow link they depend on the size, so they are the longest packets'.
+    struct Floor {
+        Duration rtt{};
+        std::uint16_t outward = 0; ///< In ticks, between unrelated clocks.
+        std::uint16_t size = 0;    ///< 0 for no floor yet.
+
+        void admit(const Floor& sample, double rate);
+    };
+
+    QueueMeter() = default;
+    explicit QueueMeter(const Floor& floor) : floor_(floor) {}
+    const Floor& floor() const { return floor_; }
+
     /// `rate` is the least that the path is known to carry, in bytes per second, or 0.
     void on_echo(Time now, const Echo& echo, double rate);
 
@@ -16,6 +29,9 @@ public:
 
     /// How much one packet's delay says nothing about the next one's.
     Duration jitter() const { return jitter_; }
+
+    /// No more delay than this is put down to the link's own unevenness.
+    Duration most_noise() const { return std::chrono::milliseconds(30) + floor_.rtt / 2; }
 
     Duration least_rtt() const { return floor_.rtt; }
 
@@ -29,20 +45,11 @@ public:
     void forget_floor() { floor_ = next_floor_ = {}; }
 
 private:
-    /// The least delays. On a slow link they depend on the size, so they are the longest packets'.
-    struct Floor {
-        Duration rtt{};
-        std::uint16_t outward = 0; ///< In ticks, between unrelated clocks.
-        std::uint16_t size = 0;    ///< 0 for no floor yet.
-
-        void admit(const Floor& sample, double rate);
-    };
-
     void note_step(Duration step);
 
     Floor floor_;
     Floor next_floor_; ///< Of this period alone.
-    Time period_start_{};
+    Time period_start_ = Time::min();
     Duration outward_{};
     Duration back_{};
     Duration jitter_{};

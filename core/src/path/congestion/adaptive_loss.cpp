@@ -1,0 +1,95 @@
+#include "path/congestion/adaptive.h"
+
+// Where the queue is too shallow to show as delay, or there is a policer, only loss tells the
+// limit.
+namespace taut::detail {
+
+using namespace std::chrono_literals;
+
+/// A window that the path is known to carry, since that much has just arrived.
+double Adaptive::carried_lately() const {
+    const double delivered = std::max(round_.delivered, earlier_delivered_);
+    return delivered / (1 - std::min(loss_.noise(), 0.9F));
+}
+
+/// A burst overflows with its tail, so what becomes of its head shows the noise.
+bool Adaptive::is_harmless(const SentPacket& packet) const {
+    return packet.leading && burstiness_ > 0 && !is_limited() && phase_ != Phase::Trying;
+}
+
+/// However short.
+bool Adaptive::queue_stands() const {
+    return round_.total_queue > (1ms + 3 * meter_.jitter()) * round_.acks;
+}
+
+/// Takes the round's losses for noise if its rate is known to be safe.
+void Adaptive::sift_losses() {
+    const bool has_empty_queue = is_deep() && 2 * round_.total_queue < threshold() * round_.acks;
+    const bool is_safe =
+        (phase_ == Phase::Starting ? is_limited() : window_ <= ceiling_) && !queue_stands();
+    const bool is_noise =
+        has_empty_queue ? loss_.recent().share() < 0.5F : is_safe && !loss_.is_suspicious();
+    is_noise ? loss_.learn() : loss_.forget_if_innocent();
+}
+
+bool Adaptive::suspects_loss(bool round_over) const {
+    if (!round_over && !loss_.is_heavy()) {
+        return false; // Every look is a chance to be wrong.
+    }
+    if (was_saturated_ && round_.saturated) {
+        return is_deep() ? loss_.is_excessive(0.15F, false) : loss_.is_excessive(0, queue_stands());
+    }
+    // A flow with no backlog is blamed only for much, since a trial would delay its messages.
+    if (burstiness_ > 4) {
+        return loss_.is_excessive(0.02F, false);
+    }
+    return loss_.is_heavy() && loss_.recent().runs >= 8 && used() > 16 * packet_cost_;
+}
+
+Adaptive::Change Adaptive::begin_trial(Time now) {
+    before_cut_ = static_cast<float>(window_);
+    trials_ = 0;
+    // One round's deliveries are a rough figure, so they count in full only against heavy loss.
+    const double least = loss_.is_heavy() ? std::min<double>(window_ / 2, packet_cost_)
+                                          : std::min(window_, used()) / 2;
+    return try_window(now, std::max(0.85 * std::min(window_, carried_lately()), least));
+}
+
+Adaptive::Change Adaptive::try_window(Time now, double window) {
+    set_window(window);
+    last_cut_ = now;
+    bursts_from_ = never;
+    loss_.begin_trial();
+    enter(Phase::Trying, now);
+    return RateReason::Loss;
+}
+
+Adaptive::Change Adaptive::keep_trying(Time now) {
+    const bool overdue = now - phase_start_ > 2s && loss_.recent().packets >= 16;
+    if (!loss_.has_trial_enough() && !overdue) {
+        return std::nullopt;
+    }
+    // The loss may be the doing of others, who will cut too. Taking it for noise at once would let
+    // each flow raise the bar for the next.
+    const bool remains = loss_.has_remained();
+    const bool is_full = !is_deep() && queue_stands() && loss_.recent().share() > 0.02F;
+    const bool doubtful = remains && (overflows_ > 1 || loss_.is_heavy());
+    if (++trials_ < (is_full ? 5 : doubtful ? 3 : 1)) {
+        return try_window(now, 0.7 * window_);
+    }
+    loss_.end_trial(remains && trials_ == 1);
+    bursts_from_ = remains ? now : now + 30s;
+    if (remains) {
+        set_window(is_full ? std::max<double>(before_cut_ / 2, window_) : before_cut_);
+    } else {
+        // A trial goes lower than it need, and the charge may have been false.
+        const double held =
+            std::clamp<double>(before_cut_ * (1 - loss_.excess()), window_, 1.25 * window_);
+        ceiling_ = static_cast<float>(held);
+        overflows_ = std::min<std::uint8_t>(overflows_ + 1, 2);
+    }
+    resume(now);
+    return remains ? Change(RateReason::Noise) : Change{};
+}
+
+} // namespace taut::detail

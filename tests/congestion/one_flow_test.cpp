@@ -1,0 +1,131 @@
+#include <gtest/gtest.h>
+
+#include "congestion/support/cell.h"
+#include "support/pair.h"
+
+namespace taut::test {
+namespace {
+
+struct Figures {
+    double goodput = 0;
+    Duration queue{};
+};
+
+/// One flow, flat out. Whatever the link, little of it may overflow the queue.
+Figures bulk(const Impairments& out, const Impairments& back, Duration warm_up, Duration length) {
+    Testbed bed(out, back);
+    const Testbed::Flow& flow = bed.start({.bytes = 4000});
+    bed.measure(warm_up);
+    EXPECT_LT(bed.overflow(), 0.1);
+    bed.measure(length);
+    EXPECT_LE(bed.overflow(), 0.03);
+    return {bed.goodput(flow), bed.queue()};
+}
+
+Figures bulk(const Impairments& link, Duration warm_up = 5s, Duration length = 10s) {
+    return bulk(link, link, warm_up, length);
+}
+
+TEST(OneFlow, FillsALongFastLink) {
+    EXPECT_GE(bulk(link_of(100 * mbit, 100ms, 100ms), 5s, 5s).goodput, 88 * mbit);
+}
+
+TEST(OneFlow, TakesRandomLossForNoise) {
+    EXPECT_GE(bulk(link_of(20 * mbit, 30ms, 60ms, 0.05)).goodput, 0.93 * 17.9 * mbit);
+    EXPECT_GE(bulk(link_of(20 * mbit, 30ms, 60ms, 0.2)).goodput, 13 * mbit);
+}
+
+TEST(OneFlow, FillsASlowLinkWithoutBuryingIt) {
+    EXPECT_GE(bulk(link_of(64 * kbit, 40ms, 2s), 20s, 60s).goodput, 50 * kbit);
+    EXPECT_GE(bulk(link_of(9.6 * kbit, 40ms, 12s), 40s, 300s).goodput, 7.5 * kbit);
+}
+
+TEST(OneFlow, AsksForFewerAcksWhenTheWayBackIsThin) {
+    for (const double back : {100 * kbit, 30 * kbit}) {
+        const Figures figures =
+            bulk(link_of(10 * mbit, 30ms, 100ms), link_of(back, 30ms, 500ms), 5s, 10s);
+        EXPECT_GE(figures.goodput, 8.5 * mbit) << back;
+    }
+}
+
+TEST(OneFlow, KeepsADeepQueueShort) {
+    const Figures figures = bulk(link_of(10 * mbit, 30ms, 300ms));
+    EXPECT_GE(figures.goodput, 8.8 * mbit);
+    EXPECT_LE(figures.queue, 15ms);
+}
+
+TEST(OneFlow, FindsTheLimitByLossWhereNoQueueShows) {
+    for (const double loss : {0.0, 0.1}) {
+        Testbed shallow(link_of(10 * mbit, 30ms, 4ms, loss));
+        Testbed policed({.loss = loss, .delay = 15ms, .overhead = 28, .police_rate = 10'000'000});
+        for (Testbed* bed : {&shallow, &policed}) {
+            const Testbed::Flow& flow = bed->start();
+            bed->run(5s);
+            bed->measure(10s);
+            EXPECT_GE(bed->goodput(flow), 7.5 * mbit * (1 - loss));
+            EXPECT_LE(bed->overflow(), 0.03 + loss / 2);
+        }
+    }
+}
+
+TEST(OneFlow, FollowsACapacityThatChanges) {
+    const auto change = [](Time at, double rate) {
+        const Impairments link = link_of(rate, 100ms, 300ms);
+        return RateChange{at, link.rate, link.queue};
+    };
+    // The change may meet the controller at any point of its cycle.
+    for (Duration late = 0ms; late < 2s; late += 250ms) {
+        Testbed bed(link_of(1 * mbit, 100ms, 300ms));
+        bed.net.set_capacity(
+            1, {.changes = {change(20s + late, 2.5 * mbit), change(40s + late, 0.6 * mbit),
+                            change(60s + late, 1 * mbit)}});
+        const Testbed::Flow& flow = bed.start({.bytes = 1150});
+        bed.run(20s + late);
+        for (const double rate : {2.5 * mbit, 0.6 * mbit, 1 * mbit}) {
+            bed.run(2s);
+            bed.measure(1s);
+            EXPECT_LE(bed.queue(1), rate < 1 * mbit ? 100ms : 300ms);
+            EXPECT_GE(bed.goodput(flow), rate < 1 * mbit ? 0 : 0.85 * rate);
+            bed.measure(17s);
+            EXPECT_GE(bed.goodput(flow), 0.85 * rate);
+            EXPECT_LE(bed.overflow(), 0.03);
+        }
+    }
+}
+
+TEST(OneFlow, SettlesOnARouteThatHasBecomeLonger) {
+    Testbed bed(link_of(4 * mbit, 30ms, 300ms));
+    const Testbed::Flow& flow = bed.start();
+    bed.run(5s);
+    bed.change(link_of(4 * mbit, 120ms, 300ms), link_of(4 * mbit, 120ms, 300ms));
+    bed.measure(15s);
+    EXPECT_GE(bed.goodput(flow), 2.6 * mbit);
+    bed.measure(10s);
+    EXPECT_GE(bed.goodput(flow), 3.5 * mbit);
+    EXPECT_LE(bed.queue(), 15ms);
+}
+
+TEST(OneFlow, ReachesTenGigabits) {
+    EXPECT_GE(bulk(link_of(10'000 * mbit, 1ms, 50ms), 60ms, 60ms).goodput, 8500 * mbit);
+}
+
+TEST(OneFlow, DoesNotFloodAReceiverWithTheStockSocketBuffer) {
+    Testbed bed({.delay = 5ms});
+    Testbed::Connection& connection = bed.connect();
+    bed.net.set_receive_queue(connection.to, 184);
+    const Testbed::Flow& flow = bed.start(connection);
+    bed.run(100ms);
+    bed.measure(50ms);
+    EXPECT_GE(bed.goodput(flow), 500 * mbit);
+    EXPECT_LE(bed.overflow(), 0.03);
+}
+
+TEST(OneFlow, CollapsesOnNoLinkOfTheSweep) {
+    for (std::uint64_t seed = 1; seed <= seeds(150); ++seed) {
+        const Cell cell(seed, 30'000);
+        EXPECT_GE(cell.run().use, 0.4) << cell.describe();
+    }
+}
+
+} // namespace
+} // namespace taut::test
