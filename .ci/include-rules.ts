@@ -10,6 +10,7 @@ export const layers: readonly string[] = [
   "lanes",
   "connection",
   "swim",
+  "routing",
   "node",
   "services",
   "sim",

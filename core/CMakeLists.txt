@@ -4,7 +4,7 @@ add_library(taut::taut ALIAS taut)
 taut_target_defaults(taut)
 taut_compile_together(taut src/connection src/base src/wire src/crypto src/path src/repair src/lanes
                       src/node)
-taut_compile_together(taut src/swim src/services)
+taut_compile_together(taut src/swim src/routing src/services)
 taut_compile_together(taut src/sim)
 set_target_properties(taut PROPERTIES POSITION_INDEPENDENT_CODE ON
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

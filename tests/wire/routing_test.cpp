@@ -38,7 +38,7 @@ std::optional<RouteHeader> route_of(const Bytes& body) {
 std::vector<std::pair<RoutingPacket, Bytes>> golden_packets() {
     const std::string head = "0100000000000000 0200000000000000 03";
     return {
-        {{1, 2, 3, Scout{4, 5, true, Endpoint{0x0a000001, 7000}}},
+        {{1, 2, 3, Scout{4, 5, 1, Endpoint{0x0a000001, 7000}}},
          from_hex("49 00" + head + "04 05000000 01 04 0a000001 581b")},
         {{1, 2, 3, Report{4, 5, 6, 7, 8}}, from_hex("49 01" + head + "04 05 06000000 07 08000000")},
         {{1, 2, 3, Search{{4, Via(2)}, 5, 3, {6}, {7}, {{8, {}}}}},

@@ -71,6 +71,9 @@ public:
 
     SessionState state() const;
     Stats stats() const;
+
+    /// The address given at first, until the peer has moved.
+    const Endpoint& peer() const;
     UdpTransport& transport() const override;
 
 private:

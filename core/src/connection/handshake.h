@@ -17,6 +17,12 @@ public:
 
     /// Starts sending Hellos, unless it already is.
     void dial(Time now);
+
+    /// If it is dialling, the next Hello goes now.
+    void hurry(Time now) {
+        next_hello_ = {now};
+        hellos_ = 0;
+    }
     unsigned unanswered_hellos() const { return hellos_ - std::min(hellos_, 1U); }
     Deadline deadline() const {
         return lifecycle_.dialling_since() ? next_hello_ : Deadline{never};

@@ -245,6 +245,22 @@ event::PacketSent Peer::describe(PacketKind kind, ByteSpan datagram) const {
     return connection_->describe(kind, datagram);
 }
 
+void Peer::on_route_changed(Time now, Duration rtt, bool old_route_failed) {
+    handshake_.hurry(now);
+    if (connection_) {
+        connection_->sender().on_route_changed(now, rtt, old_route_failed);
+        speak_up(now);
+    }
+    stale_timers_ = true;
+}
+
+void Peer::speak_up(Time now) {
+    if (connection_ && lifecycle_.intent() < Intent::Aborting) {
+        connection_->receiver().ack_policy().send_now(now);
+        stale_timers_ = true;
+    }
+}
+
 void Peer::close(Time now) {
     if (lifecycle_.intent() == Intent::Open) {
         lifecycle_.close(now);

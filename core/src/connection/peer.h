@@ -89,6 +89,17 @@ public:
     /// The application takes messages again, or has stopped: looks at the held ones.
     void wake();
 
+    /// Packets now take another way, whose round trip is about `rtt`.
+    void on_route_changed(Time now, Duration rtt, bool old_route_failed);
+
+    /// Sends an ack unasked, which shows the peer where this side is.
+    void speak_up(Time now);
+
+    /// Whether a copy of that size may go by a second path. If so, it is charged as repair.
+    bool spend_on_copy(Time now, std::size_t size) {
+        return connection_ && connection_->sender().spend_on_copy(now, size);
+    }
+
     void close(Time now);
 
     /// The outcomes follow as news; they are all out when the state is `Closed`.

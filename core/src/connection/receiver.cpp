@@ -61,7 +61,9 @@ repair::Decoder& Receiver::decoder() {
 void Receiver::on_packet(Time now, Duration waited, const wire::Header& header,
                          const Contents& contents) {
     // An original that arrives after repair rebuilt it is a duplicate, but was not lost.
-    loss_meter_.on_arrival(header.number, header.floor);
+    if (!header.is_copy) {
+        loss_meter_.on_arrival(header.number, header.floor);
+    }
     if (is_duplicate(header.number)) {
         return;
     }

@@ -26,7 +26,7 @@ std::uint64_t bits_per_second(const Controller::Rate& rate) {
 } // namespace
 
 Sender::Sender(const Settings& settings, Lifecycle& lifecycle, Outbox& outbox, Reporter& reporter,
-               Recovery& recovery, std::optional<PeerClock> peer_clock)
+               Recovery& recovery, PeerClock peer_clock)
     : settings_(settings), lifecycle_(lifecycle), outbox_(outbox), reporter_(reporter),
       recovery_(recovery), window_(settings.first_number), detector_(window_, recovery_.rtt),
       gate_(settings, outbox, window_, recovery), peer_clock_(peer_clock) {
@@ -65,7 +65,7 @@ bool Sender::write_data(Time now, wire::Writer& out, wire::Header& header) {
     if (!draft_) {
         draft_ = std::make_unique<Draft>();
     }
-    draft_->manifest.reset(now, peer_clock_ ? &*peer_clock_ : nullptr, reporter_.observed());
+    draft_->manifest.reset(now, &peer_clock_, reporter_.observed());
     const Controller::Rate rate = recovery_.rate(settings_);
     draft_->manifest.rate = rate.is_limit ? std::optional(bits_per_second(rate) / 8) : std::nullopt;
     draft_->manifest.trip = recovery_.rtt.smoothed() / 2;
@@ -214,8 +214,8 @@ std::optional<Duration> Sender::round_trip_of(Time now, const wire::Ack& ack) co
 }
 
 void Sender::on_clock(Time now, const wire::Ack& ack, wire::Clock reading) {
-    if (const auto round_trip = round_trip_of(now, ack); round_trip && peer_clock_) {
-        peer_clock_->on_reading(reading, now - *round_trip, now);
+    if (const auto round_trip = round_trip_of(now, ack)) {
+        peer_clock_.on_reading(reading, now - *round_trip, now);
     }
 }
 
@@ -224,7 +224,9 @@ void Sender::on_ack(Time now, const wire::Ack& ack) {
         return;
     }
     const std::uint64_t passed_before = window_.passed();
-    const auto sample = ack.largest >= passed_before ? round_trip_of(now, ack) : std::nullopt;
+    const auto sample = ack.largest >= std::max(passed_before, first_on_route_)
+                            ? round_trip_of(now, ack)
+                            : std::nullopt;
     if (sample) {
         sample_rtt(now, *sample);
     }
@@ -390,6 +392,30 @@ void Sender::forget_old_packets(Time now) {
     // While no ack comes, the RTT may have grown by any amount, and only a late ack can show it.
     const Time keep_from = timeouts() > 0 ? Time::min() : now - 3 * recovery_.rtt.rto() - 10ms;
     window_.forget(keep_from, 8 * settings_.window + 256);
+}
+
+void Sender::on_route_changed(Time now, Duration rtt, bool old_route_failed) {
+    while (old_route_failed && window_.in_flight() > 0) {
+        declare_lost(now, LossCause::Timeout);
+        probe();
+    }
+    first_on_route_ = window_.next_number();
+    recovery_.on_route_changed(settings_, rtt);
+    recovery_.loss.forget();
+    detector_.on_progress(now);
+}
+
+bool Sender::spend_on_copy(Time now, std::size_t size) {
+    if (!planner_ || !planner_->protects(now) || draft_->manifest.lanes == 0 ||
+        recovery_.pacer.is_capping(now) || !planner_->spend(size)) {
+        return false;
+    }
+    recovery_.pacer.on_sent(now, size, std::nullopt, recovery_.rtt.smoothed());
+    ++reporter_.stats.repair_sent;
+    reporter_.stats.repair_bytes_sent += size;
+    ++reporter_.stats.packets_sent;
+    reporter_.stats.bytes_sent += size;
+    return true;
 }
 
 void Sender::abandon_flight() {

@@ -16,7 +16,7 @@ namespace taut::detail {
 class Sender {
 public:
     Sender(const Settings& settings, Lifecycle& lifecycle, Outbox& outbox, Reporter& reporter,
-           Recovery& recovery, std::optional<PeerClock> peer_clock);
+           Recovery& recovery, PeerClock peer_clock);
 
     /// A data packet takes these three steps, stopping at the first false.
     bool has_data(Time now);
@@ -54,6 +54,12 @@ public:
 
     /// Has a packet go even if there is no data for it.
     void probe() { probe_owed_ = true; }
+
+    /// What was learnt of the old route is forgotten. If it failed, what is in flight goes again.
+    void on_route_changed(Time now, Duration rtt, bool old_route_failed);
+
+    /// Whether a copy of that size may go by a second path. If so, it is charged as repair.
+    bool spend_on_copy(Time now, std::size_t size);
 
     /// Stops waiting for the packets in flight.
     void abandon_flight();
@@ -107,11 +113,12 @@ private:
     Gate gate_;
     BufferSizer buffer_sizer_;
     std::uint64_t open_lanes_ = 0; ///< For the packet being built.
-    std::optional<PeerClock> peer_clock_;
+    PeerClock peer_clock_;
     std::unique_ptr<repair::Planner> planner_; ///< Only with a `redundancy`.
     std::unique_ptr<repair::Encoder> encoder_; ///< Only while packets are protected.
 
     std::unique_ptr<Draft> draft_; ///< Kept from packet to packet, until the connection is idle.
+    std::uint64_t first_on_route_ = 0; ///< Earlier packets say nothing of the present route.
     Time last_sent_{};
     std::optional<Time> unanswered_since_;
     bool probe_owed_ = false;

@@ -69,7 +69,7 @@ std::optional<Engine::Transmit> Engine::finish_next(std::span<std::byte> buffer,
         const auto [readable, size] = protector_.finish(buffer, draft->size);
         if (context_.watcher.observed() && draft->kind) {
             context_.watcher.report(
-                draft->route.remote,
+                draft->author != nullptr ? draft->author->address() : draft->route.remote,
                 draft->author != nullptr
                     ? draft->author->describe(*draft->kind, readable)
                     : event::PacketSent{.kind = *draft->kind, .bytes = readable});

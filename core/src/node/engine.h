@@ -3,6 +3,7 @@
 #include "connection/peer.h"
 #include "crypto/protector.h"
 #include "node/notification.h"
+#include "wire/route_header.h"
 
 namespace taut::detail {
 
@@ -39,6 +40,10 @@ public:
     public:
         Datagram datagram; ///< No longer sealed.
         ByteSpan body;
+
+        /// If it came through relays: from whom, and the way back.
+        wire::Life origin = 0;
+        wire::Via back;
 
     private:
         friend class Engine;
@@ -101,12 +106,14 @@ protected:
     struct Draft {
         Route route;
         std::size_t size = 0;
-        std::optional<PacketKind> kind{}; ///< Empty for gossip.
+        std::optional<PacketKind> kind{}; ///< Empty unless it is a connection's.
         const Peer* author = nullptr;
     };
 
     virtual Next on_datagram(Time now, Incoming& incoming) = 0;
     virtual std::optional<Draft> write_next(Time now, std::span<std::byte> body) = 0;
+    virtual std::optional<Draft> write_answer(Time now, Incoming& incoming,
+                                              std::span<std::byte> body);
     virtual void count_rejected(RejectReason reason) = 0;
 
     /// Gives a packet to its peer or, with none, refuses it. A stale one draws a Reset.
@@ -118,6 +125,10 @@ protected:
         return recipient_.may_call() && incoming.waits_left_ > 0;
     }
 
+    static bool owes_reset(const Incoming& incoming) {
+        return incoming.token_to_reset_.has_value();
+    }
+    static bool owes_urgent(const Incoming& incoming) { return incoming.urgent_ != nullptr; }
     static std::optional<Draft> write_from(Peer& peer, Time now, std::span<std::byte> body);
     static Notification notification_of(const News& news, const Member* member);
 
@@ -127,8 +138,6 @@ protected:
 private:
     template <typename Write>
     std::optional<Transmit> finish_next(std::span<std::byte> buffer, Write write);
-    static std::optional<Draft> write_answer(Time now, Incoming& incoming,
-                                             std::span<std::byte> body);
     void trim();
 
     Protector protector_;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "connection/peer.h"
+#include "node/lull.h"
 #include "taut/member.h"
 
 namespace taut::detail {
@@ -18,6 +19,7 @@ public:
     Member member;
     std::shared_ptr<Path> path;
     Peer peer;
+    Lull lull;
 
     bool awaits_room = false;   ///< `send` gave `WouldBlock`, and `on_writable` has not followed.
     bool owes_greeting = false; ///< The member may not know this life, and would refuse a Hello.

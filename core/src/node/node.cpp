@@ -156,7 +156,8 @@ std::optional<Stats> Node::stats(std::string_view name) const {
 
 std::optional<MemberRoute> Node::route(std::string_view name) const {
     const membership::Entry* const entry = impl_->engine.swim().table().find(name);
-    return entry && name != self().name ? std::optional(MemberRoute{}) : std::nullopt;
+    return entry && name != self().name ? std::optional(impl_->engine.route_to(*entry))
+                                        : std::nullopt;
 }
 
 UdpTransport& Node::transport() const {

@@ -9,13 +9,17 @@ NodeEngine::NodeEngine(Setup setup, NodeConfig config, const Endpoint& bound)
       swim_({.self = {.name = std::move(config.name),
                       .endpoint = config.advertise.value_or(bound),
                       .metadata = std::move(config.metadata),
-                      .life = context_.life},
+                      .life = context_.life,
+                      .relays = config.relay.enabled},
              .config = config.swim,
              .checksum = wire::Checksum(settings().cluster),
              .max_datagram = settings().max_datagram,
              .seed = context_.dice.random(),
              .cookie_key = {context_.dice.random(), context_.dice.random()},
-             .now = context_.born}),
+             .now = context_.born,
+             .overhead = settings().transport_overhead,
+             .advertised = config.advertise.has_value()}),
+      router_(swim_, settings(), context_.dice), relay_(config.relay, settings(), swim_.context()),
       services_(make_services(*this)) {}
 
 SendResult NodeEngine::send(const Entry* member, Class cls, ByteSpan payload,
@@ -102,50 +106,27 @@ Stats NodeEngine::stats(Time now, const Entry& entry) const {
     const Link* const link = links_.find(entry.member.life);
     Stats stats = link ? link->peer.stats() : Stats{};
     (link ? *link->path : entry.path).describe(now, stats);
+    stats.relays = static_cast<std::uint8_t>(router_.via(entry.member.life).size());
     return stats;
+}
+
+MemberRoute NodeEngine::route_to(const Entry& entry) const {
+    const auto names_of = [this](std::span<const wire::Life> lives) {
+        std::vector<std::string> names;
+        for (const wire::Life life : lives) {
+            if (const Entry* const relay = swim_.table().find(life)) {
+                names.push_back(relay->member.name);
+            }
+        }
+        return names;
+    };
+    const wire::Via via = router_.via(entry.member.life);
+    return {names_of(via.lives()), names_of(router_.copy_relays(entry.member.life))};
 }
 
 const Member& NodeEngine::member(wire::Life life) const {
     const Entry* const entry = swim_.table().find(life);
     return entry ? entry->member : links_.find(life)->member;
-}
-
-Engine::Next NodeEngine::on_datagram(Time now, Incoming& incoming) {
-    const auto first_byte = std::to_integer<std::uint8_t>(incoming.body.front());
-    if (wire::type_of(first_byte) == wire::PacketType::Gossip) {
-        swim_.receive(incoming.datagram, now);
-        return Next::Nothing;
-    }
-    if (swim_.has_notices() && can_wait(incoming)) {
-        return Next::Notifications; // The application hears of a member before it hears from it.
-    }
-    const auto packet = wire::read_packet(incoming.body);
-    if (!packet) {
-        reject(incoming.datagram, RejectReason::Malformed);
-        return Next::Nothing;
-    }
-    Link* const link = link_for(packet->header, incoming.datagram.peer);
-    const Next next = route(now, link ? &link->peer : nullptr, *packet, incoming);
-    if (link) {
-        links_.touch(*link);
-    }
-    return next;
-}
-
-/// Only a member gets a link, so handshakes from strangers cost nothing. A sender that we have not
-/// heard of repeats its Hello, and meanwhile introduces itself: see `Swim::greet`.
-Link* NodeEngine::link_for(const wire::Header& header, const Endpoint& source) {
-    if (!header.has_introduction()) {
-        return links_.find(header, source);
-    }
-    const wire::Life own = context_.life;
-    const wire::Life sender = header.introduction.life;
-    const Entry* const entry = swim_.table().find(sender);
-    const bool welcome = entry && sender != own && entry->member.state != MemberState::Left;
-    if (header.type == wire::PacketType::Hello && header.to_life == own && welcome && running()) {
-        return &link_to(entry->member);
-    }
-    return links_.find(sender);
 }
 
 Link& NodeEngine::link_to(const Member& member) {
@@ -166,65 +147,43 @@ void NodeEngine::end_link(wire::Life member_life) {
 
 void NodeEngine::handle_timeout(Time now) {
     swim_.tick(now);
+    router_.read_signs();
+    router_.tick(now);
+    relay_.tick(now);
+    apply_route_changes(now);
     for (const auto& service : services_) {
         if (service->deadline() <= now) {
             service->on_timeout(now);
         }
     }
     links_.touch_due(now);
-    links_.for_each_ready([now](Link& link) { link.peer.fire_timers(now); });
+    links_.for_each_ready([&](Link& link) {
+        if (link.lull.fire(now)) {
+            link.peer.speak_up(now);
+            swim_.whereabouts().call_gateway();
+        }
+        link.peer.fire_timers(now);
+    });
 }
 
-std::optional<Engine::Draft> NodeEngine::write_next(Time now, std::span<std::byte> body) {
-    for (;;) {
-        // Gossip goes first, so that it never waits behind messages.
-        if (const auto gossip = swim_.write_packet(body)) {
-            return Draft{gossip->route, gossip->size};
+void NodeEngine::apply_route_changes(Time now) {
+    while (const auto change = router_.take_change()) {
+        if (Link* const link = links_.find(change->member)) {
+            link->peer.on_route_changed(now, change->rtt, change->old_route_failed);
+            link->path->set_route_overhead(settings(), link->path->route_overhead());
+            links_.touch(*link);
         }
-        Link* const link = links_.transmitting();
-        if (link == nullptr && !drained()) {
-            return std::nullopt;
-        }
-        if (link == nullptr) {
-            swim_.depart(now);
-        } else if (std::exchange(link->owes_greeting, false)) {
-            swim_.greet(link->member.life, now);
-        } else if (std::optional<Draft> draft = write_from(link->peer, now, body)) {
-            return draft;
-        } else {
-            rest(now, *link);
-        }
-    }
-}
-
-/// The link has transmitted all that it can.
-void NodeEngine::rest(Time now, Link& link) {
-    const wire::Life life = link.member.life;
-    // Acked messages do a probe's work, and ignored ones call for a probe.
-    const std::optional<Time> ack = link.path->last_ack();
-    if (std::exchange(link.reported_ack, ack) != ack && ack) {
-        swim_.on_traffic_acked(life, now);
-    }
-    const unsigned timeouts = link.peer.timeouts();
-    if (std::exchange(link.reported_timeouts, timeouts) < timeouts) {
-        swim_.on_traffic_unanswered(life, now);
-    }
-    if (owes_last_writable(link)) {
-        links_.rest_until(link, Time::min());
-    } else if (link.peer.state() != SessionState::Closed) {
-        links_.rest_until(link, earlier(link.peer.next_deadline(), link.expiry));
-    } else {
-        std::erase(lingering_, life);
-        links_.remove(link);
     }
 }
 
 bool NodeEngine::has_work() const {
-    return swim_.has_notices() || swim_.has_datagrams() || links_.has_work() || drained();
+    return swim_.has_notices() || swim_.has_datagrams() || links_.has_work() || drained() ||
+           router_.has_work() || relay_.has_work();
 }
 
 Time NodeEngine::deadline() const {
     Time earliest = earlier(swim_.deadline(), links_.deadline());
+    earliest = earlier(earliest, earlier(router_.deadline(), relay_.deadline()));
     for (const auto& service : services_) {
         earliest = earlier(earliest, service->deadline());
     }

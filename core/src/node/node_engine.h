@@ -5,13 +5,15 @@
 #include "node/engine.h"
 #include "node/links.h"
 #include "node/service.h"
+#include "routing/relay.h"
+#include "routing/router.h"
 
 namespace taut::detail {
 
 /// The engine of a `Node`: membership, the services, and a link for each member spoken to.
 ///
-/// node_engine.cpp has the commands and the datagrams, and node_notifications.cpp what the
-/// application is told.
+/// node_engine.cpp has the commands and timers, node_receive.cpp and node_transmit.cpp the
+/// datagrams, and node_notifications.cpp what the application is told.
 class NodeEngine final : public Engine, public ServiceHost {
 public:
     /// `bound` is the transport's address.
@@ -32,6 +34,7 @@ public:
     NodeState state() const;
     NodeStats stats() const;
     Stats stats(Time now, const membership::Entry& entry) const;
+    MemberRoute route_to(const membership::Entry& entry) const;
 
     /// `life` must have a link.
     const Member& member(wire::Life life) const;
@@ -54,14 +57,27 @@ private:
 
     Next on_datagram(Time now, Incoming& incoming) override;
     std::optional<Draft> write_next(Time now, std::span<std::byte> body) override;
+    std::optional<Draft> write_answer(Time now, Incoming& incoming,
+                                      std::span<std::byte> body) override;
     void count_rejected(RejectReason reason) override { count_in(rejections_, reason); }
 
     bool running() const { return swim_.presence().is(membership::Stage::Running); }
     bool draining() const { return swim_.presence().is(membership::Stage::Draining); }
     bool drained() const { return draining() && links_.size() == 0; }
+    bool unwrap(Time now, Incoming& incoming);
+    Next on_connection_packet(Time now, Incoming& incoming);
+    void on_accepted(Time now, Link& link, const wire::Header& header, const Incoming& incoming);
     Link* link_for(const wire::Header& header, const Endpoint& source);
     Link& link_to(const Member& member);
     void end_link(wire::Life member_life);
+
+    template <typename Write>
+    std::optional<Draft> write_through(const wire::Via& via, wire::Life to,
+                                       std::span<std::byte> body, Write write);
+    std::optional<Draft> write_gossip(std::span<std::byte> body);
+    std::optional<Draft> write_link(Time now, Link& link, std::span<std::byte> body);
+    void send_copies(Time now, Link& link, ByteSpan packet);
+    void apply_route_changes(Time now);
     void rest(Time now, Link& link);
 
     std::optional<Notification> take_notice(Time now);
@@ -71,7 +87,11 @@ private:
     void on_forgotten(Time now, wire::Life life);
 
     membership::Swim swim_;
+    routing::Router router_;
+    routing::Relay relay_;
     Links links_;
+    Link* answering_ = nullptr; ///< Of the datagram in hand.
+    bool holds_copy_ = false;   ///< That datagram is one from a second path.
     std::vector<std::unique_ptr<Service>> services_;
     std::deque<wire::Life> lingering_; ///< Forgotten members that still have a link, oldest first.
     Member changed_;                   ///< What the last `MemberChanged` points to.

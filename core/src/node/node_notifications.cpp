@@ -56,6 +56,7 @@ std::optional<Notification> NodeEngine::take_notice(Time now) {
     if (auto* const member = std::get_if<Member>(&notice)) {
         changed_ = std::move(*member);
         on_member_changed();
+        router_.on_member_changed(now, changed_);
         return MemberChanged{&changed_};
     }
     if (const auto* result = std::get_if<JoinResult>(&notice)) {
@@ -69,8 +70,10 @@ std::optional<Notification> NodeEngine::take_notice(Time now) {
     }
     if (const auto* replaced = std::get_if<membership::LifeReplaced>(&notice)) {
         end_link(replaced->life);
+        router_.on_forgotten(now, replaced->life);
     } else if (const auto* forgotten = std::get_if<membership::LifeForgotten>(&notice)) {
         on_forgotten(now, forgotten->life);
+        router_.on_forgotten(now, forgotten->life);
     }
     return std::nullopt;
 }

@@ -22,6 +22,10 @@ Settings checked_settings(const NodeConfig& config, const UdpTransport& transpor
     check_range("the bytes in a node's name", config.name.size(), 1, max_name_size);
     check_metadata(config.metadata);
     check_settings(config.swim);
+    check_range("relay.queue", config.relay.queue, 2048, std::size_t{1} << 30);
+    if (config.relay.max_rate && *config.relay.max_rate < 1000) {
+        throw std::invalid_argument("taut: relay.max_rate must be at least 1000 bits a second");
+    }
     Settings settings(config.session, transport);
     if (config.advertise) {
         check_address("advertise", *config.advertise);

@@ -107,6 +107,10 @@ SessionState Session::state() const {
     return impl_->engine.peer().state();
 }
 
+const Endpoint& Session::peer() const {
+    return impl_->engine.peer().address();
+}
+
 Stats Session::stats() const {
     return impl_->engine.stats(impl_->now());
 }

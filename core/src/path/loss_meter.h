@@ -37,6 +37,9 @@ class LossEstimate {
 public:
     void on_report(const wire::LossReport& totals);
 
+    /// The path is another one now.
+    void forget() { packets_ = lost_ = runs_ = 0; }
+
     double rate() const { return packets_ > 0 ? lost_ / packets_ : 0.0; }
 
     /// Whether a loss makes the next packet's much likelier, as in a fade.

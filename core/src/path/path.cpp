@@ -14,7 +14,17 @@ Recovery& Path::begin_recovery(const Settings& settings, Duration first_rtt,
                                std::size_t peer_max_datagram) {
     assert(!recovery_);
     recovery_ = std::make_unique<Recovery>(settings, first_rtt, peer_max_datagram);
+    if (route_overhead_ > 0) {
+        recovery_->set_route_overhead(settings, route_overhead_);
+    }
     return *recovery_;
+}
+
+void Path::set_route_overhead(const Settings& settings, std::size_t bytes) {
+    route_overhead_ = static_cast<std::uint8_t>(bytes);
+    if (recovery_) {
+        recovery_->set_route_overhead(settings, bytes);
+    }
 }
 
 void Path::describe(Time now, Stats& stats) const {

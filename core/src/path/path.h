@@ -17,6 +17,12 @@ public:
     /// The peer has answered a probe at this address, and has not died since.
     bool validated = false;
 
+    /// What a route header takes, or would take, of each of the connection's datagrams.
+    std::size_t route_overhead() const { return route_overhead_; }
+
+    /// The search for the longest datagram starts afresh.
+    void set_route_overhead(const Settings& settings, std::size_t bytes);
+
     /// When the peer last answered a probe or a message.
     std::optional<Time> last_answer;
 
@@ -26,12 +32,17 @@ public:
     void on_probe_ended(bool answered) {
         unanswered_probes_ += ((answered ? 0.0 : 1.0) - unanswered_probes_) / 16;
     }
+    void restart_probe_rtt(Duration sample) {
+        probe_rtt_ = sample;
+        unanswered_probes_ = 0.0;
+    }
     std::optional<Duration> probe_rtt() const { return probe_rtt_; }
 
     /// Most members are only ever probed, so this part lasts as long as a connection does.
     Recovery& begin_recovery(const Settings& settings, Duration first_rtt,
                              std::size_t peer_max_datagram);
     void end_recovery() { recovery_.reset(); }
+    const Recovery* recovery() const { return recovery_.get(); }
 
     std::optional<Time> last_ack() const { return recovery_ ? recovery_->last_ack : std::nullopt; }
 
@@ -39,6 +50,7 @@ public:
     void describe(Time now, Stats& stats) const;
 
 private:
+    std::uint8_t route_overhead_ = 0;
     std::optional<Duration> probe_rtt_;
     double unanswered_probes_ = 0.0; ///< Their recent share.
     std::unique_ptr<Recovery> recovery_;

@@ -29,6 +29,22 @@ struct ExchangeWanted {
 using Notice =
     std::variant<Member, JoinResult, NameConflict, LifeReplaced, LifeForgotten, ExchangeWanted>;
 
+/// Something that bears on the way to a member, for whoever chooses that.
+struct Sign {
+    enum class Kind : std::uint8_t {
+        PingMissed,     ///< Its probe has had that many `misses`.
+        ProbeAnswered,  ///< Through `helper`, or if that is zero by the member itself.
+        OtherSource,    ///< A fresh packet of the member's came from `address`.
+        AddressClaimed, ///< A newer record of the member's has `address`.
+    };
+
+    Kind kind = Kind::PingMissed;
+    Life member = 0;
+    unsigned misses = 0;
+    Life helper = 0;
+    Endpoint address{};
+};
+
 /// What every part of one node's membership shares.
 struct Context {
     SwimConfig config;
@@ -38,6 +54,7 @@ struct Context {
     Presence presence{};
     NodeStats stats{};
     std::deque<Notice> notices{};
+    std::vector<Sign> signs{};
     EventQueue events{};
     bool reports_routine = false; ///< Gossip packets and probes.
 

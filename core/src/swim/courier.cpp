@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "wire/address.h"
+#include "wire/part_packet.h"
 
 namespace taut::membership {
 namespace {
@@ -16,18 +17,28 @@ constexpr std::size_t max_parcels_before_challenge = 256;
 constexpr std::size_t max_questions = 1024;
 constexpr Duration question_lifetime = std::chrono::seconds(10);
 
+/// An IP MTU of 576, less IPv6's and UDP's headers. Membership does not search for a larger one.
+constexpr std::size_t smallest_path = 528;
+
+std::size_t safe_body(std::size_t overhead) {
+    constexpr std::size_t least = max_gossip_datagram / wire::max_parts + wire::part_header_size;
+    const std::size_t taken =
+        overhead + wire::route_header_size(wire::max_relays) + wire::checksum_size;
+    return std::max(smallest_path - std::min(smallest_path, taken), least);
+}
+
 } // namespace
 
 Courier::Courier(Context& context, RumourQueue& rumours, wire::Checksum checksum,
-                 std::size_t max_datagram)
+                 std::size_t max_datagram, std::size_t overhead)
     : context_(context), rumours_(rumours), checksum_(checksum),
-      max_datagram_(std::min(max_datagram, max_gossip_datagram)), born_(context.now) {}
+      max_datagram_(std::min(max_datagram, max_gossip_datagram)), safe_body_(safe_body(overhead)),
+      born_(context.now) {}
 
 Stamp Courier::send(const Endpoint& to, GossipHeader header, std::span<const Record> records) {
     assert(header.kind != GossipKind::Challenge && !context_.presence.is(Stage::Gone));
-    last_stamp_ = std::max(last_stamp_ + 1, clock());
     header.from = context_.self().life;
-    header.stamp = last_stamp_;
+    header.stamp = next_stamp();
     if (header.kind == GossipKind::Ping || header.kind == GossipKind::Introduce) {
         remember({header.stamp, header.kind, to});
     }
@@ -37,15 +48,18 @@ Stamp Courier::send(const Endpoint& to, GossipHeader header, std::span<const Rec
     records_.clear();
     const Entry* const receiver = context_.table.find(header.to);
     const bool accused = receiver && receiver->member.state != MemberState::Alive;
-    if (!records.empty() || accused || !rumours_.empty()) {
-        choose_records(header.kind, receiver, records);
+    const bool has_records = !records.empty() || accused || !rumours_.empty();
+    const std::size_t inseparable =
+        has_records ? choose_records(header.kind, receiver, records) : 0;
+    if (header.kind == GossipKind::News && records_.empty() && !header.seen) {
+        return header.stamp;
     }
-    if (header.kind != GossipKind::News || !records_.empty()) {
-        const bool answers = to == way_back_.remote;
-        post(answers ? way_back_
-                     : detail::Route{to, receiver ? receiver->path.route.local : Endpoint{}},
-             header);
+    Packet packet{{to, receiver ? receiver->path.route.local : Endpoint{}}};
+    if (to == way_back_.remote) {
+        packet = {.route = way_back_, .back = via_back_};
     }
+    packet.member = receiver && to == receiver->member.endpoint && !handshaking_ ? header.to : 0;
+    post_all(packet, header, inseparable);
     return header.stamp;
 }
 
@@ -53,12 +67,14 @@ void Courier::challenge(const Endpoint& to, const GossipHeader& ping, std::uint3
     if (parcels_.size() >= max_parcels_before_challenge) {
         return; // The transport is full, and the rest of the queue is kept for members.
     }
-    records_.clear();
-    post({to, way_back_.local}, {.kind = GossipKind::Challenge,
-                                 .to = ping.from,
-                                 .from = context_.self().life,
-                                 .stamp = ping.stamp,
-                                 .cookie = cookie});
+    post({{to, way_back_.local}},
+         {.kind = GossipKind::Challenge,
+          .to = ping.from,
+          .from = context_.self().life,
+          .stamp = ping.stamp,
+          .cookie = cookie,
+          .seen = ping.to == 0 ? std::optional(to) : std::nullopt},
+         {});
 }
 
 Duration Courier::age(Stamp stamp) const {
@@ -82,8 +98,9 @@ Stamp Courier::clock() const {
     return static_cast<Stamp>((context_.now - born_) / microseconds(1));
 }
 
-void Courier::choose_records(GossipKind kind, const Entry* receiver,
-                             std::span<const Record> wanted) {
+/// Gives how many of them, from the first, are not rumours.
+std::size_t Courier::choose_records(GossipKind kind, const Entry* receiver,
+                                    std::span<const Record> wanted) {
     std::size_t room = max_datagram_ - max_header_size - wire::checksum_size;
     const auto add = [&](const Record& record) {
         if (encoded_size(record) <= room && std::ranges::count(records_, record) == 0) {
@@ -94,7 +111,7 @@ void Courier::choose_records(GossipKind kind, const Entry* receiver,
     std::ranges::for_each(wanted, add);
 
     if (!receiver) {
-        return;
+        return records_.size();
     }
     // Lifeguard's buddy system: the accused is the one member that must hear of it.
     const MemberState state = receiver->member.state;
@@ -103,57 +120,103 @@ void Courier::choose_records(GossipKind kind, const Entry* receiver,
         (state == MemberState::Suspect || state == MemberState::Dead)) {
         add(record_of(receiver->member));
     }
+    const std::size_t inseparable = records_.size();
     if (state != MemberState::Alive) {
-        return;
+        return inseparable;
     }
     if (kind == GossipKind::News) {
         rumours_.take_for_push(records_, room);
     } else if (kind == GossipKind::Ping || kind == GossipKind::Ack) {
         rumours_.take_for_piggyback(records_, room);
     }
+    return inseparable;
 }
 
-void Courier::post(const detail::Route& to, const GossipHeader& header) {
-    if (parcels_.size() == max_parcels) {
+/// Rumours that do not fit a small datagram follow as news, so that no probe depends on them.
+void Courier::post_all(const Packet& to, GossipHeader header, std::size_t inseparable) {
+    std::span<const Record> left = records_;
+    do {
+        std::size_t count = 0;
+        for (std::size_t size = max_header_size; count < left.size(); ++count) {
+            size += encoded_size(left[count]);
+            const bool must_take =
+                count < inseparable || (count == 0 && header.kind == GossipKind::News);
+            if (size > safe_body_ && !must_take) {
+                break;
+            }
+        }
+        post(to, header, left.first(count));
+        left = left.subspan(count);
+        inseparable = 0;
+        header = {GossipKind::News, header.to, header.from, left.empty() ? 0 : next_stamp()};
+    } while (!left.empty());
+}
+
+void Courier::post(const Packet& to, const GossipHeader& header, std::span<const Record> records) {
+    if (parcels_.size() >= max_parcels) {
         return; // The transport has been full for long, and this is as good as lost.
     }
-    if (bytes_.size() < used_ + max_datagram_ && !parcels_.empty()) {
-        close_gap();
-    }
-    if (bytes_.size() < used_ + max_datagram_) {
-        bytes_.resize(used_ + max_datagram_);
-    }
-    wire::Writer out({bytes_.data() + used_, max_datagram_ - wire::checksum_size});
+    body_.resize(max_datagram_ - wire::checksum_size);
+    wire::Writer out(body_);
     write_header(out, header);
-    for (const Record& record : records_) {
+    for (const Record& record : records) {
         write_record(out, record);
     }
-    parcels_.append() = {to, used_, out.size()};
-    used_ += out.size();
-
-    ++context_.stats.gossip_sent;
-    context_.stats.gossip_bytes_sent += out.size() + wire::checksum_size;
+    if (out.size() <= safe_body_) {
+        queue(to, out.written());
+    } else {
+        post_in_parts(to, out.written());
+    }
     if (context_.reports_routine) {
-        report_sent(header.kind, to.remote, out.written());
+        report_sent(header.kind, to.route.remote, out.written(), records);
     }
 }
 
-std::optional<Courier::Packet> Courier::write_packet(std::span<std::byte> body) {
-    if (parcels_.empty()) {
-        return std::nullopt;
+void Courier::post_in_parts(const Packet& to, ByteSpan body) {
+    const std::size_t most = safe_body_ - wire::part_header_size;
+    wire::Part part{.whole = wire::crc32c(body),
+                    .count = static_cast<std::uint8_t>((body.size() + most - 1) / most),
+                    .bytes = {}};
+    std::array<std::byte, smallest_path> buffer{};
+    for (; !body.empty(); ++part.index) {
+        part.bytes = body.first(std::min(most, body.size()));
+        body = body.subspan(part.bytes.size());
+        wire::Writer out(buffer);
+        wire::write_packet(out, part);
+        queue(to, out.written());
     }
+}
+
+void Courier::queue(const Packet& to, ByteSpan body) {
+    if (bytes_.size() < used_ + body.size() && !parcels_.empty()) {
+        close_gap();
+    }
+    bytes_.resize(std::max(bytes_.size(), used_ + body.size()));
+    std::ranges::copy(body, bytes_.begin() + static_cast<std::ptrdiff_t>(used_));
+    Parcel& parcel = parcels_.append() = {to, used_};
+    parcel.packet.size = body.size();
+    used_ += body.size();
+    ++context_.stats.gossip_sent;
+    context_.stats.gossip_bytes_sent += body.size() + wire::checksum_size;
+}
+
+std::optional<Courier::Packet> Courier::next_packet() const {
+    return parcels_.empty() ? std::nullopt : std::optional(parcels_.front().packet);
+}
+
+void Courier::take_packet(std::span<std::byte> body) {
     const Parcel next = parcels_.pop_front();
-    wire::Writer(body).bytes(ByteSpan(bytes_).subspan(next.offset, next.size));
+    wire::Writer(body).bytes(ByteSpan(bytes_).subspan(next.offset, next.packet.size));
     used_ = parcels_.empty() ? 0 : used_;
-    return Packet{next.to, next.size};
 }
 
-void Courier::report_sent(GossipKind kind, const Endpoint& to, ByteSpan body) const {
+void Courier::report_sent(GossipKind kind, const Endpoint& to, ByteSpan body,
+                          std::span<const Record> records) const {
     std::vector<std::byte> datagram(body.size() + wire::checksum_size);
     std::ranges::copy(body, datagram.begin());
     checksum_.fill(datagram);
-    std::vector<event::Rumour> rumours(records_.size());
-    std::ranges::transform(records_, rumours.begin(), rumour_of);
+    std::vector<event::Rumour> rumours(records.size());
+    std::ranges::transform(records, rumours.begin(), rumour_of);
     context_.report(event::GossipSent{kind, to, datagram, rumours});
 }
 

@@ -3,17 +3,27 @@
 #include "base/ring.h"
 #include "path/route.h"
 #include "swim/rumour_queue.h"
+#include "wire/route_header.h"
 
 namespace taut::membership {
 
 /// Builds gossip packets, and holds them until the node transmits.
 class Courier {
 public:
+    /// `overhead` is what the transport adds to a datagram.
     Courier(Context& context, RumourQueue& rumours, wire::Checksum checksum,
-            std::size_t max_datagram);
+            std::size_t max_datagram, std::size_t overhead);
 
-    /// Until the next call, packets to that remote address leave from that local one.
-    void set_way_back(const detail::Route& route) { way_back_ = route; }
+    /// Until the next call, packets to that remote address leave from that local one, and may go
+    /// through those relays.
+    void set_way_back(const detail::Route& route, const wire::Via& via = {}) {
+        way_back_ = route;
+        via_back_ = via;
+        handshaking_ = false;
+    }
+
+    /// Likewise until then, packets take no relays: only a known life is heard through them.
+    void answer_directly() { handshaking_ = true; }
     const detail::Route& way_back() const { return way_back_; }
 
     /// Sends `header` from this life, with a fresh stamp, which it gives. The packet carries as
@@ -41,24 +51,32 @@ public:
 
     struct Packet {
         detail::Route route;
+        Life member = 0;  ///< Unless it is zero, any way to this member will do.
+        wire::Via back{}; ///< The way back, if it answers a relayed packet.
         std::size_t size = 0;
     };
 
-    /// Moves the oldest waiting packet into `body`.
-    std::optional<Packet> write_packet(std::span<std::byte> body);
+    /// The oldest that waits. `take_packet` moves it into `body`.
+    std::optional<Packet> next_packet() const;
+    void take_packet(std::span<std::byte> body);
     bool empty() const { return parcels_.empty(); }
 
 private:
     struct Parcel {
-        detail::Route to;
+        Packet packet;
         std::size_t offset = 0;
-        std::size_t size = 0;
     };
 
     Stamp clock() const;
-    void choose_records(GossipKind kind, const Entry* receiver, std::span<const Record> wanted);
-    void post(const detail::Route& to, const GossipHeader& header);
-    void report_sent(GossipKind kind, const Endpoint& to, ByteSpan body) const;
+    Stamp next_stamp() { return last_stamp_ = std::max(last_stamp_ + 1, clock()); }
+    std::size_t choose_records(GossipKind kind, const Entry* receiver,
+                               std::span<const Record> wanted);
+    void post_all(const Packet& to, GossipHeader header, std::size_t inseparable);
+    void post(const Packet& to, const GossipHeader& header, std::span<const Record> records);
+    void post_in_parts(const Packet& to, ByteSpan body);
+    void queue(const Packet& to, ByteSpan body);
+    void report_sent(GossipKind kind, const Endpoint& to, ByteSpan body,
+                     std::span<const Record> records) const;
     void close_gap();
     void remember(const Question& question);
 
@@ -66,12 +84,16 @@ private:
     RumourQueue& rumours_;
     wire::Checksum checksum_; ///< Only to show an observer the datagram as it will leave.
     std::size_t max_datagram_;
+    std::size_t safe_body_; ///< Fits the smallest path, under the longest route header.
     Time born_;
     detail::Route way_back_;
+    wire::Via via_back_;
+    bool handshaking_ = false;
     Stamp last_stamp_ = 0;
     Stamp last_introduction_ = 0;
     detail::Ring<Question> questions_;
     std::vector<Record> records_; ///< Of the packet being built.
+    std::vector<std::byte> body_; ///< Likewise.
     detail::Ring<Parcel> parcels_;
     std::vector<std::byte> bytes_;
     std::size_t used_ = 0; ///< Of `bytes_`.

@@ -16,6 +16,9 @@ struct Entry {
     StampWindow stamps{};
     detail::Path path{detail::Route{member.endpoint}};
     bool spreading = false; ///< The rumour queue holds it.
+    Time heard_directly = Time::min();
+
+    detail::Route direct_route() const { return {member.endpoint, path.route.local}; }
 };
 
 /// The members that one node knows, itself included. Other parts refer to a member by its life,

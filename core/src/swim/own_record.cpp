@@ -20,6 +20,20 @@ void OwnRecord::set_metadata(std::string metadata) {
     }
 }
 
+void OwnRecord::set_whereabouts(const Endpoint& address, Life gateway) {
+    Member& self = context_.table.self().member;
+    // While its claim is pending, a higher incarnation could displace a live namesake unchecked.
+    if (self.state != MemberState::Alive || claim_ == Claim::Pending ||
+        (address == self.endpoint && gateway == self.gateway)) {
+        return;
+    }
+    self.endpoint = address;
+    self.gateway = gateway;
+    if (claim_ == Claim::Established) {
+        raise_above(self.incarnation, MemberState::Alive);
+    }
+}
+
 void OwnRecord::leave() {
     rival_.reset();
     context_.table.self().member.change = MemberChange::Left;

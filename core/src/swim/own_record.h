@@ -13,6 +13,7 @@ public:
         : context_(context), rumours_(rumours), prober_(prober), health_(health) {}
 
     void set_metadata(std::string metadata);
+    void set_whereabouts(const Endpoint& address, Life gateway);
     void leave();
 
     /// This node's record has gone out in a handshake.
@@ -30,6 +31,8 @@ public:
     /// The cluster has dealt with this node, and raised no objection to its name.
     void on_accepted();
 
+    bool is_unannounced() const { return claim_ == Claim::Unmade; }
+    bool is_established() const { return claim_ == Claim::Established; }
     bool contested() const { return rival_.has_value(); }
 
     /// True once after each outbidding: the others do not know this life until it is introduced.

@@ -13,12 +13,18 @@ public:
     explicit RoundTrips(const Context& context) : context_(context) {}
 
     /// `entry` may be null.
-    Duration timeout(const Entry* entry) const {
+    Duration expected(const Entry* entry) const {
         constexpr Duration first_guess = std::chrono::milliseconds(250);
         const Duration typical = cluster_rtt_.value_or(first_guess);
-        const Duration rtt = entry ? entry->path.probe_rtt().value_or(typical) : typical;
-        return detail::later(context_.config.probe_timeout, 2 * rtt);
+        return entry ? entry->path.probe_rtt().value_or(typical) : typical;
     }
+
+    Duration timeout(const Entry* entry) const {
+        return detail::later(context_.config.probe_timeout, 2 * expected(entry));
+    }
+
+    /// To any member, lately.
+    Duration shortest() const { return shortest_; }
 
     bool measured() const { return cluster_rtt_.has_value(); }
 
@@ -34,6 +40,7 @@ public:
             sample = earlier(sample, earlier(2 * timeout(&entry), max_sample));
             path.on_probe_round_trip(sample);
             cluster_rtt_ = (3 * cluster_rtt_.value_or(sample) + sample) / 4;
+            shortest_ = earlier(sample, shortest_ + shortest_ / 64 + Duration(1));
         }
         path.last_answer = context_.now;
         path.validated = true;
@@ -44,6 +51,7 @@ private:
 
     const Context& context_;
     std::optional<Duration> cluster_rtt_;
+    Duration shortest_ = max_sample;
     Time stalled_until_ = Time::min();
 };
 

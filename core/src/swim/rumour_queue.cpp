@@ -23,6 +23,12 @@ void RumourQueue::spread(Entry& entry, std::uint32_t accuser) {
                          pushes_for(context_.cluster_size()) + piggybacks, context_.now});
 }
 
+void RumourQueue::quote_address(const Entry& entry, const Endpoint& address) {
+    if (!pushing_.empty() && pushing_.front().life == entry.member.life) {
+        pushing_.front().address = address;
+    }
+}
+
 void RumourQueue::withdraw(Entry& entry) {
     if (std::exchange(entry.spreading, false)) {
         const auto is_about_it = [&](const Rumour& rumour) {
@@ -58,7 +64,8 @@ void RumourQueue::take(std::deque<Rumour>& queue, std::vector<Record>& records, 
             entry->spreading = false;
             continue;
         }
-        const Record record = record_of(entry->member, rumour.accuser);
+        Record record = record_of(entry->member, rumour.accuser);
+        record.endpoint = rumour.address.value_or(record.endpoint);
         const std::size_t size = encoded_size(record);
         if (size > room) {
             return;

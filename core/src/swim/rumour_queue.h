@@ -16,6 +16,9 @@ public:
     void spread(Entry& entry, std::uint32_t accuser = 0);
 
     /// Must come before the entry is erased, so that there are never more rumours than members.
+
+    /// The rumour that has just been spread gives this address, and not the one in the table.
+    void quote_address(const Entry& entry, const Endpoint& address);
     void withdraw(Entry& entry);
 
     bool empty() const { return pushing_.empty() && riding_.empty(); }
@@ -31,6 +34,7 @@ private:
         std::uint32_t accuser = 0;
         unsigned sends_left = 0; ///< Pushes, then piggybacks.
         Time heard{};
+        std::optional<Endpoint> address{};
     };
 
     bool is_outdated(const Rumour& rumour, const Entry& entry) const;

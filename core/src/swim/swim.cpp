@@ -19,8 +19,9 @@ bool any_alive(const MemberTable& table) {
 Swim::Swim(Setup setup)
     : context_{setup.config, MemberTable(std::move(setup.self)), detail::Random(setup.seed),
                setup.now},
-      courier_(context_, rumours_, setup.checksum, setup.max_datagram),
-      cookies_(context_, setup.cookie_key) {}
+      courier_(context_, rumours_, setup.checksum, setup.max_datagram, setup.overhead),
+      cookies_(context_, setup.cookie_key),
+      whereabouts_(context_, courier_, own_record_, setup.advertised) {}
 
 void Swim::join(std::vector<Endpoint> introducers, Time now) {
     context_.now = now;
@@ -88,6 +89,31 @@ void Swim::greet(Life life, Time now) {
     }
 }
 
+void Swim::move(Life life, const Endpoint& address) {
+    if (Entry* const entry = context_.table.find(life)) {
+        verdicts_.move(*entry, address);
+    }
+}
+
+/// The member may not know that its datagrams come from somewhere new.
+void Swim::tell_address(Life life) {
+    if (const Entry* const entry = context_.table.find(life); entry && presence().takes_part()) {
+        const Endpoint& address = entry->member.endpoint;
+        courier_.send(address, {.kind = GossipKind::News, .to = life, .seen = address});
+    }
+}
+
+void Swim::on_route_found(Life life, Duration rtt) {
+    Entry* const entry = context_.table.find(life);
+    if (!entry || presence().ended()) {
+        return;
+    }
+    entry->path.restart_probe_rtt(rtt);
+    on_traffic_acked(life, context_.now);
+    // It answers any probe that is left, and brings an accusation to the one who can refute it.
+    courier_.send(entry->member.endpoint, {.kind = GossipKind::Ping, .to = life});
+}
+
 void Swim::tick(Time now) {
     context_.now = now;
     if (presence().ended()) {
@@ -106,6 +132,7 @@ void Swim::tick(Time now) {
         conclude_join();
         greet_after_outbidding();
         dialer_.tick();
+        whereabouts_.tick();
     }
     if (push_deadline() <= now) {
         push_news();
@@ -119,7 +146,7 @@ Time Swim::deadline() const {
     if (!departing()) {
         earliest = earlier(earliest, earlier(round_.deadline(), suspicions_.deadline()));
         earliest = earlier(earliest, earlier(verdicts_.deadline(), dialer_.deadline()));
-        earliest = earlier(earliest, vetting_.deadline());
+        earliest = earlier(earliest, earlier(vetting_.deadline(), whereabouts_.deadline()));
     }
     return presence().ended() ? never : earliest;
 }
@@ -171,6 +198,9 @@ void Swim::on_probe_answered(Life life, Stamp echo, ProbeResult how) {
     }
     if (cause == ProbeCause::Round) {
         staleness_.on_round_probe_answered();
+        const Life helper = how == ProbeResult::AckedIndirectly ? packet_.header.from : 0;
+        context_.signs.push_back(
+            {.kind = Sign::Kind::ProbeAnswered, .member = life, .helper = helper});
     }
     if (cause == ProbeCause::Rival) {
         own_record_.on_rival_answered(life);

@@ -3,9 +3,11 @@
 #include "swim/cookies.h"
 #include "swim/exchange_policy.h"
 #include "swim/own_record.h"
+#include "swim/part_bin.h"
 #include "swim/probe_helper.h"
 #include "swim/staleness.h"
 #include "swim/vetting.h"
+#include "swim/whereabouts.h"
 #include "wire/table_message.h"
 
 namespace taut::membership {
@@ -25,6 +27,8 @@ public:
         std::uint64_t seed = 0;
         SipKey cookie_key{}; ///< Not from `seed`, whose draws show in what the node does.
         Time now{};
+        std::size_t overhead = 0; ///< What the transport adds to a datagram.
+        bool advertised = false;  ///< The user chose the address in `self`.
     };
 
     explicit Swim(Setup setup);
@@ -43,8 +47,15 @@ public:
 
     const Presence& presence() const { return context_.presence; }
 
-    /// Takes a gossip datagram whose checksum has been verified.
-    void receive(const Datagram& datagram, Time now);
+    /// How a packet came. With relays, the datagram's addresses are those of `origin`'s entry.
+    struct Arrival {
+        const Datagram& datagram;
+        Life origin = 0;
+        wire::Via back{};
+    };
+
+    /// Takes a gossip packet, or a part of one, whose checksum has been verified.
+    void receive(ByteSpan body, const Arrival& arrival, Time now);
 
     /// Takes a page of a member's table. `completes` says that this node has now had all of it.
     void merge(const TableMessage& page, const Entry& sender, bool completes, Time now);
@@ -68,10 +79,20 @@ public:
     void tick(Time now);
     Time deadline() const;
 
-    std::optional<Courier::Packet> write_packet(std::span<std::byte> body) {
+    std::optional<Courier::Packet> next_packet() {
         context_.events.deliver();
-        return courier_.write_packet(body);
+        return courier_.next_packet();
     }
+    void take_packet(std::span<std::byte> body) { courier_.take_packet(body); }
+
+    // For routing, which shares the context and keeps its time up to date.
+    Context& context() { return context_; }
+    Whereabouts& whereabouts() { return whereabouts_; }
+    Duration round_trip(const Entry& member) const { return round_trips_.expected(&member); }
+    Duration shortest_round_trip() const { return round_trips_.shortest(); }
+    void move(Life life, const Endpoint& address);
+    void tell_address(Life life);
+    void on_route_found(Life life, Duration rtt);
 
     Notice take_notice();
     bool has_notices() const { return !context_.notices.empty(); }
@@ -107,7 +128,9 @@ private:
     void greet_after_outbidding();
     void greet_witnesses();
 
+    void on_packet(ByteSpan body, const Arrival& arrival);
     bool dispatch(const Endpoint& source);
+    bool dispatch_relayed(Life origin);
     bool on_own_ping(const Endpoint& source);
     bool on_challenge();
     bool on_introduction(const Endpoint& source);
@@ -134,11 +157,13 @@ private:
     Suspicions suspicions_{context_, prober_};
     Dialer dialer_{context_, courier_};
     OwnRecord own_record_{context_, rumours_, prober_, health_};
+    Whereabouts whereabouts_;
     Verdicts verdicts_{context_, rumours_, round_, prober_, suspicions_, dialer_};
     Staleness staleness_{context_};
     Vetting vetting_{context_, courier_, round_trips_, verdicts_};
     ExchangePolicy exchange_{context_, dialer_};
 
+    PartBin parts_;
     GossipPacket packet_;           ///< The one being handled.
     std::vector<Life> corrections_; ///< Members of which its sender should be told better.
     Time next_push_{};

@@ -2,12 +2,22 @@
 
 namespace taut::membership {
 
-void Swim::receive(const Datagram& datagram, Time now) {
+void Swim::receive(ByteSpan body, const Arrival& arrival, Time now) {
     context_.now = now;
     if (presence().ended()) {
         return;
     }
-    if (!read_gossip(datagram.bytes.first(datagram.bytes.size() - wire::checksum_size), packet_)) {
+    const std::optional<wire::Part> part = wire::read_part(body);
+    if (!part || body.size() > max_gossip_datagram) {
+        on_packet(body, arrival);
+    } else if (const auto whole = parts_.add(arrival.datagram.peer, *part)) {
+        on_packet(*whole, arrival);
+    }
+}
+
+void Swim::on_packet(ByteSpan body, const Arrival& arrival) {
+    const Datagram& datagram = arrival.datagram;
+    if (!read_gossip(body, packet_)) {
         ++context_.stats.packets_foreign;
         return;
     }
@@ -17,8 +27,8 @@ void Swim::receive(const Datagram& datagram, Time now) {
     corrections_.clear();
     notice_stall();
     note_sign_of_life();
-    courier_.set_way_back(detail::Route::back_from(datagram));
-    if (!dispatch(datagram.peer)) {
+    courier_.set_way_back(detail::Route::back_from(datagram), arrival.back);
+    if (!(arrival.back.empty() ? dispatch(datagram.peer) : dispatch_relayed(arrival.origin))) {
         ++context_.stats.packets_rejected;
     }
     courier_.set_way_back({});
@@ -78,7 +88,24 @@ bool Swim::dispatch(const Endpoint& source) {
         return false;
     }
     sender->path.route.local = courier_.way_back().local;
+    sender->heard_directly = context_.now;
+    if (source != sender->member.endpoint) {
+        context_.signs.push_back(
+            {.kind = Sign::Kind::OtherSource, .member = header.from, .address = source});
+    }
     on_member_packet(*sender, source);
+    return true;
+}
+
+/// A handshake shows where a life is, which no relayed packet can. So only members are heard.
+bool Swim::dispatch_relayed(Life origin) {
+    const GossipHeader& header = packet_.header;
+    Entry* const sender = context_.table.find(origin);
+    if (!sender || header.from != origin || header.to != context_.self().life ||
+        header.kind >= GossipKind::Challenge || !sender->stamps.accept(header.stamp)) {
+        return false;
+    }
+    on_member_packet(*sender, sender->member.endpoint);
     return true;
 }
 
@@ -100,7 +127,11 @@ bool Swim::on_challenge() {
     const GossipHeader& header = packet_.header;
     const auto question = courier_.take_question(GossipKind::Ping, header.stamp);
     if (question) {
+        if (header.seen && own_record_.is_unannounced()) {
+            whereabouts_.on_seen(header.from, *header.seen, courier_.way_back().local);
+        }
         own_record_.on_introduced();
+        courier_.answer_directly();
         courier_.send(question->to,
                       {.kind = GossipKind::Introduce, .to = header.from, .cookie = header.cookie},
                       std::array{record_of(context_.self())});
@@ -114,6 +145,7 @@ bool Swim::on_introduction(const Endpoint& source) {
         return false;
     }
     own_record_.on_introduced();
+    courier_.answer_directly();
     Record claim = packet_.records.front();
     if (claim.name == context_.self().name) {
         claim.endpoint = localize(claim.endpoint, source);
@@ -164,6 +196,7 @@ void Swim::meet(const Endpoint& address) {
     if (Entry* const sender = context_.table.find(header.from)) {
         verdicts_.relocate(*sender, localize(own.endpoint, address));
         sender->path.route.local = courier_.way_back().local;
+        sender->heard_directly = context_.now;
         if (known_before) {
             sender->stamps.accept(header.stamp);
         } else {
@@ -182,6 +215,9 @@ void Swim::on_member_packet(Entry& sender, const Endpoint& source) {
         hear_packet({header.from, sender.member.endpoint, doubt}, {VerdictReason::Rumour});
     }
     own_record_.on_accepted();
+    if (header.seen && own_record_.is_established()) {
+        whereabouts_.on_seen(header.from, *header.seen, courier_.way_back().local);
+    }
 
     switch (header.kind) {
     case GossipKind::Ping:

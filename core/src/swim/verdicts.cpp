@@ -96,6 +96,8 @@ RumourEffect Verdicts::hear_alive(Entry& entry, const Record& record, Source sou
     const MemberState before = member.state;
     const bool new_metadata = member.metadata != record.metadata;
     member.metadata = record.metadata;
+    member.gateway = record.gateway;
+    member.relays = record.relays;
     context_.table.update(entry, MemberState::Alive, record.incarnation, context_.now);
     suspicions_.end(member.life);
     if (before == MemberState::Dead) {
@@ -108,6 +110,13 @@ RumourEffect Verdicts::hear_alive(Entry& entry, const Record& record, Source sou
         announce(entry, MemberChange::Updated, source);
     } else if (source.spread) {
         rumours_.spread(entry); // It refutes an accusation that has not come this way.
+    }
+    // An address that works is not given up on anybody's word, but the word is passed on.
+    if (record.endpoint != member.endpoint) {
+        context_.signs.push_back({.kind = Sign::Kind::AddressClaimed,
+                                  .member = member.life,
+                                  .address = record.endpoint});
+        rumours_.quote_address(entry, record.endpoint);
     }
     return RumourEffect::Adopted;
 }
@@ -157,6 +166,11 @@ void Verdicts::relocate(Entry& entry, const Endpoint& address) {
         return;
     }
     entry.path.validated = entry.member.live();
+    move(entry, address);
+}
+
+void Verdicts::move(Entry& entry, const Endpoint& address) {
+    entry.path.route.remote = address;
     if (std::exchange(entry.member.endpoint, address) != address && entry.member.live()) {
         announce(entry, MemberChange::Updated, {VerdictReason::Introduced, false});
     }

@@ -30,6 +30,9 @@ public:
     /// A handshake has shown where the member can be reached.
     void relocate(Entry& entry, const Endpoint& address);
 
+    /// The member is at `address` now, and no longer where it was.
+    void move(Entry& entry, const Endpoint& address);
+
     void on_probe_failed(const Probe& probe);
 
     /// Forgets the members whose time has come.

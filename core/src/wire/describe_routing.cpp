@@ -20,7 +20,7 @@ std::string describe_via(const Via& via) {
 PacketPart describe_content(const Scout& scout) {
     return {0, 0, "Scout",
             "tries route " + std::to_string(scout.slot) +
-                (scout.urgent ? ", and hears nothing back" : "")};
+                (scout.urgent > 0 ? ", and hears nothing back" : "")};
 }
 
 PacketPart describe_content(const Report& report) {

@@ -50,6 +50,9 @@ struct Header {
     std::uint64_t number = 0; ///< Numbered and Opening. Ack packets have a count of their own.
     std::uint64_t floor = 0;  ///< The lowest number that the sender still waits to hear about.
 
+    /// From the route header: it came by a second path, so says nothing of loss on the first.
+    bool is_copy = false;
+
     bool is_handshake() const { return type <= PacketType::Welcome; }
     bool has_introduction() const { return is_handshake() || type == PacketType::Opening; }
     bool has_number() const {

@@ -22,17 +22,16 @@ Trail read_trail(Reader& in) {
 void write_content(Writer& out, const Scout& scout) {
     out.u8(scout.slot);
     out.u32(scout.tag);
-    out.u8(scout.urgent ? 1 : 0);
+    out.u8(scout.urgent);
     write_address(out, scout.inside);
 }
 
 void read_content(Reader& in, Scout& scout) {
     scout.slot = in.u8();
     scout.tag = in.u32();
-    const std::uint8_t urgent = in.u8();
-    scout.urgent = urgent == 1;
+    scout.urgent = in.u8();
     scout.inside = read_address(in);
-    in.require(scout.slot < max_slots && urgent <= 1);
+    in.require(scout.slot < max_slots);
 }
 
 void write_content(Writer& out, const Report& report) {

@@ -12,7 +12,10 @@ namespace taut::wire {
 struct Scout {
     std::uint8_t slot = 0; ///< Below `max_slots`.
     std::uint32_t tag = 0; ///< Random: whoever returns it was at the end of that route.
-    bool urgent = false;   ///< The sender hears nothing, so the way back may be at fault.
+
+    /// Unless zero, the sender hears nothing, so the way back may be at fault. It is how many
+    /// silent rounds the sender allows its own way, which is more where loss is common.
+    std::uint8_t urgent = 0;
     std::optional<Endpoint> inside{}; ///< The sender's address behind its NAT.
 
     friend bool operator==(const Scout&, const Scout&) = default;

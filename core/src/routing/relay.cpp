@@ -1,0 +1,65 @@
+#include "routing/relay.h"
+
+namespace taut::routing {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Lets a timer that fires late catch up.
+constexpr Duration burst_under_cap = 2ms;
+
+/// Under a cap, a longer queue than a tenth of a second would add delay and nothing else.
+std::size_t capacity_of(const RelayConfig& config, std::size_t max_datagram) {
+    if (!config.max_rate) {
+        return config.queue;
+    }
+    const std::uint64_t useful = std::max<std::uint64_t>(*config.max_rate / 80, 4 * max_datagram);
+    return static_cast<std::size_t>(std::min<std::uint64_t>(config.queue, useful));
+}
+
+} // namespace
+
+Relay::Relay(const RelayConfig& config, const detail::Settings& settings, membership::Context& mesh)
+    : config_(config), settings_(settings), mesh_(mesh),
+      control_(capacity_of(config, settings.max_datagram) / 4),
+      data_(capacity_of(config, settings.max_datagram) / 4 * 3) {}
+
+void Relay::forward(wire::RouteHeader header, ByteSpan packet) {
+    assert(!header.has_arrived() && header.next_hop() == mesh_.self().life);
+    ++header.passed;
+    // The address comes from this node's own table, so nobody can aim a datagram at an outsider.
+    const membership::Entry* const next = mesh_.table.find(header.next_hop());
+    const std::size_t size = wire::route_header_size(header.via.size()) + packet.size();
+    std::span<std::byte> room;
+    if (config_.enabled && next != nullptr && next->member.live() &&
+        size + wire::checksum_size <= settings_.max_datagram) {
+        const bool is_control = wire::type_of(wire::first_of(packet)) >= wire::PacketType::Gossip;
+        room = (is_control ? control_ : data_).push(next->direct_route(), size);
+    }
+    if (room.empty()) {
+        ++mesh_.stats.relay_dropped;
+        return;
+    }
+    wire::Writer out(room);
+    wire::write_header(out, header);
+    out.bytes(packet);
+}
+
+std::optional<Outgoing> Relay::write_packet(Time now, std::span<std::byte> body) {
+    capped_ = !empty() && now < next_at_;
+    if (!has_work()) {
+        return std::nullopt;
+    }
+    const Outgoing outgoing = (control_.empty() ? data_ : control_).pop(body);
+    const std::size_t datagram = outgoing.size + wire::checksum_size;
+    ++mesh_.stats.packets_relayed;
+    mesh_.stats.bytes_relayed += datagram;
+    if (config_.max_rate) {
+        const std::uint64_t bits = std::uint64_t{8} * (datagram + settings_.transport_overhead);
+        next_at_ = detail::later(next_at_, now - burst_under_cap) +
+                   Duration(static_cast<std::int64_t>(bits * 1'000'000'000 / *config_.max_rate));
+    }
+    return outgoing;
+}
+
+} // namespace taut::routing

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "base/settings.h"
+#include "routing/parcel_queue.h"
+#include "swim/context.h"
+#include "wire/route_header.h"
+
+namespace taut::routing {
+
+/// Forwards other members' datagrams, one out for one in. It knows nothing of their connections.
+class Relay {
+public:
+    Relay(const RelayConfig& config, const detail::Settings& settings, membership::Context& mesh);
+
+    /// Takes a relayed packet whose next hop is this node, from a member.
+    void forward(wire::RouteHeader header, ByteSpan packet);
+
+    bool has_work() const { return !capped_ && !empty(); }
+    std::optional<Outgoing> write_packet(Time now, std::span<std::byte> body);
+
+    Time deadline() const { return capped_ ? next_at_ : detail::never; }
+    void tick(Time now) { capped_ = capped_ && now < next_at_; }
+
+private:
+    bool empty() const { return control_.empty() && data_.empty(); }
+
+    RelayConfig config_;
+    const detail::Settings& settings_;
+    membership::Context& mesh_;
+    ParcelQueue control_; ///< Gossip and scouts, or a full relay would look like a dead member.
+    ParcelQueue data_;
+    Time next_at_ = Time::min(); ///< When the cap allows the next packet.
+    bool capped_ = false;
+};
+
+} // namespace taut::routing

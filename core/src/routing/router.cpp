@@ -1,0 +1,261 @@
+#include "routing/router.h"
+
+namespace taut::routing {
+namespace {
+
+using namespace std::chrono_literals;
+using membership::Sign;
+
+/// How often a route with relays, while in use, is compared with the direct way.
+constexpr Duration check_interval = 1s;
+
+/// The least time between surveys that the member, or a stray datagram, can set off.
+constexpr Duration least_rest = 200ms;
+
+constexpr double poor_loss = 0.1;
+constexpr Duration poor_rtt = 80ms;
+constexpr unsigned rounds_to_see_loss = 12;
+constexpr Duration false_alarms_count_for = 30s;
+
+/// Where loss is common, silence has to last longer to mean anything.
+unsigned allowance_for(double loss) {
+    return (loss > 0.005 ? 1U : 0U) + (loss > 0.1 ? 1U : 0U);
+}
+
+} // namespace
+
+Via Router::via(Life member, const Via& back) const {
+    const Track* const track = find(member);
+    const bool knows_better = track != nullptr && (!track->via.empty() || track->direct_works);
+    return knows_better ? track->via : back;
+}
+
+void Router::take_signs() {
+    for (const Sign& sign : std::exchange(mesh_.signs, {})) {
+        const Entry* const member = mesh_.table.find(sign.member);
+        if (member != nullptr && member != &mesh_.table.self()) {
+            on_sign(*member, sign);
+        }
+    }
+}
+
+void Router::on_sign(const Entry& member, const Sign& sign) {
+    switch (sign.kind) {
+    case Sign::Kind::PingMissed:
+        return on_ping_missed(member, sign.misses);
+    case Sign::Kind::ProbeAnswered:
+        return on_probe_answered(member, sign.helper);
+    case Sign::Kind::OtherSource:
+        check_source(mesh_.now, member, sign.address);
+        tracks_[sign.member].alias = sign.address;
+        return;
+    case Sign::Kind::AddressClaimed:
+        return on_address_claimed(member, sign.address);
+    }
+}
+
+void Router::on_ping_missed(const Entry& member, unsigned misses) {
+    const bool expected = relayed_ > 0 || member.member.gateway != 0;
+    // Whoever accused a member has looked for it. If all did, each crash would cost a flood.
+    if (member.member.state != MemberState::Alive && !expected) {
+        return;
+    }
+    const unsigned doubt = (expected ? 0 : 1) + (pings_are_lossy() ? 1 : 0);
+    if (misses >= std::min(1 + doubt, mesh_.config.probe_attempts)) {
+        rescue(member, 1 + doubt, true);
+    }
+}
+
+/// Then a few that are missed say little about any one link.
+bool Router::pings_are_lossy() const {
+    return last_false_alarm_ > mesh_.now - 2 * false_alarms_count_for;
+}
+
+/// `helper` is zero if the member answered for itself.
+void Router::on_probe_answered(const Entry& member, Life helper) {
+    if (helper == 0 && find(member.member.life) == nullptr) {
+        return;
+    }
+    Track& track = tracks_[member.member.life];
+    track.indirect_answers = helper != 0 ? track.indirect_answers + 1 : 0;
+    if (helper != 0 && track.hint.empty()) {
+        track.hint = Via(helper);
+    }
+    if (track.indirect_answers >= (pings_are_lossy() ? 4U : 2U)) {
+        rescue(member, 2, true);
+    } else if (!track.via.empty()) {
+        check(member);
+    }
+}
+
+void Router::on_address_claimed(const Entry& member, const Endpoint& address) {
+    Track& track = tracks_[member.member.life];
+    if (!track.via.empty()) {
+        return swim_.move(member.member.life, address); // The old one is not in use anyway.
+    }
+    track.new_address = address;
+    track.new_address_is_claimed = true;
+    inquire(member);
+}
+
+bool Router::check_source(Time now, const Entry& member, const Endpoint& source) {
+    if (source == member.member.endpoint) {
+        return true;
+    }
+    mesh_.now = now;
+    Track& track = tracks_[member.member.life];
+    if (source == track.alias) {
+        return true;
+    }
+    const bool is_news = std::exchange(track.new_address, source) != source;
+    track.new_address_is_claimed = false;
+    if (track.inquiry && is_news && track.inquiry->rescue_after && !track.inquiry->hurried) {
+        // A search that has found nothing has slowed down, and this is the answer to it.
+        track.inquiry->hurried = true;
+        track.inquiry->round_length = {};
+        deadline_ = track.inquiry->round_ends = now;
+    } else if (track.last_inquiry <= now - least_rest) {
+        inquire(member);
+    }
+    return false;
+}
+
+void Router::on_member_changed(Time now, const Member& member) {
+    mesh_.now = now;
+    if (member.state == MemberState::Alive) {
+        return;
+    }
+    swim_.whereabouts().on_member_changed(member);
+    for (auto& [life, track] : tracks_) {
+        track.second_path.drop(member.life);
+        const Entry* const entry = mesh_.table.find(life);
+        if (entry != nullptr && !member.live() && !track.via.empty() &&
+            (track.via.contains(member.life) || life == member.life)) {
+            end_inquiry(life, track);
+            set_route(*entry, track, {.reason = RouteReason::Withdrawn});
+            if (entry->member.live()) {
+                rescue(*entry, 1, true);
+            }
+        }
+    }
+}
+
+void Router::on_forgotten(Time now, Life member) {
+    mesh_.now = now;
+    searcher_.forget(member);
+    if (const auto found = tracks_.find(member); found != tracks_.end()) {
+        relayed_ -= found->second.via.empty() ? 0 : 1;
+        end_inquiry(member, found->second);
+        tracks_.erase(found);
+    }
+    on_member_changed(now, {.state = MemberState::Dead, .life = member});
+}
+
+void Router::on_traffic(Time now, Life member, const detail::Path& path, unsigned timeouts) {
+    const detail::Recovery* const recovery = path.recovery();
+    const double loss = recovery != nullptr ? recovery->loss.rate() : 0.0;
+    const bool is_near = recovery == nullptr || recovery->rtt.least() < poor_rtt;
+    if ((timeouts == 0 && loss <= 0.0 && is_near && tracks_.empty()) || mesh_.table.size() < 3) {
+        return;
+    }
+    const Entry* const entry = mesh_.table.find(member);
+    if (entry == nullptr) {
+        return;
+    }
+    mesh_.now = now;
+    if (timeouts > 0) {
+        on_silence(*entry, timeouts, loss);
+    }
+    if (recovery == nullptr || path.last_ack() < now - check_interval) {
+        return;
+    }
+    if (settings_.redundancy > 0 && (recovery->loss.bursty() || find(member) != nullptr)) {
+        Track& track = tracks_[member];
+        track.second_path.on_loss(recovery->loss);
+        if (track.via.empty() && track.second_path.wants_relays(now)) {
+            inquire(*entry);
+        }
+    }
+    if (is_poor(*entry, *recovery)) {
+        review(*entry, loss >= poor_loss ? rounds_to_see_loss : 1);
+    }
+    if (!via(member).empty() || !copy_relays(member).empty()) {
+        check(*entry);
+    }
+}
+
+/// One of the two directions goes through relays, so the other deserves a look.
+void Router::on_relayed_traffic(Time now, Life member) {
+    if (const Entry* const entry = mesh_.table.find(member)) {
+        mesh_.now = now;
+        review(*entry, 1);
+        if (!via(member).empty()) {
+            check(*entry);
+        }
+    }
+}
+
+void Router::on_silence(const Entry& member, unsigned timeouts, double loss) {
+    const Track* const track = find(member.member.life);
+    const bool cried_wolf =
+        track != nullptr && track->last_false_alarm > mesh_.now - false_alarms_count_for;
+    if (timeouts > allowance_for(loss) + (cried_wolf ? track->false_alarms : 0)) {
+        rescue(member, 1 + allowance_for(loss), true);
+    }
+}
+
+bool Router::is_poor(const Entry& member, const detail::Recovery& recovery) const {
+    // A relay is no quicker than the way to it, so only a member that is unusually far is in doubt.
+    const Duration rtt = recovery.rtt.least();
+    return recovery.loss.rate() >= poor_loss || !via(member.member.life).empty() ||
+           (rtt >= poor_rtt && rtt > 3 * swim_.shortest_round_trip());
+}
+
+/// Nothing is heard from the member, or it hears nothing: takes the first way that works.
+void Router::rescue(const Entry& member, unsigned after, bool tells_member) {
+    if (mesh_.table.size() < 3 && find(member.member.life) == nullptr) {
+        return;
+    }
+    Track& track = tracks_[member.member.life];
+    const bool may_search = track.search.allows(mesh_.now);
+    const bool has_lead = !track.hint.empty() || member.member.gateway != 0 || track.new_address;
+    const bool rested = track.last_inquiry <= mesh_.now - least_rest;
+    if (!track.inquiry &&
+        (!(may_search || has_lead) || !(rested || (tells_member && may_search)))) {
+        return;
+    }
+    Inquiry* const inquiry = inquire(member);
+    if (inquiry == nullptr) {
+        return;
+    }
+    if (!inquiry->rescue_after && inquiry->survey.silent_rounds() == 0) {
+        deadline_ = inquiry->round_ends = mesh_.now;
+        inquiry->least_rounds = std::max(inquiry->least_rounds, inquiry->survey.rounds() + 1);
+    }
+    inquiry->rescue_after = std::min(inquiry->rescue_after.value_or(after), after);
+    inquiry->tells_member |= tells_member;
+    inquiry->may_search = may_search;
+}
+
+/// The route works, but another may be better.
+void Router::review(const Entry& member, unsigned least_rounds) {
+    if (!tracks_[member.member.life].review.allows(mesh_.now)) {
+        return;
+    }
+    if (Inquiry* const inquiry = inquire(member)) {
+        inquiry->thorough = true;
+        inquiry->least_rounds = std::max(inquiry->least_rounds, least_rounds);
+    }
+}
+
+/// Tries only the route in use and the direct way.
+void Router::check(const Entry& member) {
+    const Track& track = tracks_[member.member.life];
+    // A route that has only just been left may have had no more than a long fade.
+    const bool is_new = track.changed > mesh_.now - check_interval;
+    if (track.last_inquiry <= mesh_.now - (is_new ? least_rest : check_interval)) {
+        inquire(member);
+    }
+}
+
+} // namespace taut::routing

@@ -1,0 +1,142 @@
+#include "routing/router.h"
+
+namespace taut::routing {
+namespace {
+
+constexpr std::size_t rounds_remembered = 16;
+
+/// Notes a scout, and gives the slots of its round that have come. Nothing if it is a repeat, or
+/// too old to tell.
+std::optional<std::uint8_t> note_scout(std::vector<Track::Round>& rounds, std::uint64_t stamp,
+                                       std::uint8_t slot) {
+    auto round = std::ranges::lower_bound(rounds, stamp, {}, &Track::Round::stamp);
+    if (round == rounds.end() || round->stamp != stamp) {
+        if (round == rounds.begin() && rounds.size() == rounds_remembered) {
+            return std::nullopt;
+        }
+        round = rounds.insert(round, {stamp});
+    }
+    const std::uint8_t before = round->arrived;
+    const std::uint8_t arrived = round->arrived |= static_cast<std::uint8_t>(1U << slot);
+    if (rounds.size() > rounds_remembered) {
+        rounds.erase(rounds.begin());
+    }
+    return arrived != before ? std::optional(arrived) : std::nullopt;
+}
+
+} // namespace
+
+bool Router::receive(Time now, const wire::RoutingPacket& packet, const Endpoint& source,
+                     const Via& back) {
+    mesh_.now = now;
+    const Entry* const sender = mesh_.table.find(packet.from);
+    if (packet.to != mesh_.self().life || sender == nullptr || sender == &mesh_.table.self() ||
+        mesh_.presence.ended()) {
+        return false;
+    }
+    const bool strays = back.empty() && source != sender->member.endpoint;
+    const Way way_back{back, strays ? std::optional(source) : std::nullopt};
+    if (const auto* scout = std::get_if<wire::Scout>(&packet.content)) {
+        return on_scout(*sender, packet.stamp, *scout, way_back);
+    }
+    if (const auto* report = std::get_if<wire::Report>(&packet.content)) {
+        return on_report(*sender, packet.stamp, *report, way_back);
+    }
+    if (const auto* search = std::get_if<wire::Search>(&packet.content)) {
+        if (back.empty() && check_source(now, *sender, source)) {
+            on_search(*sender, *search);
+        }
+        return true;
+    }
+    const auto& found = std::get<wire::Found>(packet.content);
+    if (const auto rtt = searcher_.on_found(packet.from, found)) {
+        vouch(*sender, found.via, *rtt);
+    }
+    return true;
+}
+
+bool Router::on_scout(const Entry& sender, std::uint64_t round, const wire::Scout& scout,
+                      const Way& back) {
+    Track& track = tracks_[sender.member.life];
+    const auto arrived = note_scout(track.rounds_seen, round, scout.slot);
+    if (!arrived) {
+        return false;
+    }
+    answer(sender, back, wire::Report{round, scout.slot, scout.tag, *arrived, track.rescued});
+    track.inside = scout.inside;
+    if (back.address) {
+        check_source(mesh_.now, sender, *back.address);
+    } else if (!back.via.empty() && std::has_single_bit(*arrived) && back.via != track.via) {
+        track.hint = back.via;
+    }
+    if (scout.urgent > 0) {
+        rescue(sender, 2 * std::min<unsigned>(scout.urgent, 3), false);
+    }
+    return true;
+}
+
+/// Either way may be the one that is broken, so it takes both.
+void Router::answer(const Entry& member, const Way& back, const Post::Content& content) {
+    post_.send(member, back, post_.clock(), content);
+    if (const Way own{via(member.member.life)}; own != back) {
+        post_.send(member, own, post_.clock(), content);
+    }
+}
+
+bool Router::on_report(const Entry& sender, std::uint64_t arrival, const wire::Report& report,
+                       const Way& back) {
+    const auto found = tracks_.find(sender.member.life);
+    if (found == tracks_.end() || !found->second.inquiry) {
+        return true; // An earlier report has settled it.
+    }
+    Track& track = found->second;
+    Inquiry& inquiry = *track.inquiry;
+    const Survey::Candidate* const candidate =
+        inquiry.survey.on_report(report, arrival, std::max(post_.clock(), report.round));
+    if (candidate == nullptr) {
+        return true;
+    }
+    if (back.address) {
+        track.alias = back.address;
+    }
+    track.second_path.on_rescued(mesh_.now, report.rescued);
+    // The present way gets its usual time, or a quicker relay would win whenever a packet is lost.
+    if (inquiry.rescue_after && track.via.empty() &&
+        mesh_.now >= inquiry.round_began + inquiry.round_length / 2) {
+        try_rescue(sender, track);
+    }
+    return true;
+}
+
+void Router::on_search(const Entry& sender, const wire::Search& search) {
+    if (!searcher_.on_search(sender, search)) {
+        return;
+    }
+    const Entry& origin = *mesh_.table.find(search.trail.origin);
+    const Via back = search.trail.via.reversed();
+    answer(origin, {back}, wire::Found{search.id, search.trail.via});
+    for (const wire::Trail& trail : search.seen) {
+        if (trail.origin == mesh_.self().life) {
+            vouch(origin, trail.via, swim_.round_trip(origin) * std::ssize(trail.via.lives()));
+        }
+    }
+    if (!back.empty()) {
+        tracks_[origin.member.life].hint = back;
+        rescue(origin, 2, false);
+    }
+}
+
+/// A search of this node's has reached the member by `via`.
+void Router::vouch(const Entry& member, const Via& via, Duration rtt) {
+    const auto found = tracks_.find(member.member.life);
+    if (found == tracks_.end() || !found->second.inquiry || !is_usable(via, member.member.life)) {
+        return;
+    }
+    Track& track = found->second;
+    if (track.inquiry->may_search && track.inquiry->survey.silent_rounds() > 1) {
+        track.inquiry->survey.vouch({via}, draw_tag(), rtt);
+        try_rescue(member, track);
+    }
+}
+
+} // namespace taut::routing

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+
+#include "base/ring.h"
+#include "routing/second_path.h"
+
+namespace taut::routing {
+
+/// A survey under way, and what it is for.
+struct Inquiry {
+    Survey survey;
+    Time began{};
+    Time round_began{};
+    Time round_ends{};
+    Duration round_length{};
+
+    /// Set while nothing is heard from the member: after this many silent rounds, any way that
+    /// works is taken.
+    std::optional<unsigned> rescue_after{};
+    bool tells_member = false; ///< The scouts ask the member to survey the way back.
+    bool may_search = false;
+    bool thorough = false; ///< It tries other relays, and goes on until their loss is known.
+    bool hurried = false;  ///< A new address has cut a round short, which only one may.
+    unsigned least_rounds = 1;
+};
+
+/// What a node knows of the ways to one member. A member that gives no trouble has none.
+struct Track {
+    static constexpr unsigned least_patience = 8;
+
+    Via via{}; ///< The route in use.
+    Time changed = Time::min();
+    bool direct_works = false; ///< As the last survey found.
+    std::unique_ptr<Inquiry> inquiry{};
+    SecondPath second_path{};
+
+    // Worth a scout.
+    Via hint{};
+    std::optional<Endpoint> new_address{};
+    bool new_address_is_claimed = false; ///< It is from the member's own record.
+    std::optional<Endpoint> inside{};
+
+    /// A host with several addresses may send from one that it is not known by.
+    std::optional<Endpoint> alias{};
+
+    // When to look again.
+    Time last_inquiry = Time::min();
+    Backoff<2, 64> review{};
+    Backoff<1, 8> search{};
+    unsigned patience = least_patience; ///< Rounds that a shorter way must last.
+    Time returned = Time::min();        ///< To a shorter way.
+    unsigned false_alarms = 0;
+    Time last_false_alarm = Time::min();
+    unsigned indirect_answers = 0; ///< To probes, in a row.
+
+    // The member's own surveys, and copies.
+    struct Round {
+        std::uint64_t stamp = 0;
+        std::uint8_t arrived = 0;
+    };
+    std::vector<Round> rounds_seen{}; ///< The latest few, in order.
+    std::uint32_t rescued = 0;
+};
+
+} // namespace taut::routing
