@@ -17,8 +17,8 @@ std::int64_t lead(std::uint64_t time, std::uint64_t other) {
 
 } // namespace
 
-Outbox::Scheduled::Scheduled(wire::Lane id, Outbox& outbox)
-    : lane(id, outbox.settings_.first_number, outbox.buffer_, outbox.credit_),
+Outbox::Scheduled::Scheduled(wire::Lane id, std::uint64_t first_sequence, Outbox& outbox)
+    : lane(id, first_sequence, outbox.buffer_, outbox.credit_),
       virtual_time(outbox.virtual_clock_) {}
 
 Outbox::Outbox(Context& context) : settings_(context.settings), buffer_(context) {
@@ -34,19 +34,22 @@ void Outbox::on_priorities_changed() {
 }
 
 Outbox::Scheduled* Outbox::find(wire::Lane lane) const {
-    return lane.index() < lanes_.size() ? lanes_[lane.index()].get() : nullptr;
+    return lane.index() < lanes_.size() ? lanes_[lane.index()].scheduled.get() : nullptr;
 }
 
 void Outbox::add_lane(wire::Lane lane) {
-    lanes_.resize(std::max<std::size_t>(lanes_.size(), lane.index() + 1));
-    lanes_[lane.index()] = std::make_unique<Scheduled>(lane, *this);
+    while (lanes_.size() <= lane.index()) {
+        lanes_.push_back({nullptr, settings_.first_number});
+    }
+    Place& place = lanes_[lane.index()];
+    place.scheduled = std::make_unique<Scheduled>(lane, place.idle_sequence, *this);
 }
 
 Outbox::Scheduled& Outbox::find_or_add(wire::Lane lane) {
     if (find(lane) == nullptr) {
         add_lane(lane);
     }
-    return *lanes_[lane.index()];
+    return *lanes_[lane.index()].scheduled;
 }
 
 Outbox::Scheduled& Outbox::activate(wire::Lane lane) {
@@ -125,6 +128,9 @@ void Outbox::disconnect() {
         any_unknown = lane.abandon_started() || any_unknown;
         lane.restart(settings_.first_number);
     });
+    for (Place& place : lanes_) {
+        place.idle_sequence = settings_.first_number;
+    }
     if (any_unknown) {
         give_up();
     }
@@ -140,7 +146,7 @@ void Outbox::give_up() {
 }
 
 Outbox::Scheduled& Outbox::lowest_of(std::uint64_t lanes) const {
-    return *lanes_[static_cast<std::size_t>(std::countr_zero(lanes))];
+    return *lanes_[static_cast<std::size_t>(std::countr_zero(lanes))].scheduled;
 }
 
 bool Outbox::can_write(std::uint64_t lanes) const {
@@ -232,7 +238,9 @@ void Outbox::write(wire::Writer& out, std::uint64_t lanes, Manifest& manifest) {
 void Outbox::write_settled(wire::Writer& out) {
     for (; owes_settled_ != 0; owes_settled_ &= owes_settled_ - 1) {
         const wire::Lane lane(static_cast<std::size_t>(std::countr_zero(owes_settled_)));
-        if (!wire::write_frame(out, wire::Settled{lane, find(lane)->lane.settled_below()})) {
+        const auto& [scheduled, idle_sequence] = lanes_[lane.index()];
+        const std::uint64_t below = scheduled ? scheduled->lane.settled_below() : idle_sequence;
+        if (!wire::write_frame(out, wire::Settled{lane, below})) {
             return;
         }
     }
@@ -245,8 +253,8 @@ void Outbox::on_lost(const Piece& piece, std::uint64_t packet) {
 void Outbox::on_dropped(const wire::Dropped& frame) {
     if (Scheduled* const scheduled = find(frame.lane)) {
         scheduled->lane.on_dropped(frame.range);
-        owes_settled_ |= frame.lane.bit();
     }
+    owes_settled_ |= frame.lane.index() < lanes_.size() ? frame.lane.bit() : 0;
 }
 
 void Outbox::on_delivered(const wire::Delivered& frame) {
@@ -256,7 +264,16 @@ void Outbox::on_delivered(const wire::Delivered& frame) {
 }
 
 void Outbox::trim() {
-    for_each_lane([](SendLane& lane) { lane.trim(); });
+    for (auto& [scheduled, idle_sequence] : lanes_) {
+        if (scheduled && scheduled->lane.is_idle()) {
+            idle_sequence = scheduled->lane.settled_below();
+            active_ &= ~scheduled->bit();
+            superseding_ &= ~scheduled->bit();
+            scheduled.reset();
+        } else if (scheduled) {
+            scheduled->lane.trim();
+        }
+    }
     buffer_.trim();
 }
 

@@ -73,12 +73,18 @@ public:
 private:
     /// Start-time fair queueing: the lane that has had the least, for its weight, goes next.
     struct Scheduled {
-        Scheduled(wire::Lane id, Outbox& outbox);
+        Scheduled(wire::Lane id, std::uint64_t first_sequence, Outbox& outbox);
 
         std::uint64_t bit() const { return lane.id().bit(); }
 
         SendLane lane;
         std::uint64_t virtual_time = 0;
+    };
+
+    /// A lane exists only while it is in use. Meanwhile its place keeps its next sequence number.
+    struct Place {
+        std::unique_ptr<Scheduled> scheduled;
+        std::uint64_t idle_sequence = 0;
     };
 
     Scheduled* find(wire::Lane lane) const;
@@ -93,7 +99,7 @@ private:
 
     template <typename Visit>
     void for_each_lane(Visit visit) {
-        for (const auto& scheduled : lanes_) {
+        for (const auto& [scheduled, idle_sequence] : lanes_) {
             if (scheduled) {
                 visit(scheduled->lane);
                 active_ |= scheduled->lane.has_work() ? scheduled->bit() : 0;
@@ -104,7 +110,7 @@ private:
     const Settings& settings_;
     SendBuffer buffer_;
     Credit credit_;
-    std::vector<std::unique_ptr<Scheduled>> lanes_; ///< By index, made on first use.
+    std::vector<Place> lanes_; ///< By index.
     std::uint64_t active_ = 0;
     std::uint64_t background_ = 0;
     std::uint64_t owes_settled_ = 0;

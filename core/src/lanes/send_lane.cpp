@@ -367,9 +367,6 @@ void SendLane::restart(std::uint64_t first_sequence) {
 void SendLane::trim() {
     started_.trim();
     resends_.trim();
-    if (!has_work() && started_.empty()) {
-        shedding_.reset();
-    }
 }
 
 } // namespace taut::detail

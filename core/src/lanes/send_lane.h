@@ -43,6 +43,7 @@ public:
     bool admit_unreliable(ByteSpan payload, std::uint32_t batch);
 
     bool has_work() const { return has_old_work() || waiting_.front() != nullptr; }
+    bool is_idle() const { return !has_work() && started_.empty(); }
     bool can_write() const;
 
     /// Payload that waits to be written, for the first time or again.
