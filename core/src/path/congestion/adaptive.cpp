@@ -1,5 +1,7 @@
 #include "path/congestion/adaptive.h"
 
+#include "wire/frames.h"
+
 namespace taut::detail {
 namespace {
 
@@ -18,7 +20,7 @@ Adaptive::Adaptive(Duration first_rtt, std::size_t max_datagram)
               static_cast<double>(SentPacket::cost_of(std::min<std::size_t>(max_datagram, 1500)))),
       packet_cost_(static_cast<float>(SentPacket::cost_of(0))),
       full_cost_(static_cast<std::uint16_t>(window_ / first_packets)),
-      cycle_(later(first_rtt, least_cycle)) {}
+      cycle_(later(first_rtt, least_cycle)), first_rtt_(cycle_) {}
 
 /// The last packet may overshoot the window, as far as the pace lets it.
 double Adaptive::sending_rate() const {
@@ -107,6 +109,7 @@ std::optional<RateReason> Adaptive::on_echo(Time now, const Echo& echo) {
     if (echo.packet.sent <= last_cut_) {
         return std::nullopt;
     }
+    last_empty_ = 3 * meter_.outward() < target_queue ? now : last_empty_;
     add_to_round(echo, cycle);
     const bool round_over = echo.packet.sent >= round_.start;
     if (round_over) {
@@ -125,16 +128,29 @@ void Adaptive::add_to_round(const Echo& echo, Duration cycle) {
     round_.least_queue = earlier(round_.least_queue, meter_.outward());
     round_.least_queue_back = earlier(round_.least_queue_back, meter_.back());
     round_.total_queue += meter_.outward();
-    const Time arrival = echo.packet.sent + meter_.outward();
     if (++round_.acks == 1) {
-        round_.first_arrival = arrival;
+        round_.first_arrived = echo.arrived;
+        round_.first_rtt = cycle;
         round_.delivered_at_first = round_.delivered;
-    } else if (round_.acks == 6 && arrival > round_.first_arrival) {
-        // The first burst spreads out at the link's own rate, whoever else is using it.
-        const double bytes = round_.delivered - round_.delivered_at_first;
-        best_rate_ = std::max(
-            best_rate_, static_cast<float>(bytes / in_seconds(arrival - round_.first_arrival)));
+    } else if (round_.acks == 5 && first_rtt_ > 0s) {
+        learn_from_first_burst(echo);
     }
+}
+
+/// It spreads out at the link's own rate, whoever else is using the link.
+void Adaptive::learn_from_first_burst(const Echo& echo) {
+    const Duration by_ticks =
+        static_cast<std::uint16_t>(echo.arrived - round_.first_arrived) * wire::arrival_tick;
+    const Duration by_acks = echo.rtt - round_.first_rtt;
+    const Duration span = by_acks > 3s ? by_acks : by_ticks; // Ticks wrap.
+    const double bytes = round_.delivered - round_.delivered_at_first;
+    best_rate_ =
+        std::max(best_rate_, static_cast<float>(bytes / in_seconds(later(span + 2 * meter_.jitter(),
+                                                                         wire::arrival_tick))));
+    // Flows that start together queue behind each other's first packets, but not their handshakes.
+    const Duration slack =
+        from_seconds(3.0 * full_cost_ / best_rate_) + target_queue / 3 + 3 * meter_.jitter();
+    meter_.lower_floor_to(std::exchange(first_rtt_, {}) + slack);
 }
 
 void Adaptive::end_round(Time now) {

@@ -74,7 +74,7 @@ private:
     /// From one moment until a packet sent then is acked.
     struct Round {
         Time start{};
-        Time first_arrival{}; ///< At the peer, by this side's clock and but for a constant.
+        Duration first_rtt{};
         Duration total_rtt{};
         Duration total_queue{};
         Duration least_queue = never;
@@ -83,6 +83,7 @@ private:
         std::uint32_t delivered_at_first = 0;
         std::uint32_t peak_flight = 0;
         std::uint32_t acks = 0;
+        std::uint16_t first_arrived = 0;
         std::uint8_t burst = 0; ///< The most packets that left at one instant.
         bool limited = false;   ///< Data had to wait.
         bool saturated = false; ///< All the time.
@@ -117,10 +118,11 @@ private:
         Duration rtt_draining{};
         Time suspected_until{}; ///< It may only have left the queue empty for a moment.
         Time cleared_until{};   ///< What seemed a rival drained with this flow, as its own kind do.
-        std::uint8_t squeezes = 0; ///< Queues in a row that outlasted the first cut.
+        std::uint16_t peer_ticks = 0;
+        std::uint8_t regaining_rounds = 2; ///< With loss, before loss is heeded.
+        std::uint8_t squeezes = 0;         ///< Queues in a row that outlasted the first cut.
         std::uint8_t steady_drains = 0;
         bool is_confirmed = false;
-        bool has_yielded = false; ///< To loss, since then.
     };
 
     bool is_limited() const { return round_.limited || was_limited_; }
@@ -131,6 +133,7 @@ private:
     void set_window(double bytes);
     void begin_round(Time now);
     void add_to_round(const Echo& echo, Duration cycle);
+    void learn_from_first_burst(const Echo& echo);
     void end_round(Time now);
     Change steer(Time now, const Echo& echo, bool round_over);
 
@@ -163,12 +166,15 @@ private:
     Change keep_trying(Time now);
 
     // adaptive_competing.cpp
+    Duration crowd_queue() const;
     bool suspects_rival(Time now) const;
     Change begin_competing(Time now);
     Change compete(Time now, const Echo& echo, bool round_over);
     void note_queue_gone(Time now);
+    bool has_rival_vanished() const;
     double fair_window() const;
-    Change press_or_drain(Time now);
+    bool is_drain_due(Time now, const Echo& echo);
+    Change press_or_drain(Time now, const Echo& echo);
     Change drain(Time now, bool round_over);
     Change stop_competing(Time now, double window);
 
@@ -191,9 +197,11 @@ private:
     std::uint16_t full_cost_; ///< Of the longest packet.
 
     Duration cycle_;        ///< From sending a packet to hearing of it.
+    Duration first_rtt_{};  ///< The handshake's, until it has been used.
     Duration peak_queue_{}; ///< The most that stood for a round, or that the last cut answered.
     Duration unevenness_{}; ///< Delay that has lately come and gone by itself.
     Time phase_start_{};
+    Time last_empty_{};           ///< When a packet last met next to no queue.
     Time last_cut_ = Time::min(); ///< Packets from before it say nothing of its effect.
     Time deep_until_{};           ///< A long queue has stood of late, so loss without one is noise.
     Time bursts_from_ = Time::min(); ///< Not before, after they have overflowed a queue.

@@ -6,20 +6,25 @@ namespace taut::detail {
 
 using namespace std::chrono_literals;
 
+/// A crowd of flows like this one keeps about a packet each in the queue.
+Duration Adaptive::crowd_queue() const {
+    return from_seconds(18 * packet_cost_ / std::max(best_rate_, 1.0F));
+}
+
 /// Flows like this one would all have cut by now.
 bool Adaptive::suspects_rival(Time now) const {
     const Duration queue = round_.least_queue;
-    const bool is_familiar =
-        now < rival_.suspected_until || rival_.squeezes >= (retreat_.was_large ? 3 : 5);
+    const Duration crowd = crowd_queue();
+    const bool is_squeezed = retreat_.was_large
+                                 ? retreat_.cuts >= 2 || rival_.squeezes >= 3
+                                 : queue > crowd && now - last_empty_ > later(1500ms, 10 * crowd);
     if (now >= rival_.cleared_until && is_limited() && 2 * queue > threshold() &&
-        (is_familiar || (retreat_.was_large && retreat_.cuts >= 2))) {
+        (is_squeezed || now < rival_.suspected_until)) {
         return true;
     }
-    // A crowd keeps a few packets each in the queue.
-    const Duration crowd = from_seconds(12 * packet_cost_ / std::max(best_rate_, 1.0F));
-    const Duration patience = later(now < rival_.cleared_until ? 3s : 1s, 6 * crowd);
+    const Duration patience = later(now < rival_.cleared_until ? 3s : 1s, 4 * crowd);
     return now - retreat_.over_since > patience && retreat_.samples_over >= 6 &&
-           phase_rounds_ >= 4 && (queue > target() + crowd || !is_limited());
+           phase_rounds_ >= 4 && (queue > crowd || !is_limited());
 }
 
 /// Only flows that give way to delay let a long queue vanish. A small one sees it go, not empty.
@@ -40,8 +45,16 @@ Adaptive::Change Adaptive::begin_competing(Time now) {
     }
     const double regained =
         0.8 * std::min(retreat_.rate_before, best_rate_ / 2) * in_seconds(cycle_);
-    set_window(std::max({window_, regained, best_rate_ * in_seconds(threshold())}));
+    set_window(
+        std::max({window_, regained,
+                  best_rate_ * in_seconds(target() + earlier(threshold() - target(), target()))}));
     return RateReason::Competing;
+}
+
+/// No loss-based flow gives up so much at once.
+bool Adaptive::has_rival_vanished() const {
+    const Duration rtt = meter_.least_rtt() + meter_.outward();
+    return rival_.rtt > 2 * rtt + 2 * target() || rival_.rtt_shared > 3 * rtt + 4 * target();
 }
 
 /// A little under half of the link, with the queue as long as it has been.
@@ -51,16 +64,18 @@ double Adaptive::fair_window() const {
 
 Adaptive::Change Adaptive::compete(Time now, const Echo& echo, bool round_over) {
     meter_.keep_floor(now);
-    if (3 * meter_.outward() < threshold() && rival_.rtt_shared > echo.rtt + 4 * threshold()) {
+    if (3 * meter_.outward() < threshold() && has_rival_vanished()) {
         return stop_competing(now, window_);
     }
     // Once squeezed, a flow would take many of the rival's cycles to grow back, so it does not
     // wait.
-    const bool is_regaining = !rival_.has_yielded && rival_.is_confirmed &&
-                              window_ < 0.9 * fair_window() && !loss_.is_heavy();
+    const bool is_regaining = rival_.is_confirmed && rival_.regaining_rounds > 0 &&
+                              window_ < 0.9 * fair_window() &&
+                              loss_.recent().share() < loss_.noise() + 0.1F;
     if (loss_.is_significant() && (is_limited() ? !is_regaining : loss_.is_excessive(0, true))) {
-        rival_.has_yielded = rival_.is_confirmed;
-        const double flight = std::min<double>(window_, echo.packet.flight);
+        rival_.regaining_rounds = rival_.is_confirmed ? 0 : rival_.regaining_rounds;
+        const double flight = std::min<double>(
+            window_, is_limited() ? (window_ + echo.packet.flight) / 2 : echo.packet.flight);
         set_window(std::max((loss_.is_heavy() ? 0.5 : 0.8) * flight, 2.0 * packet_cost_));
         last_cut_ = now;
         rival_.is_confirmed = true;
@@ -79,19 +94,32 @@ Adaptive::Change Adaptive::compete(Time now, const Echo& echo, bool round_over) 
         return std::nullopt;
     }
     rival_.rtt_shared = later(rival_.rtt_shared, cycle_);
-    return press_or_drain(now);
+    return press_or_drain(now, echo);
 }
 
-Adaptive::Change Adaptive::press_or_drain(Time now) {
-    const bool has_half = cycle_ > 2 * rival_.rtt;
-    // A fall may be others like this one draining, and only together can they see an empty queue.
+/// Flows like this one can see an empty queue only by draining together. Those that send to one
+/// peer all read its clock, and any may follow a fall that another has begun.
+bool Adaptive::is_drain_due(Time now, const Echo& echo) {
+    const bool clock_wrapped = echo.arrived < std::exchange(rival_.peer_ticks, echo.arrived);
+    const Duration waited = now - phase_start_;
+    if (phase_rounds_ < 2) {
+        return false;
+    }
     // The first drain is soon, so that a mistake ends before others take this flow for a rival.
+    if (!rival_.is_confirmed) {
+        return waited > 400ms;
+    }
     const Duration fall = rival_.rtt_shared - cycle_;
-    const bool is_deep_fall = 4 * fall > cycle_ && fall > 2 * target();
-    const int haste = is_deep_fall ? 4 : has_half || fall > later(target(), cycle_ / 32) ? 2 : 1;
-    const Duration period =
-        rival_.is_confirmed ? later(4s, earlier(20 * cycle_, 4s + 8 * cycle_)) : 500ms;
-    if (now - phase_start_ > period / haste && phase_rounds_ >= 2) {
+    const Duration rest = later(1s, earlier(5 * cycle_, 2 * cycle_ + 1s));
+    if (clock_wrapped || (4 * fall > cycle_ && fall > 2 * target())) {
+        return waited > rest;
+    }
+    return waited > 6 * rest || (fall > later(target(), cycle_ / 32) && waited > 2 * rest);
+}
+
+Adaptive::Change Adaptive::press_or_drain(Time now, const Echo& echo) {
+    const bool has_half = cycle_ > 2 * rival_.rtt;
+    if (is_drain_due(now, echo)) {
         before_cut_ = static_cast<float>(window_);
         rival_.rtt_before_drain = cycle_;
         set_window(std::min<double>(window_ / 4, packet_cost_));
@@ -102,15 +130,20 @@ Adaptive::Change Adaptive::press_or_drain(Time now) {
     if (has_half || !rival_.is_confirmed) {
         return std::nullopt;
     }
+    const bool regains = rival_.regaining_rounds > 0 && window_ + packet_cost_ < fair_window();
+    rival_.regaining_rounds -= regains && loss_.recent().lost > 0 ? 1 : 0;
     const double step = 0.8 * growth(later(round_.least_queue, threshold()), now - round_.start);
-    set_window(
-        std::max(window_ + step, rival_.has_yielded ? 0 : std::min(2 * window_, fair_window())));
+    set_window(std::max(window_ + step, regains ? std::min(2 * window_, fair_window()) : 0));
     return RateReason::Competing;
 }
 
 Adaptive::Change Adaptive::drain(Time now, bool round_over) {
     meter_.keep_floor(now);
-    if ((rival_.is_confirmed ? 3 : 1) * meter_.outward() < threshold()) {
+    // A floor that is still falling was never the path's own, so a low reading proves nothing.
+    const bool is_floor_firm = retreat_.floor - meter_.least_rtt() < target() / 3;
+    if (meter_.outward() <
+            (rival_.is_confirmed ? threshold() / 3 : later(threshold(), crowd_queue())) &&
+        (is_floor_firm || has_rival_vanished())) {
         return stop_competing(now, before_cut_);
     }
     if (!round_over) {
@@ -132,6 +165,8 @@ Adaptive::Change Adaptive::drain(Time now, bool round_over) {
     const double left = in_seconds(cycle_) / in_seconds(rival_.rtt_before_drain);
     set_window(left < 0.5 ? before_cut_ * left / (1 - left) : before_cut_);
     rival_.rtt = rival_.rtt_shared = cycle_;
+    rival_.peer_ticks = 0;
+    retreat_.floor = meter_.least_rtt();
     rival_.is_confirmed = true;
     loss_.forget();
     enter(Phase::Competing, now);
@@ -141,7 +176,7 @@ Adaptive::Change Adaptive::drain(Time now, bool round_over) {
 /// `window` is what the flow had beside the rival. It keeps the rate that this gave.
 Adaptive::Change Adaptive::stop_competing(Time now, double window) {
     const Duration rtt = meter_.least_rtt() + meter_.outward();
-    const bool has_vanished = rival_.rtt_shared > 2 * rtt + 4 * target();
+    const bool has_vanished = has_rival_vanished();
     if (rival_.is_confirmed && !has_vanished) {
         rival_.suspected_until = now + later(2s, 10 * rtt);
     } else {

@@ -123,7 +123,7 @@ bool Adaptive::finds_room(const Echo& echo) const {
 
 void Adaptive::begin_yielding(Time now) {
     rival_.squeezes =
-        static_cast<std::uint8_t>(std::clamp(rival_.squeezes + (retreat_.cuts > 0 ? 2 : -1), 0, 6));
+        static_cast<std::uint8_t>(std::clamp(rival_.squeezes + (retreat_.cuts > 0 ? 2 : -1), 0, 4));
     retreat_ = {.over_since = now,
                 .rate_before = rate_,
                 .was_large = window_ > 5 * packet_cost_ && is_limited()};

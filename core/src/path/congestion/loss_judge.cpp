@@ -65,7 +65,7 @@ bool LossJudge::is_excessive(float margin, bool link_is_full) const {
 }
 
 bool LossJudge::is_significant() const {
-    return recent_.runs > 0 && (noise_.runs < 1 || exceeds_noise(2.5F) || is_heavy());
+    return recent_.runs > 0 && (noise_.runs < 1 || exceeds_noise(2.5F, 200) || is_heavy());
 }
 
 bool LossJudge::is_suspicious() const {

@@ -66,6 +66,14 @@ void QueueMeter::on_echo(Time now, const Echo& echo, double rate) {
     note_step(outward_ - before);
 }
 
+void QueueMeter::lower_floor_to(Duration rtt) {
+    for (Floor* floor : {&floor_, &next_floor_}) {
+        const Duration excess = std::clamp<Duration>(floor->rtt - rtt, 0s, longest_by_ticks);
+        floor->rtt -= excess;
+        floor->outward -= static_cast<std::uint16_t>(excess / wire::arrival_tick);
+    }
+}
+
 /// A queue moves one way for a while, and jitter to and fro.
 void QueueMeter::note_step(Duration step) {
     const bool turned = (step < 0s) != (last_step_ < 0s);
