@@ -1,7 +1,5 @@
 #include "path/congestion/adaptive.h"
 
-#include "wire/frames.h"
-
 namespace taut::detail {
 namespace {
 
@@ -44,6 +42,9 @@ std::optional<Pace> Adaptive::on_sent(const SentPacket& packet, const RttEstimat
     burst_ = follows ? std::min<std::uint8_t>(burst_ + 1, least_burst) : 1;
     round_.burst = std::max(round_.burst, burst_);
     packet_cost_ += (static_cast<float>(packet.cost()) - packet_cost_) / 4;
+    if (train_left_ > 0 && --train_left_ > 0) {
+        return std::nullopt;
+    }
     // Faster than a window per round trip, so that the window stays the limit.
     const double gain = phase_ == Phase::Starting ? 1.5 : 1.25;
     const double per_byte = in_seconds(cycle_) / (gain * window_);
@@ -58,17 +59,24 @@ std::optional<Pace> Adaptive::on_sent(const SentPacket& packet, const RttEstimat
     return Pace{cost, earlier(longest, burst)};
 }
 
+/// A window that is far from used has not been tested, though a stream needs room for a fade. And
+/// one of which most is lost is large enough, whatever the cause.
+bool Adaptive::may_grow() const {
+    const double delivered = std::max(round_.delivered, earlier_delivered_);
+    return window_ < 4 * used() && (!was_saturated_ || window_ < 3 * delivered + 2 * packet_cost_);
+}
+
 void Adaptive::on_acked(const SentPacket& packet) {
     round_.delivered += packet.cost();
     stretch_.delivered += packet.cost();
+    train_.on_acked(packet);
     if (packet.sent <= last_cut_) {
         return;
     }
     if (packet.state == SentPacket::State::Lost) {
         loss_.on_found();
     }
-    // A window that is far from used has not been tested, but a stream needs room for a fade.
-    if (phase_ == Phase::Starting && window_ < 4 * used()) {
+    if (phase_ == Phase::Starting && may_grow()) {
         set_window(window_ + packet.cost());
     }
 }
@@ -106,11 +114,14 @@ std::optional<RateReason> Adaptive::on_echo(Time now, const Echo& echo) {
     }
     meter_.on_echo(now, echo, rate_);
     const Duration cycle = later(echo.rtt + ack_spacing_.value() / 2, least_cycle);
+    if (wants_train_) {
+        measure_link(echo);
+    }
     if (echo.packet.sent <= last_cut_) {
         return std::nullopt;
     }
     last_empty_ = 3 * meter_.outward() < target_queue ? now : last_empty_;
-    add_to_round(echo, cycle);
+    add_to_round(cycle);
     const bool round_over = echo.packet.sent >= round_.start;
     if (round_over) {
         end_round(now);
@@ -122,35 +133,28 @@ std::optional<RateReason> Adaptive::on_echo(Time now, const Echo& echo) {
     return change;
 }
 
-void Adaptive::add_to_round(const Echo& echo, Duration cycle) {
+void Adaptive::add_to_round(Duration cycle) {
     round_.total_rtt += cycle;
     cycle_ = earlier(cycle_, round_.total_rtt / (round_.acks + 1));
     round_.least_queue = earlier(round_.least_queue, meter_.outward());
     round_.least_queue_back = earlier(round_.least_queue_back, meter_.back());
+    round_.most_queue = later(round_.most_queue, meter_.outward());
     round_.total_queue += meter_.outward();
-    if (++round_.acks == 1) {
-        round_.first_arrived = echo.arrived;
-        round_.first_rtt = cycle;
-        round_.delivered_at_first = round_.delivered;
-    } else if (round_.acks == 5 && first_rtt_ > 0s) {
-        learn_from_first_burst(echo);
-    }
+    ++round_.acks;
 }
 
-/// It spreads out at the link's own rate, whoever else is using the link.
-void Adaptive::learn_from_first_burst(const Echo& echo) {
-    const Duration by_ticks =
-        static_cast<std::uint16_t>(echo.arrived - round_.first_arrived) * wire::arrival_tick;
-    const Duration by_acks = echo.rtt - round_.first_rtt;
-    const Duration span = by_acks > 3s ? by_acks : by_ticks; // Ticks wrap.
-    const double bytes = round_.delivered - round_.delivered_at_first;
-    best_rate_ =
-        std::max(best_rate_, static_cast<float>(bytes / in_seconds(later(span + 2 * meter_.jitter(),
-                                                                         wire::arrival_tick))));
+void Adaptive::measure_link(const Echo& echo) {
+    const std::optional<double> rate = train_.on_echo(echo, meter_.jitter());
+    if (!rate) {
+        return;
+    }
+    wants_train_ = false;
+    best_rate_ = static_cast<float>(*rate);
     // Flows that start together queue behind each other's first packets, but not their handshakes.
-    const Duration slack =
-        from_seconds(3.0 * full_cost_ / best_rate_) + target_queue / 3 + 3 * meter_.jitter();
-    meter_.lower_floor_to(std::exchange(first_rtt_, {}) + slack);
+    if (const Duration first_rtt = std::exchange(first_rtt_, {}); first_rtt > 0s) {
+        meter_.lower_floor_to(first_rtt + from_seconds(3 * full_cost_ / *rate) + target_queue / 3 +
+                              3 * meter_.jitter());
+    }
 }
 
 void Adaptive::end_round(Time now) {
@@ -158,6 +162,13 @@ void Adaptive::end_round(Time now) {
     cycle_ = round_.total_rtt / round_.acks;
     phase_rounds_ = static_cast<std::uint8_t>(std::min(phase_rounds_ + 1, 255));
     ack_spacing_.on_round({length, round_.acks, round_.least_queue, round_.least_queue_back});
+    // Jitter that keeps order moves whole bunches of packets, so it shows best over a round. Less
+    // than a few packets' time is only the turns that flows take.
+    const bool is_jittery = in_seconds(meter_.jitter()) * best_rate_ > packet_cost_ ||
+                            (round_.acks >= 4 && 3 * meter_.jitter() > target_queue);
+    const Duration spread =
+        is_jittery ? earlier(round_.most_queue - round_.least_queue, 12 * meter_.jitter()) : 0s;
+    unevenness_ += (spread - unevenness_) / (spread > unevenness_ ? 2 : 8);
     best_rate_ *= static_cast<float>(1 - std::min(in_seconds(length), 1.0) / 100);
     best_rate_ = std::max(best_rate_, static_cast<float>(round_.delivered / in_seconds(length)));
     if (ceiling_ == 0) {

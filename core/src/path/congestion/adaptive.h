@@ -4,6 +4,7 @@
 #include "path/congestion/controller.h"
 #include "path/congestion/loss_judge.h"
 #include "path/congestion/queue_meter.h"
+#include "path/congestion/train_meter.h"
 
 namespace taut::detail {
 
@@ -74,16 +75,14 @@ private:
     /// From one moment until a packet sent then is acked.
     struct Round {
         Time start{};
-        Duration first_rtt{};
         Duration total_rtt{};
+        Duration most_queue{};
         Duration total_queue{};
         Duration least_queue = never;
         Duration least_queue_back = never;
         std::uint32_t delivered = 0;
-        std::uint32_t delivered_at_first = 0;
         std::uint32_t peak_flight = 0;
         std::uint32_t acks = 0;
-        std::uint16_t first_arrived = 0;
         std::uint8_t burst = 0; ///< The most packets that left at one instant.
         bool limited = false;   ///< Data had to wait.
         bool saturated = false; ///< All the time.
@@ -92,6 +91,7 @@ private:
     /// Consecutive packets that all waited too long.
     struct Stretch {
         Time first_arrival{};
+        Duration first_queue{};
         Duration least_queue{};
         std::uint32_t delivered = 0; ///< Since the first.
         std::uint32_t samples = 0;
@@ -104,6 +104,7 @@ private:
         Duration most_queue{};
         Time over_since{}; ///< When a packet last met a short queue.
         float level_window = 0;
+        float window_before = 0;
         float rate_before = 0;
         std::uint8_t samples_over = 0;
         std::uint8_t cuts = 0;  ///< After the first.
@@ -122,18 +123,22 @@ private:
         std::uint8_t regaining_rounds = 2; ///< With loss, before loss is heeded.
         std::uint8_t squeezes = 0;         ///< Queues in a row that outlasted the first cut.
         std::uint8_t steady_drains = 0;
+        bool has_pushed = false;
+        bool has_cycled =
+            false; ///< This flow has met an overflow with a share that no crowd would leave it.
         bool is_confirmed = false;
     };
 
     bool is_limited() const { return round_.limited || was_limited_; }
     bool is_deep() const { return round_.start < deep_until_; }
     double used() const { return std::max(round_.peak_flight, earlier_peak_flight_); }
+    bool may_grow() const;
     double sending_rate() const;
     void enter(Phase phase, Time now);
     void set_window(double bytes);
     void begin_round(Time now);
-    void add_to_round(const Echo& echo, Duration cycle);
-    void learn_from_first_burst(const Echo& echo);
+    void add_to_round(Duration cycle);
+    void measure_link(const Echo& echo);
     void end_round(Time now);
     Change steer(Time now, const Echo& echo, bool round_over);
 
@@ -159,6 +164,7 @@ private:
     double carried_lately() const;
     bool is_harmless(const SentPacket& packet) const;
     bool queue_stands() const;
+    bool may_overflow() const;
     void sift_losses();
     bool suspects_loss(bool round_over) const;
     Change begin_trial(Time now);
@@ -175,10 +181,12 @@ private:
     double fair_window() const;
     bool is_drain_due(Time now, const Echo& echo);
     Change press_or_drain(Time now, const Echo& echo);
+    Change push(Time now);
     Change drain(Time now, bool round_over);
     Change stop_competing(Time now, double window);
 
     QueueMeter meter_;
+    TrainMeter train_;
     LossJudge loss_;
     AckSpacing ack_spacing_;
     Round round_;
@@ -199,6 +207,8 @@ private:
     Duration cycle_;        ///< From sending a packet to hearing of it.
     Duration first_rtt_{};  ///< The handshake's, until it has been used.
     Duration peak_queue_{}; ///< The most that stood for a round, or that the last cut answered.
+    Duration rest_queue_{}; ///< The least since the last cut.
+    Duration deep_queue_{}; ///< What the last cut answered.
     Duration unevenness_{}; ///< Delay that has lately come and gone by itself.
     Time phase_start_{};
     Time last_empty_{};           ///< When a packet last met next to no queue.
@@ -207,10 +217,12 @@ private:
     Time bursts_from_ = Time::min(); ///< Not before, after they have overflowed a queue.
     std::uint8_t phase_rounds_ = 0;
     std::uint8_t burst_ = 0;
+    std::uint8_t train_left_ = 0; ///< Packets still to send unpaced.
     std::uint8_t burstiness_ = 0; ///< Rises with each round that has a burst, and else falls.
     std::uint8_t trials_ = 0;     ///< In a row.
     Phase phase_ = Phase::Starting;
     bool pressing_ = false; ///< Data has waited, and has not run out since.
+    bool wants_train_ = true;
     bool was_limited_ = false;
     bool was_saturated_ = false;
     std::uint8_t overflows_ = 0; ///< How often in a row the limit has shown as loss, up to 2.

@@ -15,6 +15,12 @@ Duration Adaptive::crowd_queue() const {
 bool Adaptive::suspects_rival(Time now) const {
     const Duration queue = round_.least_queue;
     const Duration crowd = crowd_queue();
+    // The queue has shrunk by more than this flow took out of it, so others are giving way too.
+    const Duration taken_out =
+        from_seconds((retreat_.window_before - window_) / std::max(best_rate_, 1.0F));
+    if (retreat_.most_queue - queue > taken_out + later(threshold(), retreat_.most_queue / 3)) {
+        return false;
+    }
     const bool is_squeezed = retreat_.was_large
                                  ? retreat_.cuts >= 2 || rival_.squeezes >= 3
                                  : queue > crowd && now - last_empty_ > later(1500ms, 10 * crowd);
@@ -43,11 +49,31 @@ Adaptive::Change Adaptive::begin_competing(Time now) {
     if (!is_limited()) {
         return std::nullopt;
     }
+    if (is_back) {
+        return push(now);
+    }
+    // The link may have become slower since it was measured.
+    wants_train_ = true;
+    train_left_ = TrainMeter::packets;
+    set_window(window_ + TrainMeter::packets * packet_cost_);
+    return RateReason::Competing;
+}
+
+Adaptive::Change Adaptive::push(Time now) {
+    if (crowd_queue() >
+        9 * (rival_.rtt - meter_.least_rtt())) { // Just the time that a packet now takes.
+        meter_.forget_floor();
+        set_window(ceiling_ = static_cast<float>(0.9 * best_rate_ * in_seconds(rival_.rtt)));
+        resume(now);
+        return RateReason::Probing;
+    }
     const double regained =
-        0.8 * std::min(retreat_.rate_before, best_rate_ / 2) * in_seconds(cycle_);
-    set_window(
-        std::max({window_, regained,
-                  best_rate_ * in_seconds(target() + earlier(threshold() - target(), target()))}));
+        0.8 * std::min(retreat_.rate_before, best_rate_ / 2) * in_seconds(rival_.rtt);
+    const Duration beyond_threshold = target() + earlier(threshold() - target(), target());
+    set_window(std::max({window_, regained, best_rate_ * in_seconds(beyond_threshold)}));
+    wants_train_ = false;
+    rival_.has_pushed = true;
+    enter(Phase::Competing, now);
     return RateReason::Competing;
 }
 
@@ -72,15 +98,20 @@ Adaptive::Change Adaptive::compete(Time now, const Echo& echo, bool round_over) 
     const bool is_regaining = rival_.is_confirmed && rival_.regaining_rounds > 0 &&
                               window_ < 0.9 * fair_window() &&
                               loss_.recent().share() < loss_.noise() + 0.1F;
-    if (loss_.is_significant() && (is_limited() ? !is_regaining : loss_.is_excessive(0, true))) {
+    if (loss_.is_significant() &&
+        (is_limited() ? !is_regaining : loss_.is_excessive(0, LossJudge::well_known))) {
         rival_.regaining_rounds = rival_.is_confirmed ? 0 : rival_.regaining_rounds;
         const double flight = std::min<double>(
             window_, is_limited() ? (window_ + echo.packet.flight) / 2 : echo.packet.flight);
         set_window(std::max((loss_.is_heavy() ? 0.5 : 0.8) * flight, 2.0 * packet_cost_));
         last_cut_ = now;
+        rival_.has_cycled = sending_rate() > best_rate_ / 5;
         rival_.is_confirmed = true;
         loss_.forget();
         return RateReason::Loss;
+    }
+    if (!rival_.has_pushed && is_limited() && (!wants_train_ || phase_rounds_ > 2)) {
+        return push(now);
     }
     if (!round_over) {
         return std::nullopt;
@@ -94,7 +125,7 @@ Adaptive::Change Adaptive::compete(Time now, const Echo& echo, bool round_over) 
         return std::nullopt;
     }
     rival_.rtt_shared = later(rival_.rtt_shared, cycle_);
-    return press_or_drain(now, echo);
+    return rival_.has_pushed ? press_or_drain(now, echo) : Change{};
 }
 
 /// Flows like this one can see an empty queue only by draining together. Those that send to one
@@ -111,10 +142,10 @@ bool Adaptive::is_drain_due(Time now, const Echo& echo) {
     }
     const Duration fall = rival_.rtt_shared - cycle_;
     const Duration rest = later(1s, earlier(5 * cycle_, 2 * cycle_ + 1s));
-    if (clock_wrapped || (4 * fall > cycle_ && fall > 2 * target())) {
-        return waited > rest;
-    }
-    return waited > 6 * rest || (fall > later(target(), cycle_ / 32) && waited > 2 * rest);
+    const bool is_beyond_rivals = 5 * fall > 2 * rival_.rtt_shared && fall > 2 * target();
+    return is_beyond_rivals || waited > 8 * rest ||
+           (clock_wrapped && waited > (rival_.has_cycled ? 3 : 1) * rest) ||
+           (fall > later(target(), cycle_ / 32) && waited > (rival_.has_cycled ? 5 : 2) * rest);
 }
 
 Adaptive::Change Adaptive::press_or_drain(Time now, const Echo& echo) {
@@ -131,7 +162,9 @@ Adaptive::Change Adaptive::press_or_drain(Time now, const Echo& echo) {
         return std::nullopt;
     }
     const bool regains = rival_.regaining_rounds > 0 && window_ + packet_cost_ < fair_window();
-    rival_.regaining_rounds -= regains && loss_.recent().lost > 0 ? 1 : 0;
+    if (regains && loss_.recent().lost > 0) {
+        --rival_.regaining_rounds;
+    }
     const double step = 0.8 * growth(later(round_.least_queue, threshold()), now - round_.start);
     set_window(std::max(window_ + step, regains ? std::min(2 * window_, fair_window()) : 0));
     return RateReason::Competing;
@@ -155,11 +188,7 @@ Adaptive::Change Adaptive::drain(Time now, bool round_over) {
     }
     const bool steady = 3 * std::chrono::abs(cycle_ - rival_.rtt) < target();
     rival_.steady_drains = steady ? rival_.steady_drains + 1 : 0;
-    if (rival_.steady_drains == 3) { // So even a rival may be none: the path has become longer.
-        if (in_seconds(meter_.outward()) * before_cut_ <
-            2 * packet_cost_ * in_seconds(rival_.rtt_before_drain)) {
-            meter_.forget_floor(); // Or slower, so that one packet takes this long.
-        }
+    if (rival_.steady_drains == 3) { // So even a rival may be a longer path: look again.
         return stop_competing(now, before_cut_);
     }
     const double left = in_seconds(cycle_) / in_seconds(rival_.rtt_before_drain);

@@ -22,9 +22,14 @@ bool Adaptive::queue_stands() const {
     return round_.total_queue > (1ms + 3 * meter_.jitter()) * round_.acks;
 }
 
+/// Loss beside a queue that has lately been much longer is no overflow.
+bool Adaptive::may_overflow() const {
+    return !is_deep() || 3 * round_.total_queue > 2 * deep_queue_ * round_.acks;
+}
+
 /// Takes the round's losses for noise if its rate is known to be safe.
 void Adaptive::sift_losses() {
-    const bool has_empty_queue = is_deep() && 2 * round_.total_queue < threshold() * round_.acks;
+    const bool has_empty_queue = is_deep() && 2 * round_.total_queue < deep_queue_ * round_.acks;
     const bool is_safe =
         (phase_ == Phase::Starting ? is_limited() : window_ <= ceiling_) && !queue_stands();
     const bool is_noise =
@@ -37,11 +42,15 @@ bool Adaptive::suspects_loss(bool round_over) const {
         return false; // Every look is a chance to be wrong.
     }
     if (was_saturated_ && round_.saturated) {
-        return is_deep() ? loss_.is_excessive(0.15F, false) : loss_.is_excessive(0, queue_stands());
+        // A long excess must lead to a trial however little is known of the noise, since a trial
+        // teaches more. And one costs little where the link is full anyway.
+        const float known =
+            std::max(loss_.recent().packets / 2, queue_stands() ? LossJudge::well_known : 0);
+        return loss_.is_excessive(!may_overflow() ? 0.15F : is_deep() ? 0.03F : 0, known);
     }
     // A flow with no backlog is blamed only for much, since a trial would delay its messages.
     if (burstiness_ > 4) {
-        return loss_.is_excessive(0.02F, false);
+        return loss_.is_heavy() || (loss_.recent().runs >= 8 && loss_.is_excessive(0.02F, 0));
     }
     return loss_.is_heavy() && loss_.recent().runs >= 8 && used() > 16 * packet_cost_;
 }
@@ -72,8 +81,9 @@ Adaptive::Change Adaptive::keep_trying(Time now) {
     // The loss may be the doing of others, who will cut too. Taking it for noise at once would let
     // each flow raise the bar for the next.
     const bool remains = loss_.has_remained();
-    const bool is_full = !is_deep() && queue_stands() && loss_.recent().share() > 0.02F;
-    const bool doubtful = remains && (overflows_ > 1 || loss_.is_heavy());
+    const bool is_full =
+        !overdue && may_overflow() && queue_stands() && loss_.recent().share() > 0.02F;
+    const bool doubtful = remains && (overflows_ > 1 || loss_.recent().share() > 0.3F);
     if (++trials_ < (is_full ? 5 : doubtful ? 3 : 1)) {
         return try_window(now, 0.7 * window_);
     }

@@ -39,7 +39,8 @@ bool Adaptive::extend_stretch(const Echo& echo) {
         return false;
     }
     if (stretch_.samples++ == 0) {
-        stretch_ = {.first_arrival = arrival, .least_queue = queue, .samples = 1};
+        stretch_ = {
+            .first_arrival = arrival, .first_queue = queue, .least_queue = queue, .samples = 1};
     }
     stretch_.least_queue = earlier(stretch_.least_queue, queue);
     const auto needed =
@@ -85,6 +86,7 @@ Adaptive::Change Adaptive::grow(Time now, const Echo& echo) {
             window_ * std::max(1 - in_seconds(mean - threshold() / 2) / in_seconds(cycle_), 0.6));
     }
     peak_queue_ = later(peak_queue_, queue);
+    rest_queue_ = earlier(rest_queue_, queue);
 
     double step = growth(target(), now - round_.start);
     const double beyond = std::min<double>(window_, echo.packet.flight) - ceiling_;
@@ -96,10 +98,10 @@ Adaptive::Change Adaptive::grow(Time now, const Echo& echo) {
             step,
             std::min(overflows_ == 0 ? beyond : std::max(beyond / overflows_ / 2, window_ / 32),
                      window_ / 2));
-    } else if (3 * queue < threshold()) {
+    } else if (3 * (queue - rest_queue_) < threshold()) {
         step = std::max(step, (ceiling_ - window_) / 2);
     }
-    if (window_ < 4 * used()) {
+    if (may_grow()) {
         set_window(window_ + step);
     }
     return has_room ? RateReason::Room : RateReason::Probing;
@@ -112,7 +114,8 @@ Duration Adaptive::expected_queue(const Echo& echo) const {
 }
 
 bool Adaptive::finds_room(const Echo& echo) const {
-    const Duration queue = round_.least_queue;
+    const Duration queue =
+        round_.least_queue - (is_deep() && window_ > 8 * packet_cost_ ? rest_queue_ : 0s);
     const Duration expected = expected_queue(echo);
     const Duration visible = window_ < 4 * packet_cost_ ? threshold() : target_queue;
     // A shallow queue is full long before it is long, and a policer has none.
@@ -124,7 +127,9 @@ bool Adaptive::finds_room(const Echo& echo) const {
 void Adaptive::begin_yielding(Time now) {
     rival_.squeezes =
         static_cast<std::uint8_t>(std::clamp(rival_.squeezes + (retreat_.cuts > 0 ? 2 : -1), 0, 4));
-    retreat_ = {.over_since = now,
+    retreat_ = {.most_queue = meter_.outward(),
+                .over_since = now,
+                .window_before = static_cast<float>(window_),
                 .rate_before = rate_,
                 .was_large = window_ > 5 * packet_cost_ && is_limited()};
     enter(Phase::Yielding, now);
@@ -143,14 +148,18 @@ Adaptive::Change Adaptive::meet_queue(Time now, const Echo& echo) {
         stretch_ = {};
         return std::nullopt;
     }
-    // Delay that this flow's growth cannot explain may be the link's own, as on a radio. Jitter
-    // that keeps order looks like a queue, since each packet waits for the slowest before it.
-    const bool is_early = in_seconds(meter_.jitter()) * best_rate_ > 2 * packet_cost_ &&
-                          phase_ == Phase::Cruising && is_limited() && window_ > 4 * packet_cost_ &&
-                          4 * expected_queue(echo) < stretch_.least_queue;
-    unevenness_ = is_early ? earlier(unevenness_ + threshold() / 2, meter_.most_noise())
-                           : 3 * unevenness_ / 4;
     begin_yielding(now);
+    // A queue builds up packet by packet. Delay that comes all at once is a pause of the link, and
+    // the packets sent after it will tell more.
+    if (stretch_.first_queue > 2 * threshold() &&
+        meter_.outward() < stretch_.first_queue + threshold() / 4) {
+        last_cut_ = now;
+        peak_queue_ = {};
+        stretch_ = {};
+        retreat_.floor = meter_.least_rtt();
+        loss_.forget();
+        return std::nullopt;
+    }
     return yield_to_stretch(now, echo);
 }
 
@@ -186,6 +195,7 @@ Adaptive::Change Adaptive::yield(Time now, double carried) {
     before_cut_ = static_cast<float>(window_);
     set_window(std::max(drain_margin * carried, std::min<double>(window_, packet_cost_ / 5)));
     ceiling_ = static_cast<float>(window_ / drain_margin);
+    deep_queue_ = peak_queue_;
     deep_until_ = now + later(5s, 40 * cycle_);
     overflows_ = 0;
     return RateReason::Queue;
@@ -194,6 +204,7 @@ Adaptive::Change Adaptive::yield(Time now, double carried) {
 void Adaptive::resume(Time now) {
     enter(ceiling_ > 0 ? Phase::Cruising : Phase::Starting, now);
     peak_queue_ = {};
+    rest_queue_ = threshold();
     stretch_ = {};
 }
 

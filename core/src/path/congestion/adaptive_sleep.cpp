@@ -41,6 +41,7 @@ Adaptive::Adaptive(const Memory& memory)
       full_cost_(memory.full_cost), cycle_(memory.cycle), bursts_from_(memory.bursts_from),
       phase_(memory.ceiling > 0 ? Phase::Cruising : Phase::Starting) {
     burstiness_ = memory.burstiness;
+    wants_train_ = memory.ceiling == 0;
 }
 
 } // namespace taut::detail

@@ -10,6 +10,9 @@ namespace {
 /// Less loss than this above the noise costs less than reacting to it.
 constexpr float tolerance = 0.008F;
 
+/// An overflowing queue lets some through. The rest of a longer run is a fade, and is left out.
+constexpr std::uint8_t longest_run = 3;
+
 constexpr float remembered_packets = 2000;
 
 /// More loss than this is taken for noise only after a trial.
@@ -21,6 +24,14 @@ void LossJudge::Tally::add(const Tally& other, float weight) {
     packets += weight * other.packets;
     lost += weight * other.lost;
     runs += weight * other.runs;
+}
+
+void LossJudge::on_settled(bool lost, bool harmless) {
+    if (lost && run_ == longest_run) {
+        return;
+    }
+    run_ = lost ? run_ + 1 : 0;
+    (harmless ? noise_ : recent_).add({1, lost ? 1.0F : 0.0F, run_ == 1 ? 1.0F : 0.0F});
 }
 
 void LossJudge::on_found() {
@@ -37,8 +48,7 @@ void LossJudge::on_rebuilt(std::uint64_t packets) {
 
 /// By this many standard deviations of the difference, had both tallies one cause.
 bool LossJudge::exceeds_noise(float deviations, float least_known) const {
-    // However little is known of the noise, a long excess must lead to a trial, which teaches more.
-    const float known = std::max({noise_.packets, recent_.packets / 2, least_known});
+    const float known = std::max({noise_.packets, least_known, 1.0F});
     if (recent_.packets < 1) {
         return false;
     }
@@ -53,29 +63,28 @@ bool LossJudge::exceeds_noise(float deviations, float least_known) const {
     return (recent_.lost - 0.5F) / recent_.packets - noise() > deviations * std::sqrt(variance);
 }
 
-bool LossJudge::is_excessive(float margin, bool link_is_full) const {
+bool LossJudge::is_excessive(float margin, float least_known) const {
     if (recent_.runs < 2 || recent_.share() <= noise() + tolerance + margin) {
         return false;
     }
-    const bool is_unlikely =
-        recent_.packets >= 48 && recent_.share() > most_likely_noise && exceeds_noise(2, 200);
-    // A needless trial costs little where the link is full anyway.
-    return is_unlikely || is_heavy() ||
-           (recent_.runs >= 3 && exceeds_noise(3, link_is_full ? 200 : 0));
+    const bool is_unlikely = recent_.packets >= 48 && recent_.share() > most_likely_noise &&
+                             exceeds_noise(2, well_known);
+    return is_unlikely || is_heavy() || (recent_.runs >= 3 && exceeds_noise(3, least_known));
 }
 
 bool LossJudge::is_significant() const {
-    return recent_.runs > 0 && (noise_.runs < 1 || exceeds_noise(2.5F, 200) || is_heavy());
+    return recent_.runs > 0 && (noise_.runs < 1 || exceeds_noise(2.5F, well_known) || is_heavy());
 }
 
 bool LossJudge::is_suspicious() const {
     return recent_.lost > 1 && recent_.share() > noise() + tolerance &&
-           (exceeds_noise(2) || recent_.share() > std::max(most_likely_noise, noise() + 0.1F));
+           (exceeds_noise(2, recent_.packets / 2) ||
+            recent_.share() > std::max(most_likely_noise, noise() + 0.1F));
 }
 
 bool LossJudge::is_heavy() const {
     return recent_.packets >= 24 && recent_.runs > 1 && recent_.share() > 0.45F + 0.55F * noise() &&
-           (noise_.runs < 3 || exceeds_noise(3));
+           (noise_.runs < 3 || exceeds_noise(3, recent_.packets / 2));
 }
 
 void LossJudge::learn() {
@@ -112,7 +121,8 @@ float LossJudge::excess() const {
 void LossJudge::end_trial(bool remained) {
     // Either the noise has changed, or some congestion had been taken for it.
     const float expected = recent_.packets * noise();
-    if (exceeds_noise(3) || recent_.lost < expected - 3 * std::sqrt(expected)) {
+    if (exceeds_noise(3, recent_.packets / 2) ||
+        recent_.lost < expected - 3 * std::sqrt(expected)) {
         noise_ = {};
     }
     if (remained && accused_.share() < most_likely_noise) {

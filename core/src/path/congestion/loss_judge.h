@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <utility>
 
 namespace taut::detail {
 
@@ -25,10 +24,7 @@ public:
     const Tally& noise_tally() const { return noise_; }
 
     /// A `harmless` packet cannot have met an overflow, so it counts towards the noise.
-    void on_settled(bool lost, bool harmless) {
-        const bool starts_run = !std::exchange(in_run_, lost) && lost;
-        (harmless ? noise_ : recent_).add({1, lost ? 1.0F : 0.0F, starts_run ? 1.0F : 0.0F});
-    }
+    void on_settled(bool lost, bool harmless);
     void on_found();
     void on_rebuilt(std::uint64_t packets);
 
@@ -36,7 +32,9 @@ public:
     const Tally& recent() const { return recent_; }
 
     /// Recent loss is above the noise by more than chance explains, and by enough to matter.
-    bool is_excessive(float margin, bool link_is_full) const;
+    /// The noise counts as measured on at least `least_known` packets.
+    bool is_excessive(float margin, float least_known) const;
+    static constexpr float well_known = 200;
 
     /// Likewise, by any amount: what a loss-based rival would react to.
     bool is_significant() const;
@@ -62,12 +60,12 @@ public:
     float excess() const;
 
 private:
-    bool exceeds_noise(float deviations, float least_known = 0) const;
+    bool exceeds_noise(float deviations, float least_known) const;
 
     Tally noise_;
     Tally recent_;
     Tally accused_; ///< What began the trial.
-    bool in_run_ = false;
+    std::uint8_t run_ = 0;
 };
 
 } // namespace taut::detail
