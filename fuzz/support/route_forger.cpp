@@ -75,7 +75,7 @@ Bytes RouteForger::routing_packet(Script& script, const Cast& cast) {
     const auto slot = static_cast<std::uint8_t>(script.near(theirs.scout.slot, wire::max_slots - 1));
     const auto tag = static_cast<std::uint32_t>(script.near(theirs.scout.tag, UINT32_MAX));
     if (kind == 0) {
-        packet.content = wire::Scout{slot, tag, script.one_in(2),
+        packet.content = wire::Scout{slot, tag, script.byte(),
                                      script.pick<std::optional<Endpoint>>(
                                          {std::nullopt, Endpoint(0x0a000002, 2), Endpoint()})};
     } else if (kind == 1) {

@@ -528,9 +528,8 @@ local routing = {}
 
 function routing.Scout(r)
   local slot, urgent = read_slot(r), r:fixed("scout.urgent", 1):uint()
-  check(urgent <= 1, "urgent is neither 0 nor 1")
   read_address(r, "inside")
-  return slot .. (urgent == 1 and ", urgent" or "")
+  return slot .. (urgent > 0 and ", urgent" or "")
 end
 
 function routing.Report(r)
