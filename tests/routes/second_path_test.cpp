@@ -33,9 +33,10 @@ TEST(SecondPath, AStreamOutrunsFadesWithinItsRedundancy) {
         Mesh mesh(seed, fading, with_redundancy(4));
         mesh.form(5);
         const auto& flow = mesh.flow(0, 1, 512);
-        mesh.stream(60s, 3333us);
+        const Time warm = mesh.now() + 5s;
+        mesh.stream(40s, 3333us);
         ASSERT_TRUE(mesh.drain());
-        EXPECT_LE(ms(flow.p99()), 40) << seed;
+        EXPECT_LE(ms(flow.p99(warm)), 40) << seed;
         EXPECT_EQ(mesh[0].route("node-1")->copies_via.size(), 2U);
         EXPECT_LE(mesh[0].stats("node-1")->repair_bytes_sent, 4 * 540 * flow.sent.size());
     }

@@ -12,15 +12,10 @@ constexpr Duration check_interval = 1s;
 /// The least time between surveys that the member, or a stray datagram, can set off.
 constexpr Duration least_rest = 200ms;
 
+constexpr double light_loss = 0.005;
 constexpr double poor_loss = 0.1;
 constexpr Duration poor_rtt = 80ms;
-constexpr unsigned rounds_to_see_loss = 12;
 constexpr Duration false_alarms_count_for = 30s;
-
-/// Where loss is common, silence has to last longer to mean anything.
-unsigned allowance_for(double loss) {
-    return (loss > 0.005 ? 1U : 0U) + (loss > 0.1 ? 1U : 0U);
-}
 
 } // namespace
 
@@ -122,10 +117,10 @@ bool Router::check_source(Time now, const Entry& member, const Endpoint& source)
 
 void Router::on_member_changed(Time now, const Member& member) {
     mesh_.now = now;
+    swim_.whereabouts().on_member_changed(member);
     if (member.state == MemberState::Alive) {
         return;
     }
-    swim_.whereabouts().on_member_changed(member);
     for (auto& [life, track] : tracks_) {
         track.second_path.drop(member.life);
         const Entry* const entry = mesh_.table.find(life);
@@ -169,15 +164,15 @@ void Router::on_traffic(Time now, Life member, const detail::Path& path, unsigne
     if (recovery == nullptr || path.last_ack() < now - check_interval) {
         return;
     }
-    if (settings_.redundancy > 0 && (recovery->loss.bursty() || find(member) != nullptr)) {
+    if (recovery->loss.bursty() || find(member) != nullptr) {
         Track& track = tracks_[member];
-        track.second_path.on_loss(recovery->loss);
-        if (track.via.empty() && track.second_path.wants_relays(now)) {
+        track.second_path.on_loss(now, recovery->loss);
+        if (wants_copies(track)) {
             inquire(*entry);
         }
     }
     if (is_poor(*entry, *recovery)) {
-        review(*entry, loss >= poor_loss ? rounds_to_see_loss : 1);
+        review(*entry, loss >= poor_loss ? Inquiry::rounds_to_see_loss : 1);
     }
     if (!via(member).empty() || !copy_relays(member).empty()) {
         check(*entry);
@@ -195,13 +190,21 @@ void Router::on_relayed_traffic(Time now, Life member) {
     }
 }
 
+/// Where loss is common, or comes in fades, silence has to last longer to mean anything.
 void Router::on_silence(const Entry& member, unsigned timeouts, double loss) {
     const Track* const track = find(member.member.life);
     const bool cried_wolf =
         track != nullptr && track->last_false_alarm > mesh_.now - false_alarms_count_for;
-    if (timeouts > allowance_for(loss) + (cried_wolf ? track->false_alarms : 0)) {
-        rescue(member, 1 + allowance_for(loss), true);
+    const bool fades = track != nullptr && track->second_path.sees_fades();
+    const unsigned doubt = fades || loss >= poor_loss ? 1 : 0;
+    if (timeouts > doubt + (loss > light_loss ? 1 : 0) + (cried_wolf ? track->false_alarms : 0)) {
+        rescue(member, 1 + doubt, true);
     }
+}
+
+bool Router::wants_copies(const Track& track) const {
+    return settings_.redundancy > 0 && track.via.empty() &&
+           track.second_path.wants_relays(mesh_.now);
 }
 
 bool Router::is_poor(const Entry& member, const detail::Recovery& recovery) const {

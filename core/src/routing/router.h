@@ -85,6 +85,7 @@ private:
     void on_probe_answered(const Entry& member, Life helper);
     void on_address_claimed(const Entry& member, const Endpoint& address);
     void on_silence(const Entry& member, unsigned timeouts, double loss);
+    bool wants_copies(const Track& track) const;
     bool is_poor(const Entry& member, const detail::Recovery& recovery) const;
     void rescue(const Entry& member, unsigned after, bool tells_member);
     void review(const Entry& member, unsigned least_rounds);

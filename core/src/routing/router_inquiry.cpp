@@ -108,7 +108,7 @@ void Router::add_candidates(const Entry& member, Track& track) {
     };
     add({});
     add({.address = track.new_address});
-    if (!inquiry.rescue_after && !inquiry.thorough && !track.second_path.wants_relays(mesh_.now)) {
+    if (!inquiry.rescue_after && !inquiry.thorough && !wants_copies(track)) {
         return;
     }
     add({.address = track.alias});
@@ -197,6 +197,7 @@ void Router::end_round(const Entry& member, Track& track) {
     }
     if (inquiry.rescue_after && survey.may_lose_less() && track.review.allows(mesh_.now)) {
         inquiry.thorough = true;
+        inquiry.least_rounds = std::max(inquiry.least_rounds, Inquiry::rounds_to_see_loss);
     }
     if (survey.rounds() < Survey::most_rounds && goes_on(track)) {
         begin_round(member, track);
@@ -218,7 +219,7 @@ bool Router::goes_on(const Track& track) const {
                          : last_try         ? 2
                                             : rounds_of_silence + 1);
     }
-    const unsigned least = track.second_path.wants_relays(mesh_.now) ? 3 : 1;
+    const unsigned least = wants_copies(track) ? 3 : 1;
     return survey.rounds() < std::max(inquiry.least_rounds, least) || survey.may_be_quicker() ||
            (inquiry.thorough && survey.may_lose_less());
 }
@@ -263,6 +264,10 @@ void Router::conclude(const Entry& member, Track& track) {
     }
     if (track.via.empty()) {
         track.direct_works = works;
+    } else if (survey.direct_way_falters()) {
+        track.patience = std::max(track.patience, patience_after_loss);
+    }
+    if (wants_copies(track)) {
         track.second_path.choose(now, survey.backups(), settings_.redundancy);
     }
     if (works) {
@@ -314,7 +319,7 @@ void Router::set_route(const Entry& member, Track& track, const Survey::Choice& 
     track.via = via;
     track.changed = mesh_.now;
     track.direct_works = via.empty() && choice.reason != RouteReason::Withdrawn;
-    track.second_path = {};
+    track.second_path.on_route_changed();
     last_found_ = via.empty() ? last_found_ : via;
     // One cut link is the business of its two ends. More suggest that this node is hard to reach.
     swim_.whereabouts().set_hard_to_reach(relayed_ > 1, via.empty() ? 0 : via.front());

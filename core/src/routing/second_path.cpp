@@ -7,8 +7,8 @@ using namespace std::chrono_literals;
 
 constexpr Duration choice_lasts = 10s;
 
-/// Less loss than this does not reach the 99th percentile.
-constexpr double least_loss = 0.004;
+/// The estimate of loss forgets quickly, and may be zero between one fade and the next.
+constexpr Duration calm_after = 10s;
 
 /// The estimate of burstiness wavers, so it may be off for this long.
 constexpr std::uint64_t losses_of_grace = 12;
@@ -20,11 +20,13 @@ constexpr std::uint64_t losses_per_rescue = 10;
 
 } // namespace
 
-void SecondPath::on_loss(const detail::LossEstimate& loss) {
-    loss_ = loss.totals();
-    lost_when_bursty_ = loss.bursty() ? loss_.lost : lost_when_bursty_;
-    fading_ = loss.rate() >= least_loss &&
-              (loss.bursty() || (fading_ && loss_.lost < lost_when_bursty_ + losses_of_grace));
+void SecondPath::on_loss(Time now, const detail::LossEstimate& loss) {
+    if (std::exchange(loss_, loss.totals()).lost != loss_.lost) {
+        last_loss_ = now;
+        lost_when_bursty_ = loss.bursty() ? loss_.lost : lost_when_bursty_;
+        fading_ = loss.bursty() || (fading_ && loss_.lost < lost_when_bursty_ + losses_of_grace);
+    }
+    fading_ = fading_ && now - last_loss_ < calm_after;
     if (!fading_) {
         relays_.clear();
         trial_start_.reset();
@@ -36,9 +38,6 @@ bool SecondPath::wants_relays(Time now) const {
 }
 
 void SecondPath::choose(Time now, std::vector<Life> best_first, double redundancy) {
-    if (!wants_relays(now)) {
-        return;
-    }
     if (best_first.empty() && relays_.empty()) {
         return no_relay_.wait(now);
     }
@@ -67,6 +66,12 @@ void SecondPath::on_rescued(Time now, std::uint32_t rescued) {
             useless_.wait(now);
         }
     }
+}
+
+void SecondPath::on_route_changed() {
+    relays_.clear();
+    trial_start_.reset();
+    next_choice_ = Time::min();
 }
 
 void SecondPath::drop(Life relay) {

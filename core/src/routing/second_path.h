@@ -12,7 +12,8 @@ class SecondPath {
 public:
     const std::vector<Life>& relays() const { return relays_; }
 
-    void on_loss(const detail::LossEstimate& loss);
+    void on_loss(Time now, const detail::LossEstimate& loss);
+    bool sees_fades() const { return fading_; }
 
     /// Whether it is time to choose relays, or to choose them anew.
     bool wants_relays(Time now) const;
@@ -21,6 +22,7 @@ public:
     /// The member's count of copies that brought it something new.
     void on_rescued(Time now, std::uint32_t rescued);
 
+    void on_route_changed();
     void drop(Life relay);
 
 private:
@@ -31,6 +33,7 @@ private:
 
     std::vector<Life> relays_;
     bool fading_ = false;
+    Time last_loss_{};
     wire::LossReport loss_;
     std::uint64_t lost_when_bursty_ = 0;
     std::optional<Counts> trial_start_;

@@ -164,6 +164,12 @@ bool Survey::may_be_quicker() const {
     });
 }
 
+bool Survey::direct_way_falters() const {
+    const auto direct = std::ranges::find(candidates_, Way{}, &Candidate::way);
+    return direct != candidates_.end() && (direct->arrived & 1) != 0 &&
+           tally(*direct).own > tally(*direct).present;
+}
+
 std::vector<Life> Survey::backups() const {
     std::vector<Life> relays;
     const Candidate& main = present();

@@ -91,6 +91,9 @@ public:
     bool may_lose_less() const;
     bool may_be_quicker() const;
 
+    /// The direct way worked, and then lost more than the present one.
+    bool direct_way_falters() const;
+
     /// Single relays through which a copy would arrive before a resend, best first.
     std::vector<Life> backups() const;
 

@@ -9,6 +9,8 @@ namespace taut::routing {
 
 /// A survey under way, and what it is for.
 struct Inquiry {
+    static constexpr unsigned rounds_to_see_loss = 12;
+
     Survey survey;
     Time began{};
     Time round_began{};
