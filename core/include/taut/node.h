@@ -45,6 +45,10 @@ struct NodeConfig {
     std::optional<Endpoint> advertise = std::nullopt;
 
     RelayConfig relay{};
+
+    /// A cap on all that the node sends, in bits of UDP payload per second, at least 1,000. Gossip
+    /// counts but never waits, and members share the rest evenly.
+    std::optional<std::uint64_t> max_total_rate = std::nullopt;
 };
 
 /// How this node's datagrams reach a member. The way back is the member's own choice.
@@ -138,6 +142,13 @@ public:
 
     /// Throws `std::invalid_argument` if it is longer than `max_metadata_size`.
     void set_metadata(std::string metadata);
+
+    /// These change `Config::max_rate`, which is for each member, `NodeConfig::max_total_rate`, and
+    /// one of `Config::priorities`, for queued messages too. A bad value throws
+    /// `std::invalid_argument`, and changes nothing.
+    void set_max_rate(std::optional<std::uint64_t> bits_per_second);
+    void set_max_total_rate(std::optional<std::uint64_t> bits_per_second);
+    void set_priority(unsigned channel, unsigned priority);
 
     /// Every member, self included, in order of name.
     std::vector<Member> members() const;

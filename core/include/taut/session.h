@@ -51,6 +51,11 @@ public:
 
     void observe(Observer observer);
 
+    /// These change `Config::max_rate` and one of `Config::priorities`, for queued messages too. A
+    /// bad value throws `std::invalid_argument`, and changes nothing.
+    void set_max_rate(std::optional<std::uint64_t> bits_per_second);
+    void set_priority(unsigned channel, unsigned priority);
+
     /// Stops deliveries. Messages wait in the receive buffer, and then the peer waits.
     void pause();
     void resume();

@@ -24,7 +24,7 @@ public:
     Context(const Context&) = delete;
     Context& operator=(const Context&) = delete;
 
-    const Settings settings;
+    Settings settings; ///< Only its engine changes them.
     RandomSource& dice;
     Watcher& watcher;
     const std::uint64_t life;

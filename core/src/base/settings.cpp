@@ -49,4 +49,22 @@ Settings::Settings(const Config& config, const UdpTransport& transport)
     }
 }
 
+void Settings::set_max_rate(std::optional<std::uint64_t> rate) {
+    check_settings(Config{.max_rate = rate});
+    max_rate = rate;
+}
+
+void Settings::set_priority(unsigned channel, unsigned priority) {
+    if (channel >= channel_count) {
+        throw std::invalid_argument("taut: a channel must be 0 to 15, not " +
+                                    std::to_string(channel));
+    }
+    if (priority > highest_priority) {
+        throw std::invalid_argument("taut: a priority must be 0 to 7, not " +
+                                    std::to_string(priority));
+    }
+    priorities[channel] = static_cast<std::uint8_t>(priority);
+    top_priority = std::ranges::max(priorities);
+}
+
 } // namespace taut::detail

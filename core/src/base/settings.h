@@ -10,10 +10,16 @@ inline constexpr std::size_t message_charge = 64;
 /// The reserved channel's longest message, and its send buffer and credit, in every configuration.
 inline constexpr std::size_t reserved_capacity = std::size_t{1} << 20;
 
+inline constexpr unsigned highest_priority = 7;
+
 /// A checked `Config`, with its defaults worked out.
 struct Settings {
     /// Throws `std::invalid_argument`, naming the setting.
     Settings(const Config& config, const UdpTransport& transport);
+
+    /// These two may change while running, and throw as the constructor does.
+    void set_max_rate(std::optional<std::uint64_t> rate);
+    void set_priority(unsigned channel, unsigned priority);
 
     std::size_t window;
     Congestion congestion;

@@ -186,7 +186,7 @@ Written Connection::write_ack(Time now, std::span<std::byte> buffer) {
               recovery_.sizes.safe_size());
     receiver_.write_ack(now, out);
     const Written written{PacketKind::Ack, out.size()};
-    recovery_.pacer.on_ack_sent(now, written.datagram_size());
+    recovery_.on_ack_sent(now, written.datagram_size());
     return written;
 }
 

@@ -52,7 +52,7 @@ public:
 
     /// When an ack must go even with no data to ride on.
     Time ack_deadline() const {
-        return later(receiver_.ack_policy().deadline(), recovery_.pacer.next_ack());
+        return later(receiver_.ack_policy().deadline(), recovery_.next_ack());
     }
 
     /// Both sides have said goodbye, and heard the other.

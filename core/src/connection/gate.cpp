@@ -38,6 +38,25 @@ std::uint64_t Gate::express_lanes() const {
 }
 
 std::uint64_t Gate::open_lanes(Time now) {
+    const std::uint64_t lanes = lanes_open_on_path(now);
+    if (recovery_.uplink == nullptr) {
+        return lanes;
+    }
+    if (lanes == 0) {
+        recovery_.uplink->rest();
+        return 0;
+    }
+    const Uplink::Share::Leave leave = recovery_.uplink->ask(now);
+    if (leave == Uplink::Share::Leave::Any) {
+        return lanes;
+    }
+    recovery_.pacer.rest(); // The uplink says when its turn has come.
+    const std::uint64_t express =
+        leave == Uplink::Share::Leave::Express ? lanes & express_lanes() : 0;
+    return outbox_.can_write(express) ? express : 0;
+}
+
+std::uint64_t Gate::lanes_open_on_path(Time now) {
     Controller& controller = *recovery_.controller;
     Pacer& pacer = recovery_.pacer;
     std::uint64_t lanes = outbox_.has_active_lanes() ? lanes_within_ceiling() : 0;
@@ -68,6 +87,10 @@ Limit Gate::limit() const {
     }
     if (window_.flight_cost() >= recovery_.controller->window()) {
         return Limit::Network;
+    }
+    const Uplink::Share* const uplink = recovery_.uplink;
+    if (uplink != nullptr && uplink->is_waiting()) {
+        return uplink->waits_for_cap() ? Limit::MaxRate : Limit::Network;
     }
     if (recovery_.pacer.waits_for_cap()) {
         return Limit::MaxRate;

@@ -27,6 +27,7 @@ public:
     Limit limit() const;
 
 private:
+    std::uint64_t lanes_open_on_path(Time now);
     std::uint64_t lanes_within_ceiling() const;
     std::uint64_t express_lanes() const;
 

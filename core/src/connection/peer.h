@@ -105,6 +105,14 @@ public:
     /// The outcomes follow as news; they are all out when the state is `Closed`.
     void abort();
 
+    /// A cap or a priority in the settings has changed.
+    void on_settings_changed() {
+        outbox_.on_priorities_changed();
+        stale_timers_ = true;
+    }
+
+    bool has_messages() const { return !outbox_.drained(); }
+
     SessionState state() const;
 
     /// Without what `Path::describe` adds.

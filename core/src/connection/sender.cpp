@@ -184,7 +184,7 @@ bool Sender::has_repair(Time now) {
 
 bool Sender::write_repair(Time now, wire::Writer& out) {
     const auto frame = encoder_ ? encoder_->encode(window_) : std::nullopt;
-    if (frame && !recovery_.pacer.is_pacing(now) && !recovery_.pacer.is_capping(now) &&
+    if (frame && !recovery_.pacer.is_pacing(now) && !recovery_.is_capping(now) &&
         wire::write_frame(out, *frame) && planner_->spend(out.size() + wire::checksum_size)) {
         return true;
     }
@@ -253,6 +253,9 @@ void Sender::on_ack(Time now, const wire::Ack& ack) {
 }
 
 void Sender::steer(Time now, const Echo& echo) {
+    if (recovery_.uplink != nullptr) {
+        recovery_.uplink->on_acked(now, echo.packet, echo.rtt, recovery_.rtt.least());
+    }
     const std::optional<RateReason> reason = recovery_.controller->on_echo(now, echo);
     if (reason && reporter_.observed()) {
         const Controller& controller = *recovery_.controller;
@@ -407,7 +410,7 @@ void Sender::on_route_changed(Time now, Duration rtt, bool old_route_failed) {
 
 bool Sender::spend_on_copy(Time now, std::size_t size) {
     if (!planner_ || !planner_->protects(now) || draft_->manifest.lanes == 0 ||
-        recovery_.pacer.is_capping(now) || !planner_->spend(size)) {
+        recovery_.is_capping(now) || !planner_->spend(size)) {
         return false;
     }
     recovery_.pacer.on_sent(now, size, std::nullopt, recovery_.rtt.smoothed());

@@ -3,7 +3,6 @@
 namespace taut::detail {
 namespace {
 
-constexpr unsigned highest_priority = 7;
 constexpr std::uint64_t most_light_backlog = 256;
 
 unsigned priority_of(wire::Lane lane, const Settings& settings) {

@@ -60,7 +60,8 @@ void Engine::reject(const Datagram& datagram, RejectReason reason) {
 
 /// Every datagram that leaves, of whatever kind, passes through here.
 template <typename Write>
-std::optional<Engine::Transmit> Engine::finish_next(std::span<std::byte> buffer, Write write) {
+std::optional<Engine::Transmit> Engine::finish_next(Time now, std::span<std::byte> buffer,
+                                                    Write write) {
     while (const std::optional<Draft> draft = write(protector_.room_for_body(buffer))) {
         // Gossip can name members that the user never did.
         if (!settings().perimeter.includes(draft->route.remote)) {
@@ -74,6 +75,7 @@ std::optional<Engine::Transmit> Engine::finish_next(std::span<std::byte> buffer,
                     ? draft->author->describe(*draft->kind, readable)
                     : event::PacketSent{.kind = *draft->kind, .bytes = readable});
         }
+        on_transmit(now, draft->size + wire::checksum_size);
         return Transmit{draft->route, size};
     }
     return std::nullopt;
@@ -81,13 +83,14 @@ std::optional<Engine::Transmit> Engine::finish_next(std::span<std::byte> buffer,
 
 [[gnu::flatten]] std::optional<Engine::Transmit>
 Engine::poll_transmit(Time now, std::span<std::byte> buffer) {
-    return finish_next(buffer, [&](std::span<std::byte> body) { return write_next(now, body); });
+    return finish_next(now, buffer,
+                       [&](std::span<std::byte> body) { return write_next(now, body); });
 }
 
 std::optional<Engine::Transmit> Engine::poll_answer(Time now, Incoming& incoming,
                                                     std::span<std::byte> buffer) {
     return finish_next(
-        buffer, [&](std::span<std::byte> body) { return write_answer(now, incoming, body); });
+        now, buffer, [&](std::span<std::byte> body) { return write_answer(now, incoming, body); });
 }
 
 std::optional<Engine::Draft> Engine::write_answer(Time now, Incoming& incoming,
@@ -116,6 +119,17 @@ Notification Engine::notification_of(const News& news, const Member* member) {
         return PeerChanged{member, *change};
     }
     return Writable{member};
+}
+
+void Engine::set_max_rate(Time now, std::optional<std::uint64_t> rate) {
+    const CapChange change{now, settings().max_rate, rate};
+    context_.settings.set_max_rate(rate);
+    on_settings_changed(change);
+}
+
+void Engine::set_priority(Time now, unsigned channel, unsigned priority) {
+    context_.settings.set_priority(channel, priority);
+    on_settings_changed({now, settings().max_rate, settings().max_rate});
 }
 
 void Engine::trim() {

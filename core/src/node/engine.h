@@ -90,6 +90,10 @@ public:
     /// The application has begun or ceased to take messages.
     virtual void wake() = 0;
 
+    /// These throw `std::invalid_argument`, and then change nothing.
+    void set_max_rate(Time now, std::optional<std::uint64_t> rate);
+    void set_priority(Time now, unsigned channel, unsigned priority);
+
     /// Returns spare memory if a peer has gone quiet, and says whether one had.
     bool trim_if_quiet() {
         if (!context_.wants_trim) {
@@ -114,6 +118,8 @@ protected:
     virtual std::optional<Draft> write_next(Time now, std::span<std::byte> body) = 0;
     virtual std::optional<Draft> write_answer(Time now, Incoming& incoming,
                                               std::span<std::byte> body);
+    virtual void on_settings_changed(const CapChange& cap) = 0;
+    virtual void on_transmit(Time /*now*/, std::size_t /*size*/) {}
     virtual void count_rejected(RejectReason reason) = 0;
 
     /// Gives a packet to its peer or, with none, refuses it. A stale one draws a Reset.
@@ -137,7 +143,7 @@ protected:
 
 private:
     template <typename Write>
-    std::optional<Transmit> finish_next(std::span<std::byte> buffer, Write write);
+    std::optional<Transmit> finish_next(Time now, std::span<std::byte> buffer, Write write);
     void trim();
 
     Protector protector_;

@@ -12,12 +12,20 @@ namespace taut::detail {
 /// The connection to one life of one member.
 class Link {
 public:
-    Link(Context& context, Recipient& recipient, const Member& to, std::shared_ptr<Path> shared)
-        : member(to), path(std::move(shared)), peer(context, recipient, *path, to.life) {}
+    Link(Context& context, Recipient& recipient, const Member& to, std::shared_ptr<Path> shared,
+         Uplink& uplink)
+        : member(to), path(std::move(shared)), share(uplink, to.life),
+          peer(context, recipient, *path, to.life) {
+        path->uplink = &share;
+    }
+    Link(const Link&) = delete;
+    Link& operator=(const Link&) = delete;
+    ~Link() { path->uplink = nullptr; }
 
     /// As last reported. The link may outlast the member's place in the table, and so may the path.
     Member member;
     std::shared_ptr<Path> path;
+    Uplink::Share share;
     Peer peer;
     Lull lull;
 

@@ -39,6 +39,19 @@ void Node::set_metadata(std::string metadata) {
     impl_->engine.swim().set_metadata(std::move(metadata), impl_->now());
 }
 
+void Node::set_max_rate(std::optional<std::uint64_t> bits_per_second) {
+    impl_->engine.set_max_rate(impl_->now(), bits_per_second);
+}
+
+void Node::set_max_total_rate(std::optional<std::uint64_t> bits_per_second) {
+    detail::check_total_rate(bits_per_second);
+    impl_->engine.set_max_total_rate(impl_->now(), bits_per_second);
+}
+
+void Node::set_priority(unsigned channel, unsigned priority) {
+    impl_->engine.set_priority(impl_->now(), channel, priority);
+}
+
 std::vector<Member> Node::members() const {
     std::vector<Member> members;
     members.reserve(impl_->engine.swim().table().size());

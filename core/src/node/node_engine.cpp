@@ -20,7 +20,7 @@ NodeEngine::NodeEngine(Setup setup, NodeConfig config, const Endpoint& bound)
              .overhead = settings().transport_overhead,
              .advertised = config.advertise.has_value()}),
       router_(swim_, settings(), context_.dice), relay_(config.relay, settings(), swim_.context()),
-      services_(make_services(*this)) {}
+      uplink_(settings(), config.max_total_rate), services_(make_services(*this)) {}
 
 SendResult NodeEngine::send(const Entry* member, Class cls, ByteSpan payload,
                             const SendOptions& options, Time expires) {
@@ -40,6 +40,7 @@ SendResult NodeEngine::send(const Entry* member, Class cls, ByteSpan payload,
     // A refusal makes no work, or a caller who tries after every step would never sleep.
     if (result) {
         link.owes_greeting |= was_idle;
+        link.share.set_busy(true);
         links_.touch(link);
     }
     return result;
@@ -57,6 +58,19 @@ void NodeEngine::handle_service_message(Time now, wire::Life from, ByteSpan payl
     for (const auto& service : services_) {
         service->on_message(now, from, payload);
     }
+}
+
+void NodeEngine::on_settings_changed(const CapChange& cap) {
+    links_.for_each([&](Link& link) {
+        link.path->on_cap_changed(cap);
+        link.peer.on_settings_changed();
+        links_.touch(link);
+    });
+}
+
+void NodeEngine::set_max_total_rate(Time now, std::optional<std::uint64_t> rate) {
+    uplink_.set_cap(now, rate);
+    wake(); // Acks may have been waiting for the old one.
 }
 
 void NodeEngine::leave(Time now) {
@@ -134,8 +148,8 @@ Link& NodeEngine::link_to(const Member& member) {
         return *found;
     }
     assert(running() && member.life != context_.life);
-    return links_.add(
-        std::make_unique<Link>(context_, recipient_, member, swim_.table().share_path(member)));
+    return links_.add(std::make_unique<Link>(context_, recipient_, member,
+                                             swim_.table().share_path(member), uplink_));
 }
 
 void NodeEngine::end_link(wire::Life member_life) {
@@ -150,6 +164,7 @@ void NodeEngine::handle_timeout(Time now) {
     router_.read_signs();
     router_.tick(now);
     relay_.tick(now);
+    uplink_.tick(now);
     apply_route_changes(now);
     for (const auto& service : services_) {
         if (service->deadline() <= now) {
@@ -178,12 +193,14 @@ void NodeEngine::apply_route_changes(Time now) {
 
 bool NodeEngine::has_work() const {
     return swim_.has_notices() || swim_.has_datagrams() || links_.has_work() || drained() ||
-           router_.has_work() || relay_.has_work();
+           router_.has_work() || (relay_.has_work() && !relay_share_.is_waiting()) ||
+           uplink_.has_work();
 }
 
 Time NodeEngine::deadline() const {
     Time earliest = earlier(swim_.deadline(), links_.deadline());
     earliest = earlier(earliest, earlier(router_.deadline(), relay_.deadline()));
+    earliest = earlier(earliest, uplink_.next_turn());
     for (const auto& service : services_) {
         earliest = earlier(earliest, service->deadline());
     }

@@ -28,6 +28,7 @@ public:
     void send_to_service(wire::Life member, ByteSpan payload) override;
     void handle_service_message(Time now, wire::Life from, ByteSpan payload);
 
+    void set_max_total_rate(Time now, std::optional<std::uint64_t> rate);
     void leave(Time now);
     void abort();
 
@@ -59,6 +60,8 @@ private:
     std::optional<Draft> write_next(Time now, std::span<std::byte> body) override;
     std::optional<Draft> write_answer(Time now, Incoming& incoming,
                                       std::span<std::byte> body) override;
+    void on_settings_changed(const CapChange& cap) override;
+    void on_transmit(Time now, std::size_t size) override { uplink_.on_datagram(now, size); }
     void count_rejected(RejectReason reason) override { count_in(rejections_, reason); }
 
     bool running() const { return swim_.presence().is(membership::Stage::Running); }
@@ -76,8 +79,10 @@ private:
                                        std::span<std::byte> body, Write write);
     std::optional<Draft> write_gossip(std::span<std::byte> body);
     std::optional<Draft> write_link(Time now, Link& link, std::span<std::byte> body);
+    std::optional<Draft> write_relayed(Time now, std::span<std::byte> body);
     void send_copies(Time now, Link& link, ByteSpan packet);
     void apply_route_changes(Time now);
+    Link* next_to_transmit(Time now);
     void rest(Time now, Link& link);
 
     std::optional<Notification> take_notice(Time now);
@@ -89,6 +94,8 @@ private:
     membership::Swim swim_;
     routing::Router router_;
     routing::Relay relay_;
+    Uplink uplink_;
+    Uplink::Share relay_share_{uplink_, 0}; ///< It takes turns as one more member would.
     Links links_;
     Link* answering_ = nullptr; ///< Of the datagram in hand.
     bool holds_copy_ = false;   ///< That datagram is one from a second path.

@@ -21,6 +21,7 @@ void check_range(const char* what, std::size_t value, std::size_t least, std::si
 Settings checked_settings(const NodeConfig& config, const UdpTransport& transport) {
     check_range("the bytes in a node's name", config.name.size(), 1, max_name_size);
     check_metadata(config.metadata);
+    check_total_rate(config.max_total_rate);
     check_settings(config.swim);
     check_range("relay.queue", config.relay.queue, 2048, std::size_t{1} << 30);
     if (config.relay.max_rate && *config.relay.max_rate < 1000) {
@@ -34,6 +35,13 @@ Settings checked_settings(const NodeConfig& config, const UdpTransport& transpor
     check_range("the max_datagram of a node and its transport", settings.max_datagram,
                 membership::min_gossip_datagram, 65'507);
     return settings;
+}
+
+void check_total_rate(std::optional<std::uint64_t> rate) {
+    if (rate && *rate < 1000) {
+        throw std::invalid_argument("taut: max_total_rate must be at least 1000 bit/s, not " +
+                                    std::to_string(*rate));
+    }
 }
 
 void check_metadata(std::string_view metadata) {

@@ -9,6 +9,7 @@ namespace taut::detail {
 /// Checks the whole configuration, and gives the connections' part of it.
 Settings checked_settings(const NodeConfig& config, const UdpTransport& transport);
 
+void check_total_rate(std::optional<std::uint64_t> rate);
 void check_metadata(std::string_view metadata);
 void check_address(const char* what, const Endpoint& address);
 

@@ -17,10 +17,13 @@ std::optional<Engine::Draft> NodeEngine::write_next(Time now, std::span<std::byt
                 return Draft{packet.route, packet.size};
             }
         }
-        Link* const link = links_.transmitting();
+        Link* const link = next_to_transmit(now);
         if (link == nullptr && !drained()) {
-            const std::optional<routing::Outgoing> packet = relay_.write_packet(now, body);
-            return packet ? std::optional(Draft{packet->route, packet->size}) : std::nullopt;
+            if (std::optional<Draft> relayed = write_relayed(now, body);
+                relayed || uplink_.next_turn() > now) {
+                return relayed;
+            }
+            continue;
         }
         if (link == nullptr) {
             swim_.depart(now);
@@ -84,6 +87,20 @@ std::optional<Engine::Draft> NodeEngine::write_link(Time now, Link& link,
     return draft;
 }
 
+std::optional<Engine::Draft> NodeEngine::write_relayed(Time now, std::span<std::byte> body) {
+    if (relay_.has_work() && relay_share_.ask(now) != Uplink::Share::Leave::Any) {
+        return std::nullopt;
+    }
+    const std::optional<routing::Outgoing> packet =
+        relay_.has_work() ? relay_.write_packet(now, body) : std::nullopt;
+    if (!packet) {
+        relay_share_.rest();
+        return std::nullopt;
+    }
+    relay_share_.charge(packet->size);
+    return Draft{packet->route, packet->size};
+}
+
 void NodeEngine::send_copies(Time now, Link& link, ByteSpan packet) {
     const std::size_t size = wire::route_header_size(1) + packet.size() + wire::checksum_size;
     for (const wire::Life relay : router_.copy_relays(link.member.life)) {
@@ -104,9 +121,21 @@ std::optional<Engine::Draft> NodeEngine::write_answer(Time now, Incoming& incomi
     });
 }
 
+/// Those that have had input, and then those that wait for the uplink.
+Link* NodeEngine::next_to_transmit(Time now) {
+    if (links_.transmitting() == nullptr) {
+        const std::optional<wire::Life> life = uplink_.give_turn(now);
+        if (Link* const link = life ? links_.find(*life) : nullptr) {
+            links_.touch(*link);
+        }
+    }
+    return links_.transmitting();
+}
+
 /// The link has transmitted all that it can.
 void NodeEngine::rest(Time now, Link& link) {
     const wire::Life life = link.member.life;
+    link.share.set_busy(link.peer.has_messages());
     // Acked messages do a probe's work, and ignored ones call for a probe.
     const std::optional<Time> ack = link.path->last_ack();
     if (std::exchange(link.reported_ack, ack) != ack && ack) {

@@ -67,6 +67,14 @@ void Session::observe(Observer observer) {
     impl_->observe(std::move(observer));
 }
 
+void Session::set_max_rate(std::optional<std::uint64_t> bits_per_second) {
+    impl_->engine.set_max_rate(impl_->now(), bits_per_second);
+}
+
+void Session::set_priority(unsigned channel, unsigned priority) {
+    impl_->engine.set_priority(impl_->now(), channel, priority);
+}
+
 void Session::pause() {
     impl_->set_paused(true);
 }

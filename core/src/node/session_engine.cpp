@@ -15,6 +15,11 @@ SessionEngine::Roaming& SessionEngine::roaming() {
     return *roaming_;
 }
 
+void SessionEngine::on_settings_changed(const CapChange& cap) {
+    path_.on_cap_changed(cap);
+    peer_.on_settings_changed();
+}
+
 Engine::Next SessionEngine::on_datagram(Time now, Incoming& incoming) {
     const Datagram& datagram = incoming.datagram;
     const bool strays = datagram.peer != path_.route.remote;

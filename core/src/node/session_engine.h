@@ -38,6 +38,7 @@ private:
     void on_check(Time now, const wire::Check& check, const Datagram& datagram);
     Next on_datagram(Time now, Incoming& incoming) override;
     std::optional<Draft> write_next(Time now, std::span<std::byte> body) override;
+    void on_settings_changed(const CapChange& cap) override;
     void count_rejected(RejectReason reason) override { count_in(peer_.counters(), reason); }
 
     Path path_;

@@ -2,6 +2,7 @@
 
 #include "base/never.h"
 #include "base/settings.h"
+#include "path/cap_change.h"
 #include "path/congestion/controller.h"
 
 namespace taut::detail {
@@ -27,6 +28,11 @@ public:
     /// count against the rate, and leave it half while it waits.
     Time next_ack() const { return acks_.free_at; }
     void on_ack_sent(Time now, std::size_t bytes);
+
+    void on_cap_changed(const CapChange& change) {
+        cap_.free_at = change.moved(cap_.free_at);
+        acks_.free_at = change.moved(acks_.free_at);
+    }
 
     /// Nothing is waiting any more.
     void rest() { held_back_ = false; }

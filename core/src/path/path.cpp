@@ -17,6 +17,7 @@ Recovery& Path::begin_recovery(const Settings& settings, Duration first_rtt,
     if (route_overhead_ > 0) {
         recovery_->set_route_overhead(settings, route_overhead_);
     }
+    recovery_->uplink = uplink;
     return *recovery_;
 }
 

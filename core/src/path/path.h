@@ -14,6 +14,9 @@ public:
 
     Route route;
 
+    /// While a node has a connection on it.
+    Uplink::Share* uplink = nullptr;
+
     /// The peer has answered a probe at this address, and has not died since.
     bool validated = false;
 
@@ -42,6 +45,12 @@ public:
     Recovery& begin_recovery(const Settings& settings, Duration first_rtt,
                              std::size_t peer_max_datagram);
     void end_recovery() { recovery_.reset(); }
+
+    void on_cap_changed(const CapChange& change) {
+        if (recovery_) {
+            recovery_->pacer.on_cap_changed(change);
+        }
+    }
     const Recovery* recovery() const { return recovery_.get(); }
 
     std::optional<Time> last_ack() const { return recovery_ ? recovery_->last_ack : std::nullopt; }

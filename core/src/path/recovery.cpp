@@ -23,6 +23,13 @@ Recovery::Recovery(const Settings& settings, Duration first_rtt, std::size_t pee
     controller = make_controller(settings, first_rtt, max_datagram());
 }
 
+void Recovery::on_ack_sent(Time now, std::size_t bytes) {
+    pacer.on_ack_sent(now, bytes);
+    if (uplink != nullptr) {
+        uplink->on_ack_sent(now, bytes);
+    }
+}
+
 void Recovery::trim() {
     if (std::unique_ptr<Controller> smaller = controller->fall_asleep()) {
         controller = std::move(smaller);
@@ -52,9 +59,11 @@ void Recovery::on_size_fell(const Settings& settings) {
 
 Controller::Rate Recovery::rate(const Settings& settings) const {
     const Controller::Rate estimate = controller->rate(rtt, max_datagram());
-    const double cap = static_cast<double>(settings.max_rate.value_or(UINT64_MAX)) / 8;
+    const std::uint64_t total = uplink != nullptr ? uplink->most_rate() : UINT64_MAX;
+    const std::uint64_t bits = std::min(total, settings.max_rate.value_or(UINT64_MAX));
+    const double cap = static_cast<double>(bits) / 8;
     const bool is_capped =
-        settings.max_rate && (!estimate.is_limit || cap < estimate.bytes_per_second);
+        bits != UINT64_MAX && (!estimate.is_limit || cap < estimate.bytes_per_second);
     return is_capped ? Controller::Rate{cap, true} : estimate;
 }
 

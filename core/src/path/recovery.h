@@ -6,6 +6,7 @@
 #include "path/loss_meter.h"
 #include "path/pacer.h"
 #include "path/size_search.h"
+#include "path/uplink.h"
 
 namespace taut::detail {
 
@@ -13,12 +14,25 @@ namespace taut::detail {
 struct Recovery {
     Recovery(const Settings& settings, Duration first_rtt, std::size_t peer_max_datagram);
 
-    /// Tells the controller and the pacer.
-    void on_sent(const SentPacket& packet) {
+    /// Tells the controller, the pacer and the uplink.
+    void on_sent(SentPacket& packet) {
+        if (uplink != nullptr) {
+            packet.uplink_position = uplink->on_sent(packet);
+        }
         if (asleep) {
             wake_up();
         }
         pacer.on_sent(packet.sent, packet.size, controller->on_sent(packet, rtt), rtt.smoothed());
+    }
+
+    /// When the caps next let a packet go for its ack alone.
+    Time next_ack() const {
+        return uplink != nullptr ? later(pacer.next_ack(), uplink->next_ack()) : pacer.next_ack();
+    }
+    void on_ack_sent(Time now, std::size_t bytes);
+
+    bool is_capping(Time now) const {
+        return pacer.is_capping(now) || (uplink != nullptr && uplink->is_capping(now));
     }
 
     /// Nothing is in flight, and nothing has been for a while.
@@ -37,13 +51,14 @@ struct Recovery {
     /// The longest packet to send.
     std::size_t max_datagram() const { return sizes.size(); }
 
-    /// The controller's estimate, or `max_rate` if that is less.
+    /// The controller's estimate, or what a cap leaves if that is less.
     Controller::Rate rate(const Settings& settings) const;
 
     RttEstimator rtt;
     LossEstimate loss;
     std::unique_ptr<Controller> controller;
     Pacer pacer;
+    Uplink::Share* uplink = nullptr; ///< Only in a node.
     SizeSearch sizes;
     std::uint16_t longest_agreed; ///< With the peer, route header included.
     bool asleep = false;

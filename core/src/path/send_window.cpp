@@ -6,7 +6,7 @@ namespace taut::detail {
 
 using State = SentPacket::State;
 
-const SentPacket& SendWindow::add(const SentPacket& sent, std::span<const Piece> pieces) {
+SentPacket& SendWindow::add(const SentPacket& sent, std::span<const Piece> pieces) {
     assert(sent.size > 0 && (sent.state == State::InFlight || sent.state == State::Untracked));
     SentPacket& packet = packets_.append() = sent;
     packet.first_piece = piece_base_ + pieces_.size();

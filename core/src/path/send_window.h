@@ -21,7 +21,8 @@ struct SentPacket {
     std::uint64_t first_piece = 0;
     std::uint32_t piece_count = 0;
     std::uint32_t flight = 0; ///< The cost of all that was in flight as it left, itself included.
-    std::uint16_t size = 0;   ///< Of its datagram.
+    std::uint32_t uplink_position = 0; ///< See `UplinkWindow`.
+    std::uint16_t size = 0;            ///< Of its datagram.
     State state = State::InFlight;
     bool patient : 1 = false;    ///< Its ack may wait for the next packet.
     bool background : 1 = false; ///< It carries only channels below the top priority.
@@ -67,7 +68,7 @@ public:
     }
 
     /// Fills in its `flight`.
-    const SentPacket& add(const SentPacket& sent, std::span<const Piece> pieces);
+    SentPacket& add(const SentPacket& sent, std::span<const Piece> pieces);
 
     /// The first packet from `number` on that is known and not yet acked, or `next_number`.
     std::uint64_t next_unacked(std::uint64_t number);
