@@ -1,6 +1,6 @@
 import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
 import { buildEnvironment, configureFor, ensureCmake, jobs } from "./cmake.js";
 import { condaEnvironment } from "./conda.js";
 import { ensureEmscripten } from "./emscripten.js";
@@ -56,6 +56,20 @@ export async function configureWasm(): Promise<Environment> {
   return env;
 }
 
+/** xz is a quarter smaller than gzip here, and CMake, which the build needs anyway, can write it. */
+async function packBinary(built: string, env: Environment): Promise<string> {
+  await run("cmake", [`-DFOLDER=${built}`, "-P", "wasm/pack.cmake"], { env });
+  return `export default "${readFileSync(join(built, "glue.wasm.xz"), "base64")}";\n`;
+}
+
+/** The decoder, with its licences, as an ES module: the package then has no dependency. */
+function decoderModule(): string {
+  const path = createRequire(import.meta.url).resolve("xz-decompress");
+  const prelude = "const exports = {}, module = { exports }, require = () => globalThis;";
+  const source = readFileSync(path.replace(/(\.min)?\.js$/, ".min.js"), "utf8");
+  return `${prelude}\n${source}\nexport const { XzReadableStream } = module.exports;\n`;
+}
+
 /** Builds wasm/dist, which is what `taut-sim` resolves to. Unchanged C++ is not compiled again. */
 export async function buildPackage(): Promise<void> {
   const env = await configureWasm();
@@ -65,8 +79,8 @@ export async function buildPackage(): Promise<void> {
 
   const built = join(root, buildFolder, "bin");
   const generated = join(root, "wasm/dist/generated");
-  const packed = gzipSync(readFileSync(join(built, "glue.wasm")), { level: 9 }).toString("base64");
   mkdirSync(generated, { recursive: true });
-  writeFileSync(join(generated, "wasm.js"), `export default "${packed}";\n`);
+  writeFileSync(join(generated, "wasm.js"), await packBinary(built, env));
+  writeFileSync(join(generated, "xz.js"), decoderModule());
   cpSync(join(built, "glue.mjs"), join(generated, "glue.js"));
 }

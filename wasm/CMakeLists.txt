@@ -6,11 +6,15 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
 add_executable(taut_wasm ${sources})
 taut_target_defaults(taut_wasm)
-set_target_properties(taut_wasm PROPERTIES OUTPUT_NAME glue SUFFIX .mjs)
+set_target_properties(taut_wasm PROPERTIES OUTPUT_NAME glue SUFFIX .mjs
+  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 # The page has a budget for its size, so only what runs for each packet is compiled for speed.
 target_compile_options(taut_wasm PRIVATE -Oz)
+set_source_files_properties(bindings/hosts.cpp bindings/calls.cpp
+  PROPERTIES COMPILE_OPTIONS "-O2;-flto;-msimd128")
 file(GLOB seldom_run ../core/lab/src/lab.cpp ../core/lab/src/json/*.cpp
-  ../core/lab/src/scenario/*.cpp ../core/src/base/setting_*.cpp ../core/src/wire/inspect.cpp)
+  ../core/lab/src/scenario/*.cpp ../core/src/base/setting_*.cpp ../core/src/wire/inspect.cpp
+  ../core/src/wire/describe_*.cpp)
 set_source_files_properties(${seldom_run} TARGET_DIRECTORY taut taut_lab
   PROPERTIES COMPILE_OPTIONS -Oz)
 target_compile_options(taut_lab PRIVATE -Os -flto -msimd128)
@@ -22,7 +26,8 @@ set(core ../core/src)
 file(GLOB connection CONFIGURE_DEPENDS ${core}/base/*.cpp ${core}/wire/*.cpp ${core}/crypto/*.cpp
   ${core}/path/*.cpp ${core}/lanes/*.cpp ${core}/connection/*.cpp ${core}/node/*.cpp)
 list(REMOVE_ITEM connection ${seldom_run})
-list(FILTER connection EXCLUDE REGEX "/(node[^/]*|links|[^/]*gossip[^/]*|record|table_message)\\.cpp$")
+list(FILTER connection EXCLUDE REGEX
+  "/(node[^/]*|links|migration|[^/]*gossip[^/]*|rout[^/]*|record|table_message)\\.cpp$")
 set_source_files_properties(${connection} TARGET_DIRECTORY taut PROPERTIES HEADER_FILE_ONLY ON)
 add_library(taut_connection OBJECT ${connection})
 taut_target_defaults(taut_connection)

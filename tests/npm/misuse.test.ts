@@ -139,7 +139,6 @@ describe("partition", () => {
     [({ net, a }) => net.partition(a.members().slice(0, 2)), "ab cd"],
     [({ net, a, b }) => [net.partition([a]), net.partition([a, b])], "ab cd"],
     [({ net }) => net.partition([]), "ab ac ad bc bd cd"],
-    [({ net, a, b }) => net.setLink(a, b, { loss: 1 }), "ac ad bc bd cd"],
   ])("%s leaves %s", (cut, pairs) => {
     const made = cluster();
     cut(made);
@@ -211,7 +210,7 @@ test.each([
   [({ net, a, b }) => net.partition(a, b), /^partition: expected an array/],
   [({ net, a, b }) => net.partition([[a], [b]]), /^partition: found an array inside/],
   [({ net, a, b, c }) => net.partition([a, b], [b, c]), /10.0.0.2:7000 is on two sides/],
-  [({ net }) => net.partition(["a"]), /expected an address.*found "a"/],
+  [({ net }) => net.partition(["z"]), /expected an address.*found "z"/],
   [({ net, a }) => net.heal([a]), /heal ends every partition/],
   [({ net }) => net.advance(100, () => true), /advanceUntil/],
   [({ net }) => net.setTimeout(() => {}, 5, "term"), /passes nothing to its handler/],

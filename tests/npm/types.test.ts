@@ -86,15 +86,28 @@ test("scenarios and reports", async () => {
 });
 
 test("events of every type", async () => {
-  const { events } = taut.run(eventful, { trace: { bytes: true } });
+  const workload = { type: "stream", messages: 200 };
+  const textbook = {
+    link: { ...badLink, jitterMs: 15, rateMbps: 1 },
+    sampleMs: 500,
+    flows: [{ transport: { type: "selectiveRepeat", sequenceSpace: 4 }, workload }],
+  };
+  const events = [eventful, textbook].flatMap(
+    (scenario) => taut.run(scenario, { trace: { bytes: true } }).events,
+  );
   const distinct = [...new Map(events.map((event) => [shapeOf(event), event])).values()];
   const samples = distinct.map((event) => [`TraceEvent<"${event.type}">`, event]);
   expect(await typeErrors(samples)).toBe("");
-  expect(new Set(distinct.map((event) => event.type)).size).toBe(26);
+  const seen = Object.fromEntries(distinct.map(({ type }) => [type, true]));
+  expect(
+    await typeErrors([
+      ["TraceEventType extends infer All extends string ? Record<All, true> : never", seen],
+    ]),
+  ).toBe("");
 });
 
 test("the values of networks, sessions and nodes", async () => {
-  const net = taut.simNet();
+  const net = taut.simNet({ trace: true });
   const a = net.node("10.0.0.1:1", { name: "a" });
   const b = net.node("10.0.0.2:1", { name: "b" });
   const samples = [];
@@ -105,6 +118,8 @@ test("the values of networks, sessions and nodes", async () => {
   samples.push(["BroadcastResult[]", a.broadcast("")]);
   net.advance(1000);
   samples.push(["PeerStats", a.stats("b")], ["NetworkStats", net.stats()]);
+  samples.push(["NodeStats", a.nodeStats()], ["MemberRoute", a.route("b")]);
+  samples.push(["NetTrace", net.trace()]);
   net.dispose();
 
   const [, message] = samples.find(([type]) => type === "Message");

@@ -49,9 +49,4 @@ double to_ms(Duration duration) {
     return static_cast<double>(duration.count()) / 1e6;
 }
 
-val copy_bytes(ByteSpan bytes) {
-    const auto* first = reinterpret_cast<const unsigned char*>(bytes.data());
-    return val(emscripten::typed_memory_view(bytes.size(), first)).call<val>("slice");
-}
-
 } // namespace taut::wasm

@@ -45,7 +45,4 @@ val call(const val& function, Args&&... args) {
 Duration from_ms(double ms, std::string_view name);
 double to_ms(Duration duration);
 
-/// A Uint8Array of its own, which outlives `bytes`.
-val copy_bytes(ByteSpan bytes);
-
 } // namespace taut::wasm

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/setting_table.h"
+#include "settings.h"
 
 namespace taut::wasm {
 namespace {
@@ -150,6 +151,7 @@ NodeConfig read_node_config(Fields fields) {
     Fields swim = fields.nested("swim");
     const SwimConfig preset = read_swim_preset(swim);
     config.swim = read_settings(std::move(swim), preset, true);
+    config.relay = read_relay(fields.nested("relay"));
     fields.finish();
     return config;
 }

@@ -30,6 +30,17 @@ Fields Fields::nested(const char* key) {
     return {take(key), name_ + "." + key};
 }
 
+void Fields::read(const char* key, bool& target) {
+    const val value = take(key);
+    if (value.isUndefined()) {
+        return;
+    }
+    if (!value.isTrue() && !value.isFalse()) {
+        refuse(key, "true or false");
+    }
+    target = value.isTrue();
+}
+
 void Fields::read(const char* key, double& target) {
     const val value = take(key);
     if (value.isUndefined()) {

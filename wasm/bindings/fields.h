@@ -26,6 +26,7 @@ public:
     val take(const char* key);
     Fields nested(const char* key);
 
+    void read(const char* key, bool& target);
     void read(const char* key, double& target);
     void read(const char* key, std::string& target);
     void read(const char* key, Duration& target);

@@ -1,5 +1,7 @@
+#include <map>
+
+#include "actor.h"
 #include "config.h"
-#include "network.h"
 #include "settings.h"
 
 namespace taut::wasm {
@@ -10,10 +12,9 @@ using NodeActor = Actor<Node>;
 template <typename... Args>
 using NodeHandler = Handler<Node, Args...>;
 
-val open_node(const std::shared_ptr<Network>& network, const val& address, const val& settings) {
+val open_node(const std::shared_ptr<Network>& network, std::size_t host, const val& settings) {
     return attempt([&] {
-        return std::make_shared<NodeActor>(network, read_address(address),
-                                           read_node_config({settings, "settings"}));
+        return std::make_shared<NodeActor>(network, host, read_node_config({settings, "settings"}));
     });
 }
 
@@ -33,20 +34,72 @@ val member_stats(const NodeActor& node, const std::string& name) {
     return to_js(node.view().stats(name));
 }
 
-val send_to_member(NodeActor& node, const std::string& name, const std::string& payload,
-                   const val& options) {
+val node_stats(const NodeActor& node) {
+    return to_js(node.view().stats());
+}
+
+val route(const NodeActor& node, const std::string& name) {
+    return attempt([&] { return to_js(node.view().route(name)); });
+}
+
+val on_route(NodeActor& node, const val& handler) {
     return attempt([&] {
-        const Delivery delivery = read_delivery({options, "options"});
-        return to_js(
-            node.change().send(name, delivery.cls, payload_bytes(payload), delivery.options));
+        const auto observer = [handler](const MembershipEvent& event) {
+            if (const auto* const change = std::get_if<event::RouteChanged>(&event.detail)) {
+                call(handler, to_js(*change));
+            }
+        };
+        node.change().observe_membership(observer, MembershipEvents::Changes);
     });
 }
 
-val broadcast(NodeActor& node, const std::string& payload, const val& options) {
+val send_to_member(NodeActor& node, const std::string& name, const val& payload, unsigned cls,
+                   unsigned channel, double ttl_ms, double key) {
     return attempt([&] {
-        const Delivery delivery = read_delivery({options, "options"});
-        return to_js(
-            node.change().broadcast(delivery.cls, payload_bytes(payload), delivery.options));
+        return to_number(node.change().send(name, static_cast<Class>(cls),
+                                            copy_in(payload, node.network().payload),
+                                            send_options(channel, ttl_ms, key)));
+    });
+}
+
+val broadcast(NodeActor& node, const val& payload, unsigned cls, unsigned channel, double ttl_ms,
+              double key) {
+    return attempt([&] {
+        return to_js(node.change().broadcast(static_cast<Class>(cls),
+                                             copy_in(payload, node.network().payload),
+                                             send_options(channel, ttl_ms, key)));
+    });
+}
+
+/// Converting a member costs more than delivering its message, so it is done once for each change.
+class Senders {
+public:
+    const val& operator[](const Member& member) {
+        auto& [known, converted] = by_name_[member.name];
+        if (converted.isUndefined() || shown(known) != shown(member)) {
+            known = member;
+            converted = to_js(member);
+        }
+        return converted;
+    }
+
+private:
+    using Shown =
+        std::tuple<const Endpoint&, const std::string&, MemberState, MemberChange, std::uint64_t>;
+
+    static Shown shown(const Member& member) {
+        return {member.endpoint, member.metadata, member.state, member.change, member.incarnation};
+    }
+
+    std::map<std::string, std::pair<Member, val>> by_name_;
+};
+
+val on_member_message(NodeActor& node, const val& handler) {
+    return attempt([&] {
+        node.change().on_message(
+            [handler, senders = Senders()](const Member& from, const Message& message) mutable {
+                deliver(handler, message, senders[from]);
+            });
     });
 }
 
@@ -60,9 +113,12 @@ EMSCRIPTEN_BINDINGS(node) {
         .function("setMetadata", &set_metadata)
         .function("members", &members)
         .function("stats", &member_stats)
+        .function("nodeStats", &node_stats)
+        .function("route", &route)
+        .function("onRoute", &on_route)
         .function("send", &send_to_member)
         .function("broadcast", &broadcast)
-        .function("onMessage", &NodeHandler<const Member&, const Message&>::set<&Node::on_message>)
+        .function("onMessage", &on_member_message)
         .function("onWritable", &NodeHandler<const Member&>::set<&Node::on_writable>)
         .function("onMember", &NodeHandler<const Member&>::set<&Node::on_member>)
         .function("onPeer", &NodeHandler<const Member&, PeerEvent>::set<&Node::on_peer>)

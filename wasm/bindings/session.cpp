@@ -1,24 +1,32 @@
+#include "actor.h"
 #include "config.h"
-#include "network.h"
-#include "settings.h"
 
 namespace taut::wasm {
 namespace {
 
 using SessionActor = Actor<Session>;
 
-val open_session(const std::shared_ptr<Network>& network, const val& address, const val& peer,
+val open_session(const std::shared_ptr<Network>& network, std::size_t host, std::size_t peer,
                  const val& settings) {
     return attempt([&] {
-        return std::make_shared<SessionActor>(network, read_address(address), read_address(peer),
+        return std::make_shared<SessionActor>(network, host, network->hosts[peer].address,
                                               read_session_config({settings, "settings"}));
     });
 }
 
-val send_to_peer(SessionActor& session, const std::string& payload, const val& options) {
+val send_to_peer(SessionActor& session, const val& payload, unsigned cls, unsigned channel,
+                 double ttl_ms, double key) {
     return attempt([&] {
-        const Delivery delivery = read_delivery({options, "options"});
-        return to_js(session.change().send(delivery.cls, payload_bytes(payload), delivery.options));
+        return to_number(session.change().send(static_cast<Class>(cls),
+                                               copy_in(payload, session.network().payload),
+                                               send_options(channel, ttl_ms, key)));
+    });
+}
+
+val on_peer_message(SessionActor& session, const val& handler) {
+    return attempt([&] {
+        session.change().on_message(
+            [handler](const Message& message) { deliver(handler, message, val::undefined()); });
     });
 }
 
@@ -34,7 +42,7 @@ EMSCRIPTEN_BINDINGS(session) {
         .function("send", &send_to_peer)
         .function("close", &command<Session, &Session::close>)
         .function("stats", &session_stats)
-        .function("onMessage", &Handler<Session, const Message&>::set<&Session::on_message>)
+        .function("onMessage", &on_peer_message)
         .function("onWritable", &Handler<Session>::set<&Session::on_writable>)
         .function("onPeer", &Handler<Session, PeerEvent>::set<&Session::on_peer>);
 }

@@ -26,10 +26,21 @@ val counters(std::initializer_list<Counter> entries) {
     return object;
 }
 
+template <typename Names>
+val name_list(const Names& names) {
+    val array = val::array();
+    for (const std::string_view name : names) {
+        if (!name.empty()) {
+            array.call<void>("push", std::string(name));
+        }
+    }
+    return array;
+}
+
 } // namespace
 
-val to_js(Outcome outcome) {
-    return name_of(outcome, {"delivered", "dropped", "unknown"});
+double to_number(const SendResult& result) {
+    return result ? static_cast<double>(result.id) : -static_cast<double>(result.status);
 }
 
 val to_js(PeerEvent event) {
@@ -48,30 +59,17 @@ val to_js(JoinResult result) {
     return name_of(result, {"joined", "noAnswer"});
 }
 
-val to_js(MessageId id) {
-    return val(static_cast<double>(id));
-}
-
-val to_js(const SendResult& result) {
-    val object = val::object();
-    object.set("status", name_of(result.status, {"ok", "wouldBlock", "tooLarge", "badOptions",
-                                                 "closed", "unknownMember", "memberDown"}));
-    if (result) {
-        object.set("id", to_js(result.id));
-    }
-    return object;
-}
-
 val to_js(const BroadcastResult& share) {
-    val object = to_js(share.result);
+    val object = val::object();
     object.set("member", share.member);
+    object.set("result", to_number(share.result));
     return object;
 }
 
-val to_js(const Message& message) {
-    val object =
-        counters({{"class", static_cast<std::uint8_t>(message.cls)}, {"channel", message.channel}});
-    object.set("payload", copy_bytes(message.payload));
+val to_js(const PacketPart& part) {
+    val object = counters({{"offset", part.offset}, {"size", part.size}});
+    object.set("name", part.name);
+    object.set("summary", part.summary);
     return object;
 }
 
@@ -92,6 +90,51 @@ val to_js(const NameConflict& conflict) {
     object.set("rival", conflict.rival.to_string());
     object.set("yielded", conflict.yielded);
     return object;
+}
+
+val to_js(const event::RateChanged& change) {
+    val object = counters({{"windowBytes", change.window}});
+    object.set("rateMbps", static_cast<double>(change.rate) / 1e6);
+    object.set("queueMs", to_ms(change.queue));
+    object.set("reason", name_of(change.reason, {"starting", "probing", "room", "queue", "loss",
+                                                 "noise", "competing", "draining"}));
+    return object;
+}
+
+val to_js(const event::RouteChanged& change) {
+    val object = val::object();
+    object.set("member", std::string(change.member));
+    object.set("via", name_list(change.via));
+    object.set("reason", name_of(change.reason,
+                                 {"silence", "loss", "delay", "shorter", "moved", "withdrawn"}));
+    return object;
+}
+
+val to_js(const MemberRoute& route) {
+    val object = val::object();
+    object.set("via", name_list(route.via));
+    object.set("copiesVia", name_list(route.copies_via));
+    return object;
+}
+
+val to_js(const NodeStats& stats) {
+    return counters({
+        {"gossipSent", stats.gossip_sent},
+        {"gossipBytesSent", stats.gossip_bytes_sent},
+        {"gossipReceived", stats.gossip_received},
+        {"probes", stats.probes},
+        {"probesFailed", stats.probes_failed},
+        {"refutations", stats.refutations},
+        {"connections", stats.connections},
+        {"packetsForeign", stats.packets_foreign},
+        {"packetsRejected", stats.packets_rejected},
+        {"packetsRelayed", stats.packets_relayed},
+        {"bytesRelayed", stats.bytes_relayed},
+        {"relayDropped", stats.relay_dropped},
+        {"routeChanges", stats.route_changes},
+        {"routingSent", stats.routing_sent},
+        {"routingBytesSent", stats.routing_bytes_sent},
+    });
 }
 
 val to_js(const Stats& stats) {
@@ -119,12 +162,22 @@ val to_js(const Stats& stats) {
         {"repairBytesSent", stats.repair_bytes_sent},
         {"repairUsed", stats.repair_used},
         {"repairWasted", stats.repair_wasted},
+        {"messagesStale", stats.messages_stale},
+        {"messagesEvicted", stats.messages_evicted},
+        {"messagesShed", stats.messages_shed},
+        {"windowBytes", stats.window},
+        {"maxDatagram", stats.max_datagram},
+        {"relays", stats.relays},
     });
     object.set("srttMs", to_ms(stats.srtt));
     object.set("rttvarMs", to_ms(stats.rttvar));
     object.set("minRttMs", to_ms(stats.min_rtt));
     object.set("rtoMs", to_ms(stats.rto));
     object.set("loss", stats.loss);
+    object.set("rateMbps", static_cast<double>(stats.rate) / 1e6);
+    object.set("sendDelayMs", to_ms(stats.send_delay));
+    object.set("limit",
+               name_of(stats.limit, {"application", "network", "window", "maxRate", "receiver"}));
     return object;
 }
 

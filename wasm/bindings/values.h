@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "boundary.h"
+#include "taut/inspect.h"
 #include "taut/node.h"
 #include "taut/session.h"
 #include "taut/sim_net.h"
@@ -11,17 +12,21 @@
 // The core's types as the plain values that wasm/src/network/types.ts declares.
 namespace taut::wasm {
 
-val to_js(Outcome outcome);
+/// An accepted message's id, or the `SendStatus` of a refusal, negated.
+double to_number(const SendResult& result);
+
 val to_js(PeerEvent event);
 val to_js(SessionState state);
 val to_js(NodeState state);
 val to_js(JoinResult result);
-val to_js(MessageId id);
-val to_js(const SendResult& result);
 val to_js(const BroadcastResult& share);
-val to_js(const Message& message);
+val to_js(const PacketPart& part);
 val to_js(const Member& member);
 val to_js(const NameConflict& conflict);
+val to_js(const event::RateChanged& change);
+val to_js(const event::RouteChanged& change);
+val to_js(const MemberRoute& route);
+val to_js(const NodeStats& stats);
 val to_js(const Stats& stats);
 val to_js(const SimStats& stats);
 

@@ -4,7 +4,6 @@ import type { Json } from "./boundary.js";
 
 /** The same bound as the parser's, checked before the text is copied into the module. */
 const maxJsonLength = 16 * 2 ** 20;
-const maxPayloadBytes = 64 * 2 ** 20;
 
 export function expectSpan(ms: number, name: string): number {
   if (!Number.isFinite(ms) || ms < 0) {
@@ -18,18 +17,6 @@ export function expectString(value: string, name: string): string {
     throw new TypeError(`${name}: expected a string`);
   }
   return value;
-}
-
-/** Embind copies a payload into the module without checking that there was room. */
-export function expectPayload(payload: Uint8Array | string): Uint8Array {
-  const bytes = typeof payload === "string" ? new TextEncoder().encode(payload) : payload;
-  if (!(bytes instanceof Uint8Array)) {
-    throw new TypeError("payload: expected a Uint8Array or a string");
-  }
-  if (bytes.length > maxPayloadBytes) {
-    throw new RangeError("payload: larger than the limit of 64 MiB");
-  }
-  return bytes;
 }
 
 /** A copy made of plain data, so that no getter of the user's runs while C++ reads it. */

@@ -10,6 +10,10 @@ export class Handle<Native extends NativeObject> {
     this.#noun = noun;
   }
 
+  get isDisposed(): boolean {
+    return this.#native === undefined;
+  }
+
   get(): Native {
     if (this.#native === undefined) {
       throw new Error(`this ${this.#noun} has been disposed of`);

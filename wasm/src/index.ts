@@ -1,10 +1,13 @@
 export type * from "./formats/events.js";
+export type * from "./formats/net-trace.js";
 export type * from "./formats/report.js";
 export type * from "./formats/scenario.js";
 export type * from "./formats/settings.js";
 export type { SimNet } from "./network/network.js";
 export type { MeshNode } from "./network/node.js";
+export type { Process } from "./network/process.js";
 export type { Session } from "./network/session.js";
+export type { Socket } from "./network/socket.js";
 export type * from "./network/types.js";
 export type { Simulation } from "./simulation.js";
 export { loadTaut, type SweepProgress, type Taut } from "./taut.js";

@@ -7,7 +7,7 @@ import type { Action, Scenario } from "./formats/scenario.js";
 import { Handle } from "./handle.js";
 
 /** A run that the caller steps. How time is cut into steps has no effect on the result. */
-export interface Simulation {
+export interface Simulation extends Disposable {
   readonly nowMs: number;
   /** The scenario's `durationMs`. `advance` may go past it. */
   readonly durationMs: number;
@@ -47,5 +47,6 @@ export function wrapSimulation(native: NativeSimulation): Simulation {
     views: () => JSON.parse(unwrap(handle.get().views())),
     scenario: () => JSON.parse(unwrap(handle.get().scenario())),
     dispose: () => handle.dispose(),
+    [Symbol.dispose]: () => (handle.isDisposed ? undefined : handle.dispose()),
   };
 }

@@ -1,11 +1,13 @@
-import { expectFunction, toJson } from "./arguments.js";
+import { expectFunction, expectString, toJson } from "./arguments.js";
 import type { Bindings } from "./bindings.js";
 import { callback, unwrap } from "./boundary.js";
-import type { RunOptions, TraceOptions } from "./formats/events.js";
+import type { PacketPart, RunOptions, TraceOptions } from "./formats/events.js";
 import type { Report, SweepRow, TracedReport } from "./formats/report.js";
 import type { Scenario, ScenarioSource, SweepPlan } from "./formats/scenario.js";
 import createBindings from "./generated/glue.js";
 import packedWasm from "./generated/wasm.js";
+import { XzReadableStream } from "./generated/xz.js";
+import { expectPayload } from "./network/messages.js";
 import { createSimNet, type SimNet } from "./network/network.js";
 import type { NetworkSettings } from "./network/types.js";
 import { type Simulation, wrapSimulation } from "./simulation.js";
@@ -23,17 +25,18 @@ export interface Taut {
   sweep(scenario: ScenarioSource, plan: SweepPlan, onRow?: SweepProgress): SweepRow[];
   /** Starts a live simulation at time 0. */
   start(scenario: ScenarioSource, options?: RunOptions): Simulation;
-  /** Makes a network on which to run sessions and nodes of your own. */
+  /** Makes a network on which to run sessions, nodes and sockets of your own. */
   simNet(settings?: NetworkSettings): SimNet;
+  /** Takes one of taut's datagrams apart, as a tap or a drop rule sees it. */
+  inspect(datagram: Uint8Array, cluster?: string): PacketPart[];
   /** The size of the module's memory, which never shrinks, and how much of it is allocated. */
   memory(): { reservedBytes: number; usedBytes: number };
 }
 
-/** The binary is inlined so that no bundler needs telling, and gzipped so that base64 is cheap. */
+/** The binary is inlined so that no bundler needs telling, and compressed so that base64 is cheap. */
 function unpackWasm(): Promise<ArrayBuffer> {
-  const gzipped = Uint8Array.from(atob(packedWasm), (letter) => letter.charCodeAt(0));
-  const bytes = new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return new Response(bytes).arrayBuffer();
+  const packed = Uint8Array.from(atob(packedWasm), (letter) => letter.charCodeAt(0));
+  return new Response(new XzReadableStream(new Blob([packed]).stream())).arrayBuffer();
 }
 
 function sweep(
@@ -69,6 +72,8 @@ export async function loadTaut(): Promise<Taut> {
         unwrap(bindings.startSimulation(toJson(scenario, "scenario"), toJson(options, "options"))),
       ),
     simNet: (settings) => createSimNet(bindings, settings),
+    inspect: (datagram, cluster = "") =>
+      unwrap(bindings.inspect(expectPayload(datagram), expectString(cluster, "cluster"))),
     memory: () => ({ reservedBytes: bindings.reservedBytes(), usedBytes: bindings.usedBytes() }),
   };
 }

@@ -1,5 +1,5 @@
 // .setup/package.ts writes this module during the build.
 
-/** The WebAssembly binary, gzipped, in base64. */
+/** The WebAssembly binary, compressed as xz, in base64. */
 declare const packedWasm: string;
 export default packedWasm;

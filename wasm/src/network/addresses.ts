@@ -1,15 +1,33 @@
 import { unwrap } from "../boundary.js";
-import type { NetworkBindings } from "./native.js";
-import type { Address, Place } from "./types.js";
+import type { Handle } from "../handle.js";
+import { asSender } from "./messages.js";
+import type { NativeNetwork } from "./native.js";
+import type { Address, Party, Place } from "./types.js";
+
+/** An address of the network. C++ knows it by its index. */
+export interface Site {
+  readonly index: number;
+  readonly address: Address;
+  /** Who is there, or was last. */
+  party: Party;
+}
 
 const mostListed = 8;
+
+/** Every handler is given the same one, so none may change it. */
+function toParty(name: string, address: Address): Party {
+  return Object.freeze(asSender({ name, address }));
+}
 
 /**
  * The addresses of one network. The simulator takes any that parses, so a mistyped one would do
  * nothing. A call may come just before its session or node is made, so `check` waits for time to pass.
  */
 export class Addresses {
-  readonly #bindings: NetworkBindings;
+  readonly #network: Handle<NativeNetwork>;
+  readonly #sites: Site[] = [];
+  /** By each spelling of an address that has been met, and by name. */
+  readonly #byText = new Map<string, Site>();
   readonly #held = new Set<Address>();
   readonly #everHeld = new Set<Address>();
   /** Dialled, or laid out on the empty network: something may come to them later. */
@@ -19,13 +37,36 @@ export class Addresses {
   readonly #named = new Map<Address, string>();
   readonly #peers = new Map<Address, Address>();
 
-  constructor(bindings: NetworkBindings) {
-    this.#bindings = bindings;
+  constructor(network: Handle<NativeNetwork>) {
+    this.#network = network;
+  }
+
+  site(place: Place): Site {
+    const text = typeof place === "object" && place !== null ? place.address : place;
+    let site = this.#byText.get(text);
+    if (site === undefined) {
+      site = this.siteAt(unwrap(this.#network.get().hostAt(text)));
+      this.#byText.set(text, site);
+    }
+    return site;
+  }
+
+  siteAt(index: number): Site {
+    let site = this.#sites[index];
+    if (site === undefined) {
+      const address = this.#network.get().addressOf(index);
+      site = { index, address, party: toParty(address, address) };
+      this.#sites[index] = site;
+    }
+    return site;
   }
 
   read(place: Place): Address {
-    const address = typeof place === "object" && place !== null ? place.address : place;
-    return unwrap(this.#bindings.normalAddress(address));
+    return this.site(place).address;
+  }
+
+  isHeld(address: Address): boolean {
+    return this.#held.has(address);
   }
 
   readAll(places: readonly Place[], call: string): Address[] {
@@ -38,15 +79,35 @@ export class Addresses {
     return Array.from(places, (place) => this.read(place));
   }
 
-  readFree(place: Place): Address {
-    const address = this.read(place);
-    if (this.#held.has(address)) {
-      throw new Error(`${address} already has a session or a node: dispose of that first`);
+  freeSite(place: Place): Site {
+    const site = this.site(place);
+    if (this.#held.has(site.address)) {
+      throw new Error(
+        `${site.address} already has a session, a node or a socket: dispose of that first`,
+      );
     }
-    return address;
+    return site;
   }
 
-  hold(address: Address): void {
+  /** Nodes settle a clash of names among themselves. Nobody would notice one between others. */
+  expectFreeName(name: string): string {
+    if (typeof name !== "string" || name === "") {
+      throw new TypeError("settings.name: expected a string that is not empty");
+    }
+    const site = this.#byText.get(name);
+    if (site?.party.name === name && this.#held.has(site.address)) {
+      throw new Error(`settings.name: ${site.address} is already called ${name}`);
+    }
+    return name;
+  }
+
+  hold(site: Site, name: string): void {
+    const { address } = site;
+    site.party = toParty(name, address);
+    // Every address has a colon, so a name without one cannot hide an address.
+    if (!name.includes(":")) {
+      this.#byText.set(name, site);
+    }
     this.#held.add(address);
     this.#everHeld.add(address);
   }
@@ -85,6 +146,9 @@ export class Addresses {
       if (!this.#everHeld.has(address) && !this.#awaited.has(address)) {
         throw new Error(`${call}: ${this.#nothingAt([address])}`);
       }
+    }
+    if (this.#peers.size === 0) {
+      return;
     }
     const peers = new Map(this.#peers);
     this.#peers.clear();

@@ -1,22 +1,23 @@
 import { isPromise } from "../arguments.js";
-import { asError, callback, unwrap } from "../boundary.js";
+import { asError, unwrap } from "../boundary.js";
 import type { Handle } from "../handle.js";
 import type { NativeNetwork } from "./native.js";
 import { Timers } from "./timers.js";
 import { Turns } from "./turns.js";
 
 /** Past this many, timers that set each other with no delay would hold the clock for ever. */
-const maxTimersPerInstant = 1_000_000;
+const maxCallsPerInstant = 1_000_000;
 
 /** The clock counts nanoseconds, so a time between two of them would never come. */
 function roundToNanosecond(ms: number): number {
   return Math.round(ms * 1e6) / 1e6;
 }
 
-function ask(done: () => unknown): boolean {
-  const answer = done();
+export function expectAnswer(answer: unknown, name: string): boolean {
   if (isPromise(answer)) {
-    throw new TypeError("done: gave a promise, but must say true or false at once; drop `async`");
+    throw new TypeError(
+      `${name}: gave a promise, but must say true or false at once; drop \`async\``,
+    );
   }
   return Boolean(answer);
 }
@@ -34,7 +35,14 @@ export class Clock {
   #isInProtocol = false;
   /** Whether the user's code has run, and so may have settled promises, since the last turn. */
   #owesTurn = false;
-  #fired = { atMs: 0, count: 0 };
+  #isInRule = false;
+  readonly #fired = { atMs: 0, count: 0 };
+  #reports: (() => void)[] = [];
+
+  /** The stretch that C++ is running. */
+  #stopMs = 0;
+  #done: (() => unknown) | undefined;
+  #isDone = false;
 
   constructor(network: Handle<NativeNetwork>, beforeTimePasses: () => void) {
     this.#network = network;
@@ -58,6 +66,33 @@ export class Clock {
     }
   }
 
+  expectNoRule(action: string): void {
+    if (this.#isInRule) {
+      throw new Error(`cannot ${action} inside a drop rule: do it from a tap or a timer`);
+    }
+  }
+
+  /** Asks a drop rule, in the middle of somebody's sending. One that fails drops nothing. */
+  askRule(rule: () => unknown): boolean {
+    const wasInProtocol = this.#isInProtocol;
+    this.#isInProtocol = true;
+    this.#isInRule = true;
+    try {
+      return expectAnswer(rule(), "dropIf");
+    } catch (thrown) {
+      this.#errors.push(asError(thrown));
+      return false;
+    } finally {
+      this.#isInProtocol = wasInProtocol;
+      this.#isInRule = false;
+    }
+  }
+
+  /** Holds news from the middle of the protocol's work, where sending is unsafe, until it is done. */
+  report(guarded: () => void): void {
+    this.#reports.push(guarded);
+  }
+
   /**
    * Keeps what a handler throws for `advance`, which stops at the end of that instant. The core
    * could carry it, but `std::rethrow_exception` leaks in Emscripten 3.1.58.
@@ -75,19 +110,19 @@ export class Clock {
     };
   }
 
-  setTimeout(handler: () => void, ms: number): () => void {
+  setTimeout(handler: () => unknown, ms: number): () => void {
     return this.#timers.add(this.#after(ms), handler);
   }
 
   /** Gives true as soon as `done` does, or false once `ms` have passed. */
-  advance(ms: number, done: () => unknown): boolean {
+  advance(ms: number, done?: () => unknown): boolean {
     const endMs = this.#begin("sync", ms);
     try {
       do {
         if (this.#runProtocol(endMs, done)) {
           return true;
         }
-      } while (this.#fireTimers() || this.#nowMs < endMs);
+      } while (this.#fireTimers() || this.nowMs < endMs);
       return false;
     } finally {
       this.#advancing = "no";
@@ -95,7 +130,7 @@ export class Clock {
   }
 
   /** The same, but time stands still until what the handlers and timers awaited has run. */
-  async advanceAsync(ms: number, done: () => unknown): Promise<boolean> {
+  async advanceAsync(ms: number, done?: () => unknown): Promise<boolean> {
     const endMs = this.#begin("async", ms);
     const turns = new Turns();
     this.#owesTurn = true;
@@ -108,7 +143,7 @@ export class Clock {
         if (this.#runProtocol(endMs, done)) {
           return true;
         }
-      } while (this.#owesTurn || this.#fireTimer() || this.#nowMs < endMs);
+      } while (this.#owesTurn || this.#fireTimer() || this.nowMs < endMs);
       return false;
     } finally {
       turns.close();
@@ -116,12 +151,12 @@ export class Clock {
     }
   }
 
-  get #nowMs(): number {
+  get nowMs(): number {
     return this.#network.get().nowMs();
   }
 
   #after(ms: number): number {
-    return roundToNanosecond(this.#nowMs + ms);
+    return roundToNanosecond(this.nowMs + ms);
   }
 
   #begin(manner: "sync" | "async", ms: number): number {
@@ -156,22 +191,44 @@ export class Clock {
   }
 
   /** Stops early for `done`, an error, a turn, or when a handler sets a timer that is due sooner. */
-  #runProtocol(endMs: number, done: () => unknown): boolean {
-    const stopMs = Math.min(endMs, this.#timers.nextDueMs);
-    let isDone = false;
-    const shouldStop = callback(() => {
-      if (this.#errors.length > 0 || this.#owesTurn) {
-        return true;
-      }
-      isDone = ask(done);
-      return isDone || this.#timers.nextDueMs < stopMs;
-    });
-    this.#isInProtocol = true;
-    const result = this.#network.get().runUntil(stopMs, shouldStop);
-    this.#isInProtocol = false;
-    unwrap(result);
+  #runProtocol(endMs: number, done: (() => unknown) | undefined): boolean {
+    this.#done = done;
+    this.#isDone = false;
+    do {
+      this.#stopMs = Math.min(endMs, this.#timers.nextDueMs);
+      this.#isInProtocol = true;
+      const result = this.#network.get().runUntil(this.#stopMs, this.#shouldStop);
+      this.#isInProtocol = false;
+      unwrap(result);
+    } while (this.#deliverReports());
     unwrap(this.#errors.shift());
-    return isDone;
+    return this.#isDone;
+  }
+
+  readonly #shouldStop = (): boolean => {
+    if (this.#errors.length > 0 || this.#owesTurn || this.#reports.length > 0) {
+      return true;
+    }
+    try {
+      this.#isDone = this.#done !== undefined && expectAnswer(this.#done(), "done");
+    } catch (thrown) {
+      this.#errors.push(asError(thrown));
+      return true;
+    }
+    return this.#isDone || this.#timers.nextDueMs < this.#stopMs;
+  };
+
+  #deliverReports(): boolean {
+    const reports = this.#reports;
+    if (reports.length === 0) {
+      return false;
+    }
+    this.#countCall("a tap sends for each datagram, its own too, and so without end");
+    this.#reports = [];
+    for (const report of reports) {
+      report();
+    }
+    return true;
   }
 
   #fireTimers(): boolean {
@@ -183,19 +240,21 @@ export class Clock {
   }
 
   #fireTimer(): boolean {
-    const atMs = this.#nowMs;
-    if (this.#fired.atMs !== atMs) {
-      this.#fired = { atMs, count: 0 };
-    }
-    if (this.#fired.count >= maxTimersPerInstant) {
-      throw new Error("the clock cannot move: timers set each other without end, with no delay");
-    }
-    const timer = this.#timers.takeDue(atMs);
-    if (timer === undefined) {
+    const handler = this.#timers.takeDue(this.nowMs);
+    if (handler === undefined) {
       return false;
     }
-    this.#fired.count++;
-    this.#watch("setTimeout", timer.handler());
+    this.#watch("setTimeout", handler());
+    this.#countCall("timers set each other without end, with no delay");
     return true;
+  }
+
+  #countCall(cause: string): void {
+    const atMs = this.nowMs;
+    this.#fired.count = this.#fired.atMs === atMs ? this.#fired.count + 1 : 1;
+    this.#fired.atMs = atMs;
+    if (this.#fired.count > maxCallsPerInstant) {
+      throw new Error(`the clock cannot move: ${cause}`);
+    }
   }
 }

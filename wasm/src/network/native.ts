@@ -1,24 +1,45 @@
-// The classes of wasm/bindings/{network,session,node}.cpp, as JavaScript sees them.
+// The classes of wasm/bindings/{network,session,node,socket}.cpp, as JavaScript sees them.
 
 import type { NativeObject, Result } from "../boundary.js";
-import type { Outcome, PeerChange } from "../formats/events.js";
+import type { PacketPart, PeerChange } from "../formats/events.js";
+import type { MessageClass } from "../formats/scenario.js";
 import type * as Types from "./types.js";
 
 type Setter<Args extends unknown[]> = (handler: (...args: Args) => void) => Result<void>;
+type Sent = [payload: Uint8Array, cls: number, channel: number, ttlMs: number, key: number];
+type Received<From> = [payload: Uint8Array, from: From, cls: MessageClass, channel: number];
+
+/** Addresses are indexes. A filter is not given the last three. */
+export type NativeTap<Answer = void> = (
+  payload: Uint8Array,
+  unused: undefined,
+  from: number,
+  to: number,
+  sentMs: number,
+  arrivesMs: number,
+  fate: number,
+  flags: number,
+) => Answer;
+
+export interface NativeSocket extends NativeObject {
+  send(to: number, payload: Uint8Array): Result<void>;
+  onMessage(handler: (payload: Uint8Array, unused: undefined, from: number) => void): void;
+}
 
 export interface NativeActor extends NativeObject {
   pause(): Result<void>;
   resume(): Result<void>;
   abort(): Result<void>;
-  onOutcome: Setter<[number, Outcome]>;
+  onOutcome: Setter<[id: number, outcome: number]>;
+  onRate: Setter<[peer: number, Types.RateChange]>;
 }
 
 export interface NativeSession extends NativeActor {
   state(): Types.SessionState;
   stats(): Types.PeerStats;
-  send(payload: Types.Payload, options?: Types.SendOptions): Result<Types.SendResult>;
+  send(...message: Sent): Result<number>;
   close(): Result<void>;
-  onMessage: Setter<[Types.Message]>;
+  onMessage: Setter<Received<undefined>>;
   onWritable: Setter<[]>;
   onPeer: Setter<[PeerChange]>;
 }
@@ -26,13 +47,16 @@ export interface NativeSession extends NativeActor {
 export interface NativeNode extends NativeActor {
   state(): Types.NodeState;
   stats(name: string): Types.PeerStats | undefined;
+  nodeStats(): Types.NodeStats;
+  route(name: string): Result<Types.MemberRoute | undefined>;
+  onRoute: Setter<[Types.RouteChange]>;
   members(): Result<Types.Member[]>;
   join(introducers: readonly Types.Address[]): Result<void>;
   leave(): Result<void>;
   setMetadata(metadata: string): Result<void>;
-  send(name: string, payload: Types.Payload, options?: Types.SendOptions): Result<Types.SendResult>;
-  broadcast(payload: Types.Payload, options?: Types.SendOptions): Result<Types.BroadcastResult[]>;
-  onMessage: Setter<[Types.Member, Types.Message]>;
+  send(name: string, ...message: Sent): Result<number>;
+  broadcast(...message: Sent): Result<{ member: string; result: number }[]>;
+  onMessage: Setter<Received<Types.Member>>;
   onWritable: Setter<[Types.Member]>;
   onMember: Setter<[Types.Member]>;
   onPeer: Setter<[Types.Member, PeerChange]>;
@@ -42,27 +66,35 @@ export interface NativeNode extends NativeActor {
 
 export interface NativeNetwork extends NativeObject {
   nowMs(): number;
-  runUntil(endMs: number, done: (() => Result<boolean>) | undefined): Result<boolean>;
+  hostAt(address: Types.Address): Result<number>;
+  addressOf(host: number): Types.Address;
+  setFrozen(host: number, isFrozen: boolean): void;
+  hostRandom(host: number): number;
+  random(): number;
+  setTap(tap: NativeTap | undefined): void;
+  setFilter(filter: NativeTap<boolean> | undefined): void;
+  runUntil(endMs: number, shouldStop: () => boolean): Result<void>;
   setDefaultLink(link: Types.NetworkLink): Result<void>;
   setLink(from: Types.Address, to: Types.Address, link: Types.NetworkLink): Result<void>;
   resetLink(from: Types.Address, to: Types.Address): Result<void>;
+  setCapacity(bottleneck: number, mahimahi: string): Result<void>;
+  setNat(address: Types.Address, nat: Types.NetworkNat | null): Result<void>;
+  rebind(address: Types.Address): Result<void>;
+  move(address: Types.Address, to: Types.Address): Result<void>;
   partition(side: readonly Types.Address[]): Result<void>;
   heal(): void;
   stats(): Types.NetworkStats;
 }
 
 export interface NetworkBindings {
-  normalAddress(address: Types.Address): Result<Types.Address>;
+  inspect(datagram: Uint8Array, cluster: string): Result<PacketPart[]>;
   createNetwork(settings?: Types.NetworkSettings): Result<NativeNetwork>;
   openSession(
     network: NativeNetwork,
-    address: Types.Address,
-    peer: Types.Address,
+    host: number,
+    peer: number,
     settings?: Types.SessionSettings,
   ): Result<NativeSession>;
-  openNode(
-    network: NativeNetwork,
-    address: Types.Address,
-    settings: Types.NodeSettings,
-  ): Result<NativeNode>;
+  openNode(network: NativeNetwork, host: number, settings: Types.NodeSettings): Result<NativeNode>;
+  openSocket(network: NativeNetwork, host: number): Result<NativeSocket>;
 }

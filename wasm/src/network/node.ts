@@ -1,15 +1,14 @@
-import { expectNoMore, expectPayload, expectString, snapshot } from "../arguments.js";
+import { expectNoMore, expectString } from "../arguments.js";
 import { unwrap } from "../boundary.js";
 import type { PeerChange } from "../formats/events.js";
-import type { Handle } from "../handle.js";
-import { type Actor, type Host, refuseAssignedHandlers, wrapActor } from "./actor.js";
-import type { Addresses } from "./addresses.js";
+import { type Actor, actorMembers } from "./actor.js";
+import { asSender, expectDelivery, expectPayload, toMessage, toSendResult } from "./messages.js";
 import type { NativeNode } from "./native.js";
+import { type Life, type Process, wrapProcess } from "./process.js";
 import type * as Types from "./types.js";
 
 /** One member of a mesh: it knows who else is there, and sends to them by name. */
-export interface MeshNode extends Actor {
-  readonly name: string;
+export interface MeshNode extends Process, Actor {
   readonly state: Types.NodeState;
   /** Dials these addresses until one answers. */
   join(introducers: readonly Types.Place[]): void;
@@ -31,23 +30,18 @@ export interface MeshNode extends Actor {
   onPeer(handler: (member: Types.Member, change: PeerChange) => void): void;
   onJoin(handler: (result: Types.JoinResult) => void): void;
   onConflict(handler: (conflict: Types.NameConflict) => void): void;
+  /** How datagrams reach another member, if it is known. */
+  route(name: string): Types.MemberRoute | undefined;
+  onRoute(handler: (change: Types.RouteChange) => void): void;
+  nodeStats(): Types.NodeStats;
   /** The figures for one other member, if it is known. */
   stats(name: string): Types.PeerStats | undefined;
 }
 
-/** A handler written for a session would find no payload here, and decode that as "". */
-const notAMessage: PropertyDescriptor = {
-  get() {
-    throw new TypeError("a node's onMessage handler takes (from, message), not (message)");
-  },
-};
-
-export function wrapNode(
-  handle: Handle<NativeNode>,
-  host: Host,
-  name: string,
-  addresses: Addresses,
-): MeshNode {
+export function wrapNode(life: Life<NativeNode>): MeshNode {
+  const { handle, site, around } = life;
+  const { addresses, recorder } = around;
+  const { name } = site.party;
   let introducers: readonly Types.Address[] = [];
   // Until the user has a handler, nothing else would tell them.
   const explainSilence = (result: Types.JoinResult): void => {
@@ -55,11 +49,34 @@ export function wrapNode(
       addresses.checkIntroducers(name, introducers);
     }
   };
-  unwrap(handle.get().onJoin(host.guard("onJoin", explainSilence)));
+  unwrap(handle.get().onJoin(life.guard("onJoin", explainSilence)));
 
-  return refuseAssignedHandlers<MeshNode>({
-    ...wrapActor(handle, host),
-    name,
+  const onMember = (handler: (member: Types.Member) => void): void => {
+    const guarded = life.guard("onMember", handler);
+    unwrap(
+      handle.get().onMember((member) => {
+        recorder?.note(`${member.name} ${member.change}`, site);
+        guarded(member);
+      }),
+    );
+  };
+  const onRoute = (handler: (change: Types.RouteChange) => void): void => {
+    const report = life.deferred("onRoute", handler);
+    unwrap(
+      handle.get().onRoute((change) => {
+        const way = change.via.length > 0 ? `via ${change.via.join(", ")}` : "directly";
+        recorder?.note(`reaches ${change.member} ${way}`, site);
+        report(change);
+      }),
+    );
+  };
+  if (recorder) {
+    onMember(() => {});
+    onRoute(() => {});
+  }
+
+  return wrapProcess<Omit<MeshNode, keyof Process>>(life, {
+    ...actorMembers(life),
     get state(): Types.NodeState {
       return handle.get().state();
     },
@@ -73,25 +90,37 @@ export function wrapNode(
     leave: () => unwrap(handle.get().leave()),
     setMetadata: (text) => unwrap(handle.get().setMetadata(expectString(text, "metadata"))),
     members: () => unwrap(handle.get().members()),
-    send: (to, payload, options) =>
-      unwrap(
-        handle
-          .get()
-          .send(expectString(to, "name"), expectPayload(payload), snapshot(options, "options")),
-      ),
-    broadcast: (payload, options) =>
-      unwrap(handle.get().broadcast(expectPayload(payload), snapshot(options, "options"))),
-    onMessage(handler) {
-      const guarded = host.guard("onMessage", handler);
-      const deliver = (from: Types.Member, message: Types.Message): void =>
-        guarded(Object.defineProperty(from, "payload", notAMessage), message);
-      unwrap(handle.get().onMessage(deliver));
+    send(to, payload, options) {
+      around.clock.expectNoRule("send");
+      expectString(to, "name");
+      const { class: cls, channel, ttlMs, key } = expectDelivery(options);
+      return toSendResult(
+        unwrap(handle.get().send(to, expectPayload(payload), cls, channel, ttlMs, key)),
+      );
     },
-    onWritable: (handler) => unwrap(handle.get().onWritable(host.guard("onWritable", handler))),
-    onMember: (handler) => unwrap(handle.get().onMember(host.guard("onMember", handler))),
-    onPeer: (handler) => unwrap(handle.get().onPeer(host.guard("onPeer", handler))),
-    onJoin: (handler) => unwrap(handle.get().onJoin(host.guard("onJoin", handler))),
-    onConflict: (handler) => unwrap(handle.get().onConflict(host.guard("onConflict", handler))),
+    broadcast(payload, options) {
+      around.clock.expectNoRule("send");
+      const { class: cls, channel, ttlMs, key } = expectDelivery(options);
+      const shares = handle.get().broadcast(expectPayload(payload), cls, channel, ttlMs, key);
+      return unwrap(shares).map(({ member, result }) => ({ ...toSendResult(result), member }));
+    },
+    onMessage(handler) {
+      const guarded = life.guard("onMessage", handler);
+      unwrap(
+        handle.get().onMessage((payload, from, cls, channel) => {
+          recorder?.message(site, from.name, payload);
+          guarded(asSender(from), toMessage(payload, cls, channel));
+        }),
+      );
+    },
+    onWritable: (handler) => unwrap(handle.get().onWritable(life.guard("onWritable", handler))),
+    onMember,
+    onPeer: (handler) => unwrap(handle.get().onPeer(life.guard("onPeer", handler))),
+    onJoin: (handler) => unwrap(handle.get().onJoin(life.guard("onJoin", handler))),
+    onConflict: (handler) => unwrap(handle.get().onConflict(life.guard("onConflict", handler))),
+    route: (other) => unwrap(handle.get().route(expectString(other, "name"))),
+    onRoute,
+    nodeStats: () => handle.get().nodeStats(),
     stats: (other) => handle.get().stats(expectString(other, "name")),
   });
 }

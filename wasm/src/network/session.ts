@@ -1,9 +1,10 @@
-import { expectPayload, snapshot } from "../arguments.js";
 import { unwrap } from "../boundary.js";
 import type { PeerChange } from "../formats/events.js";
-import type { Handle } from "../handle.js";
-import { type Actor, type Host, refuseAssignedHandlers, wrapActor } from "./actor.js";
+import { type Actor, actorMembers } from "./actor.js";
+import type { Site } from "./addresses.js";
+import { expectDelivery, expectPayload, toMessage, toSendResult } from "./messages.js";
 import type { NativeSession } from "./native.js";
+import { type Life, type Process, wrapProcess } from "./process.js";
 import type {
   Message,
   Payload,
@@ -14,7 +15,7 @@ import type {
 } from "./types.js";
 
 /** Messages to and from one peer. It connects on the first `send` of either side. */
-export interface Session extends Actor {
+export interface Session extends Process, Actor {
   readonly state: SessionState;
   /** Copies the message into the queue. It leaves when the network next advances. */
   send(payload: Payload, options?: SendOptions): SendResult;
@@ -28,17 +29,31 @@ export interface Session extends Actor {
   stats(): PeerStats;
 }
 
-export function wrapSession(handle: Handle<NativeSession>, host: Host): Session {
-  return refuseAssignedHandlers<Session>({
-    ...wrapActor(handle, host),
+export function wrapSession(life: Life<NativeSession>, peer: Site): Session {
+  const { handle, site, around } = life;
+  return wrapProcess<Omit<Session, keyof Process>>(life, {
+    ...actorMembers(life),
     get state(): SessionState {
       return handle.get().state();
     },
-    send: (payload, options) =>
-      unwrap(handle.get().send(expectPayload(payload), snapshot(options, "options"))),
-    onMessage: (handler) => unwrap(handle.get().onMessage(host.guard("onMessage", handler))),
-    onWritable: (handler) => unwrap(handle.get().onWritable(host.guard("onWritable", handler))),
-    onPeer: (handler) => unwrap(handle.get().onPeer(host.guard("onPeer", handler))),
+    send(payload, options) {
+      around.clock.expectNoRule("send");
+      const { class: cls, channel, ttlMs, key } = expectDelivery(options);
+      return toSendResult(
+        unwrap(handle.get().send(expectPayload(payload), cls, channel, ttlMs, key)),
+      );
+    },
+    onMessage(handler) {
+      const guarded = life.guard("onMessage", handler);
+      unwrap(
+        handle.get().onMessage((payload, _, cls, channel) => {
+          around.recorder?.message(site, peer.party.name, payload);
+          guarded(toMessage(payload, cls, channel));
+        }),
+      );
+    },
+    onWritable: (handler) => unwrap(handle.get().onWritable(life.guard("onWritable", handler))),
+    onPeer: (handler) => unwrap(handle.get().onPeer(life.guard("onPeer", handler))),
     close: () => unwrap(handle.get().close()),
     stats: () => handle.get().stats(),
   });

@@ -1,0 +1,94 @@
+// Messages on their way into and out of the module. These run for every one, so they allocate little.
+
+import type { MessageClass } from "../formats/scenario.js";
+import type { Message, Payload, SendOptions, SendRefusal, SendResult } from "./types.js";
+
+const maxPayloadBytes = 64 * 2 ** 20;
+const tenYearsMs = 10 * 365 * 24 * 3600e3;
+
+const encoder = new TextEncoder();
+const textRoom = new Uint8Array(3 * 1024);
+
+/** A short string's bytes last only until the next call. */
+export function expectPayload(payload: Payload): Uint8Array {
+  if (typeof payload === "string" && 3 * payload.length <= textRoom.length) {
+    return textRoom.subarray(0, encoder.encodeInto(payload, textRoom).written);
+  }
+  const bytes = typeof payload === "string" ? encoder.encode(payload) : payload;
+  if (!(bytes instanceof Uint8Array)) {
+    throw new TypeError("payload: expected a Uint8Array or a string");
+  }
+  if (bytes.length > maxPayloadBytes) {
+    throw new RangeError("payload: larger than the limit of 64 MiB");
+  }
+  return bytes;
+}
+
+/** As C++ takes them: -1 is "not set". */
+export type Delivery = Readonly<Record<keyof SendOptions, number>>;
+
+const plainDelivery: Delivery = { class: 2, channel: 0, ttlMs: -1, key: -1 };
+
+function refuseOption(key: string, expected: string): never {
+  throw new TypeError(`options.${key}: expected ${expected}`);
+}
+
+function whole(value: number | undefined, key: keyof Delivery, most: number): number {
+  if (value !== undefined && !(Number.isInteger(value) && value >= 0 && value <= most)) {
+    refuseOption(key, `a whole number from 0 to ${most}`);
+  }
+  return value ?? plainDelivery[key];
+}
+
+export function expectDelivery(options: SendOptions | undefined): Delivery {
+  if (options === undefined) {
+    return plainDelivery;
+  }
+  if (typeof options !== "object" || options === null || Symbol.iterator in options) {
+    throw new TypeError("options: expected an object");
+  }
+  for (const key in options) {
+    if (!Object.hasOwn(plainDelivery, key)) {
+      refuseOption(key, `one of these keys: ${Object.keys(plainDelivery).join(" ")}`);
+    }
+  }
+  const { ttlMs } = options;
+  if (ttlMs !== undefined && !(typeof ttlMs === "number" && ttlMs >= 1e-6 && ttlMs <= tenYearsMs)) {
+    refuseOption("ttlMs", "a time above 0, and up to ten years");
+  }
+  return {
+    class: whole(options.class, "class", 2),
+    channel: whole(options.channel, "channel", 15),
+    ttlMs: ttlMs ?? plainDelivery.ttlMs,
+    key: whole(options.key, "key", Number.MAX_SAFE_INTEGER),
+  };
+}
+
+/** By `SendStatus`. */
+const refusals: Readonly<Record<number, SendRefusal>> = {
+  1: "wouldBlock",
+  2: "tooLarge",
+  4: "closed",
+  5: "unknownMember",
+  6: "memberDown",
+};
+
+/** `code` is the message's id, or its refusal negated. */
+export function toSendResult(code: number): SendResult {
+  return code >= 0 ? { status: "ok", id: code } : { status: refusals[-code] ?? "closed" };
+}
+
+export function toMessage(payload: Uint8Array, cls: MessageClass, channel: number): Message {
+  return { class: cls, channel, payload };
+}
+
+/** A handler written for a session would find no payload in a sender, and decode that as "". */
+const notAMessage: PropertyDescriptor = {
+  get() {
+    throw new TypeError("this onMessage handler takes (from, message), not (message)");
+  },
+};
+
+export function asSender<Sender extends object>(from: Sender): Sender {
+  return "payload" in from ? from : Object.defineProperty(from, "payload", notAMessage);
+}
