@@ -22,11 +22,16 @@ async function perform(command: string | undefined, args: string[]): Promise<voi
     case "speed":
       await buildPackage();
       await buildNative("release", false, "taut_cli");
-      return run(npmProgram("tsx"), ["bench/wasm/speed.ts"]);
+      await run(npmProgram("tsx"), ["bench/wasm/speed.ts"]);
+      return run(npmProgram("tsx"), ["bench/wasm/interactive.ts"]);
+    case "grade":
+      await buildPackage();
+      process.argv.splice(2, 1);
+      return void (await import("../web/grader/main.js"));
     case "test":
       return runSuites(args);
     default:
-      throw new Failure("expected one of: install, package, start, build, speed, test");
+      throw new Failure("expected one of: install, package, start, build, speed, grade, test");
   }
 }
 

@@ -1,0 +1,18 @@
+// Wrong: two missed heartbeats are taken for a death, and for good.
+
+export function detector(net) {
+  const heardAt = new Map(net.peers.map((peer) => [peer, Date.now()]));
+
+  setInterval(() => {
+    for (const peer of net.peers) {
+      net.send(peer, [], "beat");
+      if (Date.now() - heardAt.get(peer) > 600) net.dead(peer);
+    }
+  }, 250);
+
+  return {
+    onPacket(from) {
+      heardAt.set(from, Date.now());
+    },
+  };
+}

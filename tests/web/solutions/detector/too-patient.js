@@ -1,0 +1,19 @@
+// Wrong: it waits so long that a crash goes unnoticed.
+
+export function detector(net) {
+  const heardAt = new Map(net.peers.map((peer) => [peer, Date.now()]));
+
+  setInterval(() => {
+    for (const peer of net.peers) {
+      net.send(peer, [], "beat");
+      if (Date.now() - heardAt.get(peer) > 30000) net.dead(peer);
+    }
+  }, 250);
+
+  return {
+    onPacket(from) {
+      heardAt.set(from, Date.now());
+      net.alive(from);
+    },
+  };
+}
