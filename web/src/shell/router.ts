@@ -37,6 +37,8 @@ const scenes = new Map<string, () => Promise<PageMaker>>([
 /** The parts of the page that are not one scenario under a player. */
 const sections = new Map<string, () => Promise<Section>>([
   ["lessons", async () => (await import("../lessons/route")).showLessons],
+  ["write", async () => (await import("../scenes/write/route")).showWorkshop],
+  ["trace", async () => (await import("../scenes/trace/route")).showTrace],
 ]);
 
 function leave(next: AbortController): void {

@@ -1,4 +1,5 @@
 import type { Scenario } from "taut-sim";
+import { handOverTrace } from "../scenes/trace/hand-over";
 import { withLaterSeed } from "../sim/scenario";
 import type { Simulator } from "../sim/simulator";
 import { maxInputBytes, tooLarge } from "../state/json-input";
@@ -6,8 +7,7 @@ import { drawnScenario, type Run } from "../state/replay";
 import { box, button, element, setText } from "../ui/dom";
 import { download } from "../ui/download";
 import { Errand } from "../ui/errand";
-import { reasonOf } from "../ui/errors";
-import { clearNotice, showNotice } from "./notice";
+import { fileButton } from "../ui/file-button";
 import { seedBox } from "./seed-box";
 
 /** Leaves for the scene that shows a scenario, unless it is refused or `cancel` aborts first. */
@@ -17,18 +17,6 @@ async function readScenario(file: File, simulator: Simulator): Promise<Scenario>
   if (file.size > maxInputBytes) throw new Error(tooLarge);
   // The bytes go in untouched, so that a file reads exactly as it does in `taut sim`.
   return simulator.call("validate", new Uint8Array(await file.arrayBuffer()));
-}
-
-function fileOpener(open: (file: File) => Promise<void>): HTMLElement[] {
-  const input = element("input", { type: "file", accept: ".json,application/json", hidden: "" });
-  input.addEventListener("change", () => {
-    const file = input.files?.[0];
-    if (!file) return;
-    clearNotice();
-    open(file).catch((error) => showNotice(`Cannot open ${file.name}: ${reasonOf(error)}`));
-    input.value = "";
-  });
-  return [button("Open scenario", () => input.click()), input];
 }
 
 interface ShareActions {
@@ -56,9 +44,10 @@ export class ShareBar {
   ) {
     const errand = new Errand(signal);
     const open = (file: File): Promise<void> =>
-      errand.run(`Opening ${file.name}…`, async (cancel) =>
-        actions.openScenario(await readScenario(file, simulator), cancel),
-      );
+      errand.run(`Opening ${file.name}…`, async (cancel) => {
+        if (await handOverTrace(file)) return;
+        await actions.openScenario(await readScenario(file, simulator), cancel);
+      });
     this.seed = seedBox((seed) => actions.edit((scenario) => ({ ...scenario, seed })));
     const forClass = button("Share with a class", async () => {
       (await import("./class-sharing")).shareWithClass(actions.link(), signal);
@@ -68,7 +57,7 @@ export class ShareBar {
       button("Copy link", () => this.copyLink()),
       forClass,
       button("Download scenario", () => this.download()),
-      ...fileOpener(open),
+      ...fileButton("Open scenario", ".json,application/json", open),
       this.seed.node,
       button("Another seed", () => actions.edit(withLaterSeed)),
       element("a", { class: "button", href: `#/${scene}` }, "Start afresh"),

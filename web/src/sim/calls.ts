@@ -9,12 +9,14 @@ import {
   type TraceEvent,
   type TraceOptions,
 } from "taut-sim";
+import type { Outcome, RunRequest, Story } from "../scenes/write/checker/exercise";
 import { followDrops, type HandDrop } from "./drops";
 import { type WholeRun, wholeRun } from "./journeys";
 import { LiveRun, type Step, type StepRequest } from "./live-run";
 
 const loading = loadTaut();
 const live = new LiveRun();
+const checker = () => import("../scenes/write/checker/run");
 
 /** What the page asks of taut-sim. */
 export const calls = {
@@ -57,6 +59,18 @@ export const calls = {
 
   async eventsCsv(scenario: Scenario): Promise<Blob> {
     return (await import("./events-csv")).eventsCsv(await loading, scenario);
+  },
+
+  async loadSandbox(): Promise<void> {
+    await Promise.all([loading, checker().then(({ loadSandbox }) => loadSandbox())]);
+  },
+
+  async ownRun(request: RunRequest): Promise<Outcome> {
+    return (await checker()).runOnce(await loading, request);
+  },
+
+  async tellOwnRun(request: RunRequest): Promise<Story> {
+    return (await checker()).tellRun(await loading, request);
   },
 
   /** The report as it stands at each of some times, which are in order. */

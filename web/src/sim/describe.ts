@@ -102,6 +102,7 @@ export function whyResent({
   kind,
   seq,
 }: Packet): string | undefined {
+  if (repeat === "unexplained") return "It carries a message that was sent before.";
   if (repeat === "askedAgain") return "A hello came again, so it is answered again.";
   if (repeat) return `No answer came to the last ${kind} before the handshake timer fired.`;
   if (!cause) return undefined;

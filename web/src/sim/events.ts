@@ -1,8 +1,8 @@
 import type { TracedReport, TraceEvent, TraceEventType } from "taut-sim";
 
 export type Packet = TraceEvent<"packet"> & {
-  /** Why a handshake packet is sent again. See handshakes.ts. */
-  readonly repeat?: "unanswered" | "askedAgain";
+  /** Why a handshake packet is sent again (see handshakes.ts), or that a student's is. */
+  readonly repeat?: "unanswered" | "askedAgain" | "unexplained";
 };
 
 export function ofType<Type extends TraceEventType>(

@@ -37,6 +37,8 @@ export interface Background {
 }
 
 export interface Lane extends Identity {
+  /** A student's protocol, whose acks and window the page cannot read. */
+  readonly isOpaque?: boolean;
   readonly events: readonly TraceEvent[];
   readonly packets: readonly Packet[];
   readonly timers: readonly TimerSpan[];

@@ -68,6 +68,7 @@ function packetLook(packet: Packet, lane: Lane, { key }: Canvas): Look {
   if (packet.kind === "repair") return key("repair", { tone: "repair", line: "dotted" });
   if (whyResent(packet)) return key("resent", { tone: "ink", line: "dashed" });
   if (packet.messages.length > 0) return key("message", { tone: lane.look.tone, line: "plain" });
+  if (lane.isOpaque) return key("other packet", { tone: "muted", line: "thin" });
   return key("ack (a3: of packet 3), handshake", { tone: "muted", line: "thin" });
 }
 
@@ -89,10 +90,14 @@ function drawPacket(canvas: Canvas, lane: Lane, packet: Packet, options: Sequenc
     .attr("class", lineClass(packetLook(packet, lane, canvas)))
     .attr("d", path);
   if (packet.fate !== "arrives") {
+    const [name, shape] =
+      packet.fate === "corrupted"
+        ? (["damaged", "diamond"] as const)
+        : (["lost", "cross"] as const);
     group
       .append("path")
-      .attr("class", shapeClass(key("lost", { tone: "loss", shape: "cross" })))
-      .attr("d", shapePath("cross", 130))
+      .attr("class", shapeClass(key(name, { tone: "loss", shape })))
+      .attr("d", shapePath(shape, 130))
       .attr("transform", translate(endX, endY));
   }
   const { onSelect } = options;
@@ -262,7 +267,7 @@ export function sequenceDrawing(lane: Lane, options: SequenceOptions): Drawing {
       drawTimers(canvas, lane);
       drawWaiting(canvas, lane);
       drawDeliveries(canvas, lane, options.ghost);
-      key("in flight", { tone: lane.look.tone, area: true });
+      if (!lane.isOpaque) key("in flight", { tone: lane.look.tone, area: true });
       svg.attr("height", drawLegend(svg, [...keys.values()], width, bottom + axisHeight));
 
       return together(drawPlayhead(svg, x, frame), drawWindowStrip(svg, lane, frame));

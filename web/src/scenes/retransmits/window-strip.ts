@@ -9,12 +9,22 @@ const rows = [
   { name: "Acked", y: 4, state: senderState },
   { name: "Received", y: 28, state: receiverState },
 ];
+const opaqueRows = [
+  { name: "Sent", y: 4, state: sentState },
+  { name: "Delivered", y: 28, state: receiverState },
+];
 const cellHeight = 18;
+
+function sentState(life: MessageLife, time: number): string {
+  return senderState({ ...life, ackedMs: life.sentMs }, time);
+}
 
 /** As many messages as fit, sliding so that the oldest unacknowledged one stays in sight. */
 export function visibleCells(lane: Lane, time: number, room: number): readonly MessageLife[] {
   const messages = lane.messages.filter(({ isTraced }) => isTraced);
-  const oldest = messages.findIndex(({ ackedMs }) => ackedMs > time);
+  const oldest = messages.findIndex(
+    ({ ackedMs, deliveredMs }) => (lane.isOpaque ? deliveredMs : ackedMs) > time,
+  );
   const first = Math.min((oldest < 0 ? messages.length : oldest) - 2, messages.length - room);
   return messages.slice(Math.max(0, first)).slice(0, room);
 }
@@ -25,7 +35,7 @@ export function drawWindowStrip(svg: Svg, lane: Lane, frame: Frame): Animate {
   const pitch = 12 + 7 * Math.max(2, digits);
   const hasRoomForText = frame.right - frame.left > 480;
   const room = Math.floor((frame.right - frame.left - (hasRoomForText ? 170 : 0)) / pitch);
-  const layers = rows.map((row) => {
+  const layers = (lane.isOpaque ? opaqueRows : rows).map((row) => {
     svg
       .append("text")
       .attr("y", row.y + 13)
@@ -59,6 +69,7 @@ export function drawWindowStrip(svg: Svg, lane: Lane, frame: Frame): Animate {
         .attr("class", (life) => `cell ${state(life, time)}`);
       cell.select("text").text(({ message }) => message);
     }
+    if (lane.isOpaque) return;
     const flying = cells.map((life) => senderState(life, time) === "inFlight");
     const [first, last] = [flying.indexOf(true), flying.lastIndexOf(true)];
     bracket
