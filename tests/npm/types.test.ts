@@ -92,7 +92,10 @@ test("events of every type", async () => {
     sampleMs: 500,
     flows: [{ transport: { type: "selectiveRepeat", sequenceSpace: 4 }, workload }],
   };
-  const events = [eventful, textbook].flatMap(
+  const hidden = {
+    mesh: { nodes: 4, nat: ["n2", "n3"].map((node) => ({ node, type: "symmetric" })) },
+  };
+  const events = [eventful, textbook, hidden].flatMap(
     (scenario) => taut.run(scenario, { trace: { bytes: true } }).events,
   );
   const distinct = [...new Map(events.map((event) => [shapeOf(event), event])).values()];
