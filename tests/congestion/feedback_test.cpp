@@ -66,6 +66,21 @@ TEST(Feedback, TheObserverSaysWhyTheRateChanged) {
               (std::vector{Starting, Loss, Noise}));
 }
 
+TEST(Feedback, WhatWasLearntOutlastsASilence) {
+    Testbed bed(link_of(2 * mbit, 30ms, 300ms));
+    Testbed::Connection& connection = bed.connect();
+    Testbed::Flow& flow = bed.start(connection);
+    bed.run(3s);
+    flow.stopped = true;
+    bed.run(30s);
+    EXPECT_NEAR(static_cast<double>(connection.sender.stats().rate), 1.95 * mbit, 0.2 * mbit);
+    flow.stopped = false;
+    flow.next = bed.net.now();
+    bed.measure(2s);
+    EXPECT_GE(bed.goodput(flow), 1.7 * mbit);
+    EXPECT_LE(bed.queue(1), 50ms);
+}
+
 TEST(Feedback, TheSendBufferFollowsThePath) {
     const auto buffered = [](double rate, bool paused) {
         Testbed bed(link_of(rate, 100ms, 100ms));

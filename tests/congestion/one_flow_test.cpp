@@ -93,6 +93,20 @@ TEST(OneFlow, FollowsACapacityThatChanges) {
     }
 }
 
+TEST(OneFlow, RecoversFromALinkThatNarrowsAHundredfold) {
+    Testbed bed(link_of(10 * mbit, 30ms, 100ms));
+    bed.net.set_capacity(1, {.changes = {{5s, 64'000, 16'000}, {45s, 10'000'000, 125'000}}});
+    const Testbed::Flow& flow = bed.start({.bytes = 1100});
+    bed.run(15s);
+    bed.measure(30s);
+    EXPECT_GE(bed.goodput(flow), 50 * kbit);
+    EXPECT_LE(bed.queue(0.99), 500ms);
+    EXPECT_LE(bed.overflow(), 0.03);
+    bed.run(3s);
+    bed.measure(2s);
+    EXPECT_GE(bed.goodput(flow), 8.5 * mbit);
+}
+
 TEST(OneFlow, SettlesOnARouteThatHasBecomeLonger) {
     Testbed bed(link_of(4 * mbit, 30ms, 300ms));
     const Testbed::Flow& flow = bed.start();

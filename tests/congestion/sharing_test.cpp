@@ -48,11 +48,29 @@ TEST(Sharing, FlowsEvenOutUnderRandomLoss) {
 }
 
 TEST(Sharing, ACrowdKeepsANarrowLinkBusyAndItsQueueShort) {
-    Testbed bed(link_of(2 * mbit, 30ms, 1s));
-    const Shares shares = share(bed, 8, 200ms, 15s, 40s);
-    EXPECT_LE(shares.ratio, 2.5);
-    EXPECT_GE(shares.total, 1.6 * mbit);
-    EXPECT_LE(bed.queue(), 60ms);
+    for (const int count : {8, 20}) {
+        for (const Duration apart : {0ms, 200ms}) {
+            Testbed bed(link_of(2 * mbit, 30ms, 1s));
+            const Shares shares = share(bed, count, apart, 20s, 40s);
+            EXPECT_LE(shares.ratio, 2.5) << count;
+            EXPECT_GE(shares.total, 1.7 * mbit);
+            EXPECT_LE(bed.queue(), 15ms + count * 5ms);
+        }
+    }
+}
+
+TEST(Sharing, FlowsDoNotTakeEachOthersOverflowForNoise) {
+    Testbed bed(link_of(10 * mbit, 30ms, 5ms));
+    std::vector<const Testbed::Flow*> flows;
+    for (int i = 0; i < 3; ++i) {
+        flows.push_back(&bed.start());
+        bed.run(5s);
+    }
+    bed.measure(15s);
+    EXPECT_LE(bed.overflow(), 0.08);
+    for (const Testbed::Flow* flow : flows) {
+        EXPECT_GE(bed.goodput(*flow), 1.5 * mbit);
+    }
 }
 
 TEST(Sharing, HoldsAShareBesideAFlowThatNeverYieldsAndEmptiesTheQueueAfterIt) {

@@ -26,11 +26,9 @@ std::uint64_t Gate::lanes_within_ceiling() const {
 }
 
 /// On a slow link the next turn is far off, and a command beside bulk data should not wait for it.
-/// What passes is still in flight, so the bulk data pays for it.
 std::uint64_t Gate::express_lanes() const {
-    const std::uint64_t most =
-        std::max<std::uint64_t>(2 * recovery_.max_datagram(), recovery_.controller->window() / 8);
-    if (settings_.congestion == Congestion::Fixed || overdraft_ >= most) {
+    const bool has_credit = has_allowance() || overdraft_ < recovery_.controller->window() / 8;
+    if (settings_.congestion == Congestion::Fixed || !has_credit) {
         return 0;
     }
     const bool behind_background = window_.background_in_flight() > 0;
@@ -76,6 +74,17 @@ std::uint64_t Gate::lanes_open_on_path(Time now) {
     }
     has_room ? pacer.hold() : pacer.rest();
     return 0;
+}
+
+/// A window of less than a packet would be used up by commands alone, so they have a small one of
+/// their own. The controller still sees the queue that they make.
+bool Gate::has_allowance() const {
+    return window_.exempt_cost() < 2 * recovery_.max_datagram();
+}
+
+bool Gate::on_sent(std::size_t size) {
+    overdraft_ = express_ ? overdraft_ + static_cast<std::uint32_t>(size) : 0;
+    return express_ && has_allowance();
 }
 
 Limit Gate::limit() const {

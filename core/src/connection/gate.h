@@ -19,10 +19,8 @@ public:
     /// its timer.
     std::uint64_t open_lanes(Time now);
 
-    /// A packet has been filled from those lanes.
-    void on_sent(std::size_t size) {
-        overdraft_ = express_ ? overdraft_ + static_cast<std::uint32_t>(size) : 0;
-    }
+    /// A packet has been filled from those lanes. Says whether it is `SentPacket::exempt`.
+    bool on_sent(std::size_t size);
 
     Limit limit() const;
 
@@ -30,6 +28,7 @@ private:
     std::uint64_t lanes_open_on_path(Time now);
     std::uint64_t lanes_within_ceiling() const;
     std::uint64_t express_lanes() const;
+    bool has_allowance() const;
 
     const Settings& settings_;
     const Outbox& outbox_;

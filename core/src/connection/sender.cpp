@@ -162,11 +162,9 @@ bool Sender::is_fast_stream(Time now) const {
 void Sender::finish_data(Time now, std::size_t datagram_size) {
     assert(lifecycle_.is_established() && datagram_size <= recovery_.max_datagram());
     draft_->packet.size = static_cast<std::uint16_t>(datagram_size);
+    draft_->packet.exempt = open_lanes_ != 0 && gate_.on_sent(datagram_size);
     recovery_.on_sent(window_.add(draft_->packet, draft_->manifest.pieces));
     recovery_.sizes.on_data_sent(datagram_size);
-    if (open_lanes_ != 0) {
-        gate_.on_sent(datagram_size);
-    }
     if (planner_) {
         planner_->earn(draft_->manifest.lanes != 0 ? datagram_size : 0);
     }

@@ -3,7 +3,7 @@
 namespace taut::detail {
 namespace {
 
-constexpr std::uint64_t most_light_backlog = 256;
+constexpr std::uint64_t most_light_backlog = 1024;
 
 unsigned priority_of(wire::Lane lane, const Settings& settings) {
     return lane.reserved() ? highest_priority : settings.priorities[lane.channel()];

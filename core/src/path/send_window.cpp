@@ -16,7 +16,7 @@ SentPacket& SendWindow::add(const SentPacket& sent, std::span<const Piece> piece
     }
     if (packet.state == State::InFlight) {
         ++in_flight_;
-        flight_cost_ += packet.cost();
+        total_for(packet) += packet.cost();
         background_in_flight_ += packet.background ? 1 : 0;
     } else {
         advance_floor();
@@ -40,8 +40,10 @@ std::uint64_t SendWindow::next_unacked(std::uint64_t number) {
 void SendWindow::mark_acked(std::uint64_t number) {
     assert(knows(number) && at(number).state != State::Acked);
     packets_[index_of(number)].acked_until = number + 1;
-    for (; passed_ <= number; ++passed_) {
-        flight_cost_ -= is_in_flight(passed_) ? at(passed_).cost() : 0;
+    for (passed_ = std::max(passed_, base_); passed_ <= number; ++passed_) {
+        if (const SentPacket& packet = at(passed_); packet.state == State::InFlight) {
+            total_for(packet) -= packet.cost();
+        }
     }
     finish(number, State::Acked);
 }
@@ -55,7 +57,7 @@ void SendWindow::finish(std::uint64_t number, State state) {
     SentPacket& packet = packets_[index_of(number)];
     if (packet.state == State::InFlight) {
         --in_flight_;
-        flight_cost_ -= number >= passed_ ? packet.cost() : 0;
+        total_for(packet) -= number >= passed_ ? packet.cost() : 0;
         background_in_flight_ -= packet.background ? 1 : 0;
     }
     packet.state = state;

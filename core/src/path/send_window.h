@@ -29,6 +29,7 @@ struct SentPacket {
     bool resend : 1 = false;
     bool goodbye : 1 = false;
     bool size_probe : 1 = false;
+    bool exempt : 1 = false; ///< Small, and let past the controller, whose window it leaves alone.
     bool has_messages : 1 = false; ///< Or repair for them.
     bool leading : 1 = false;      ///< No other left at the same instant before it.
 
@@ -57,6 +58,8 @@ public:
 
     /// Without packets that have been overtaken: lost or late, they are in no queue any more.
     std::uint64_t flight_cost() const { return flight_cost_; }
+
+    std::uint64_t exempt_cost() const { return exempt_cost_; }
 
     bool knows(std::uint64_t number) const { return number >= base_ && number < next_number(); }
     bool is_in_flight(std::uint64_t number) const {
@@ -90,6 +93,9 @@ private:
     std::size_t index_of(std::uint64_t number) const {
         return static_cast<std::size_t>(number - base_);
     }
+    std::uint64_t& total_for(const SentPacket& packet) {
+        return packet.exempt ? exempt_cost_ : flight_cost_;
+    }
     void finish(std::uint64_t number, SentPacket::State state);
     void advance_floor();
 
@@ -101,6 +107,7 @@ private:
     std::uint64_t settled_ = 0;
     std::uint64_t piece_base_ = 0;
     std::uint64_t flight_cost_ = 0;
+    std::uint64_t exempt_cost_ = 0;
     std::uint32_t in_flight_ = 0;
     std::uint32_t background_in_flight_ = 0;
 };

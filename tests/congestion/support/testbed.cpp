@@ -102,7 +102,7 @@ void Testbed::offer(Flow& flow) {
     std::memcpy(payload_.data(), &now, sizeof now);
     const auto send = [&] {
         return flow.sender->send(workload.cls, ByteSpan(payload_).first(workload.bytes),
-                                 {.channel = workload.channel});
+                                 {.channel = workload.channel, .key = workload.key});
     };
     if (flow.stopped) {
         flow.next = Time::max();

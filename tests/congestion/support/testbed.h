@@ -28,6 +28,7 @@ struct Workload {
     double per_second = 0;      ///< 0 for as many as are accepted.
     Class cls = Class::ReliableOrdered;
     unsigned channel = 0;
+    std::optional<std::uint64_t> key = std::nullopt;
 };
 
 /// Connections whose data shares bottleneck 1, and whose acks share bottleneck 2.

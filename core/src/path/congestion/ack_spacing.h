@@ -9,6 +9,9 @@ class AckSpacing {
 public:
     Duration value() const { return spacing_; }
 
+    /// Acks are queueing, so what they tell is stale.
+    bool is_rising() const { return rising_; }
+
     struct Round {
         Duration length;
         unsigned acks;
@@ -18,21 +21,24 @@ public:
 
     void on_round(const Round& round) {
         using namespace std::chrono_literals;
+        const Duration before = spacing_;
         // On a shared channel both ways wait alike, and the data is the cause.
-        if (round.queue_back > 10ms + round.queue_out && round.acks >= 4) {
+        if (round.queue_back > 6ms + round.queue_out && round.acks >= 4) {
             // Acks that have queued arrive as fast as the way back carries them.
             const Duration wanted = 3 * round.length / (2 * static_cast<int>(round.acks));
             spacing_ =
                 earlier(later(spacing_, later(wanted, 1ms)), earlier(round.length / 2, most));
         } else if (round.queue_back < 2ms) {
-            spacing_ = spacing_ < 1ms ? 0ms : spacing_ - spacing_ / 32;
+            spacing_ = spacing_ < 1ms ? 0ms : spacing_ - spacing_ / 96;
         }
+        rising_ = spacing_ > before + before / 8;
     }
 
     static constexpr Duration most = std::chrono::milliseconds(200);
 
 private:
     Duration spacing_{};
+    bool rising_ = false;
 };
 
 } // namespace taut::detail

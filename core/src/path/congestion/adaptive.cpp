@@ -34,8 +34,8 @@ Controller::Rate Adaptive::rate(const RttEstimator& /*rtt*/, std::size_t /*max_d
 }
 
 std::optional<Pace> Adaptive::on_sent(const SentPacket& packet, const RttEstimator& /*rtt*/) {
-    if (!packet.has_messages) {
-        return std::nullopt; // A probe is too small to matter, and unlike the rest.
+    if (!packet.has_messages || packet.exempt) {
+        return std::nullopt; // Too small to matter, and unlike the rest.
     }
     round_.peak_flight = std::max(round_.peak_flight, packet.flight);
     const bool follows = !packet.leading && !packet.resend && 4 * packet.cost() > 3U * full_cost_;
@@ -63,7 +63,9 @@ std::optional<Pace> Adaptive::on_sent(const SentPacket& packet, const RttEstimat
 /// one of which most is lost is large enough, whatever the cause.
 bool Adaptive::may_grow() const {
     const double delivered = std::max(round_.delivered, earlier_delivered_);
-    return window_ < 4 * used() && (!was_saturated_ || window_ < 3 * delivered + 2 * packet_cost_);
+    return !ack_spacing_.is_rising() &&
+           window_ < 4 * std::max<double>(used(), is_limited() ? packet_cost_ : 0) &&
+           (!was_saturated_ || window_ < 3 * delivered + 2 * packet_cost_);
 }
 
 void Adaptive::on_acked(const SentPacket& packet) {
@@ -150,6 +152,7 @@ void Adaptive::measure_link(const Echo& echo) {
     }
     wants_train_ = false;
     best_rate_ = static_cast<float>(*rate);
+    measured_at_ = echo.packet.sent;
     // Flows that start together queue behind each other's first packets, but not their handshakes.
     if (const Duration first_rtt = std::exchange(first_rtt_, {}); first_rtt > 0s) {
         meter_.lower_floor_to(first_rtt + from_seconds(3 * full_cost_ / *rate) + target_queue / 3 +

@@ -115,6 +115,7 @@ private:
     struct Rival {
         Duration rtt{};        ///< With its packets alone in the queue.
         Duration rtt_shared{}; ///< The most with both, since the last drain.
+        Duration rtt_most{};   ///< Likewise, since it was first suspected.
         Duration rtt_before_drain{};
         Duration rtt_draining{};
         Time suspected_until{}; ///< It may only have left the queue empty for a moment.
@@ -145,6 +146,7 @@ private:
     // adaptive_queue.cpp
     Duration target() const;
     Duration threshold() const;
+    double flight_of(const Echo& echo) const;
     bool extend_stretch(const Echo& echo);
     double growth(Duration queue, Duration elapsed) const;
     Change grow(Time now, const Echo& echo);
@@ -181,6 +183,7 @@ private:
     double fair_window() const;
     bool is_drain_due(Time now, const Echo& echo);
     Change press_or_drain(Time now, const Echo& echo);
+    bool is_queue_short() const;
     Change push(Time now);
     Change drain(Time now, bool round_over);
     Change stop_competing(Time now, double window);
@@ -211,9 +214,10 @@ private:
     Duration deep_queue_{}; ///< What the last cut answered.
     Duration unevenness_{}; ///< Delay that has lately come and gone by itself.
     Time phase_start_{};
-    Time last_empty_{};           ///< When a packet last met next to no queue.
-    Time last_cut_ = Time::min(); ///< Packets from before it say nothing of its effect.
-    Time deep_until_{};           ///< A long queue has stood of late, so loss without one is noise.
+    Time measured_at_ = Time::min(); ///< When a train last gave `best_rate_`.
+    Time last_empty_{};              ///< When a packet last met next to no queue.
+    Time last_cut_ = Time::min();    ///< Packets from before it say nothing of its effect.
+    Time deep_until_{}; ///< A long queue has stood of late, so loss without one is noise.
     Time bursts_from_ = Time::min(); ///< Not before, after they have overflowed a queue.
     std::uint8_t phase_rounds_ = 0;
     std::uint8_t burst_ = 0;

@@ -22,10 +22,10 @@ bool Adaptive::suspects_rival(Time now) const {
         return false;
     }
     const bool is_squeezed = retreat_.was_large
-                                 ? retreat_.cuts >= 2 || rival_.squeezes >= 3
+                                 ? retreat_.cuts + (rival_.squeezes + 1) / 2 >= 2
                                  : queue > crowd && now - last_empty_ > later(1500ms, 10 * crowd);
     if (now >= rival_.cleared_until && is_limited() && 2 * queue > threshold() &&
-        (is_squeezed || now < rival_.suspected_until)) {
+        ((is_squeezed && retreat_.most_queue < 4 * target()) || now < rival_.suspected_until)) {
         return true;
     }
     const Duration patience = later(now < rival_.cleared_until ? 3s : 1s, 4 * crowd);
@@ -42,14 +42,18 @@ void Adaptive::note_queue_gone(Time now) {
 
 /// It begins with a test: a push that flows like this one would give way to, and then a drain.
 Adaptive::Change Adaptive::begin_competing(Time now) {
-    const bool is_back = now < rival_.suspected_until + 3s && rival_.suspected_until > 0s;
-    rival_ = {.rtt = cycle_, .rtt_shared = cycle_, .is_confirmed = is_back};
+    const bool is_back =
+        now < rival_.suspected_until + later(3s, 30 * cycle_) && rival_.suspected_until > 0s;
+    rival_ = {.rtt = cycle_,
+              .rtt_shared = cycle_,
+              .rtt_most = is_back ? rival_.rtt_most : cycle_,
+              .is_confirmed = is_back};
     loss_.forget();
     enter(Phase::Competing, now);
     if (!is_limited()) {
         return std::nullopt;
     }
-    if (is_back) {
+    if (is_back || now < measured_at_ + 4s) {
         return push(now);
     }
     // The link may have become slower since it was measured.
@@ -57,6 +61,10 @@ Adaptive::Change Adaptive::begin_competing(Time now) {
     train_left_ = TrainMeter::packets;
     set_window(window_ + TrainMeter::packets * packet_cost_);
     return RateReason::Competing;
+}
+
+bool Adaptive::is_queue_short() const {
+    return rival_.rtt < meter_.least_rtt() + later(3 * target(), 2 * threshold());
 }
 
 Adaptive::Change Adaptive::push(Time now) {
@@ -67,10 +75,14 @@ Adaptive::Change Adaptive::push(Time now) {
         resume(now);
         return RateReason::Probing;
     }
-    const double regained =
-        0.8 * std::min(retreat_.rate_before, best_rate_ / 2) * in_seconds(rival_.rtt);
-    const Duration beyond_threshold = target() + earlier(threshold() - target(), target());
-    set_window(std::max({window_, regained, best_rate_ * in_seconds(beyond_threshold)}));
+    // In a long queue, flows like this one have been pushed enough, and a crowd's pushes would add
+    // up.
+    if (rival_.is_confirmed || is_queue_short()) {
+        const double regained =
+            0.8 * std::min(retreat_.rate_before, best_rate_ / 2) * in_seconds(rival_.rtt);
+        const Duration beyond_threshold = target() + earlier(threshold() - target(), target());
+        set_window(std::max({window_, regained, best_rate_ * in_seconds(beyond_threshold)}));
+    }
     wants_train_ = false;
     rival_.has_pushed = true;
     enter(Phase::Competing, now);
@@ -85,7 +97,7 @@ bool Adaptive::has_rival_vanished() const {
 
 /// A little under half of the link, with the queue as long as it has been.
 double Adaptive::fair_window() const {
-    return 0.4 * best_rate_ * in_seconds(rival_.rtt_shared);
+    return 0.42 * best_rate_ * in_seconds(rival_.rtt_most);
 }
 
 Adaptive::Change Adaptive::compete(Time now, const Echo& echo, bool round_over) {
@@ -95,9 +107,9 @@ Adaptive::Change Adaptive::compete(Time now, const Echo& echo, bool round_over) 
     }
     // Once squeezed, a flow would take many of the rival's cycles to grow back, so it does not
     // wait.
-    const bool is_regaining = rival_.is_confirmed && rival_.regaining_rounds > 0 &&
-                              window_ < 0.9 * fair_window() &&
-                              loss_.recent().share() < loss_.noise() + 0.1F;
+    const bool is_regaining =
+        rival_.is_confirmed && rival_.regaining_rounds > 0 && window_ < 0.9 * fair_window() &&
+        (loss_.recent().lost < 8 || loss_.recent().share() < loss_.noise() + 0.1F);
     if (loss_.is_significant() &&
         (is_limited() ? !is_regaining : loss_.is_excessive(0, LossJudge::well_known))) {
         rival_.regaining_rounds = rival_.is_confirmed ? 0 : rival_.regaining_rounds;
@@ -105,8 +117,10 @@ Adaptive::Change Adaptive::compete(Time now, const Echo& echo, bool round_over) 
             window_, is_limited() ? (window_ + echo.packet.flight) / 2 : echo.packet.flight);
         set_window(std::max((loss_.is_heavy() ? 0.5 : 0.8) * flight, 2.0 * packet_cost_));
         last_cut_ = now;
+        rival_.rtt_shared -=
+            rival_.rtt_shared / 8; // That much of the coming fall is this flow's own.
         rival_.has_cycled = sending_rate() > best_rate_ / 5;
-        rival_.is_confirmed = true;
+        rival_.is_confirmed = rival_.is_confirmed || is_queue_short();
         loss_.forget();
         return RateReason::Loss;
     }
@@ -125,6 +139,7 @@ Adaptive::Change Adaptive::compete(Time now, const Echo& echo, bool round_over) 
         return std::nullopt;
     }
     rival_.rtt_shared = later(rival_.rtt_shared, cycle_);
+    rival_.rtt_most = later(rival_.rtt_most, cycle_);
     return rival_.has_pushed ? press_or_drain(now, echo) : Change{};
 }
 
@@ -186,6 +201,9 @@ Adaptive::Change Adaptive::drain(Time now, bool round_over) {
     if (phase_rounds_ < 2 || (fall > later(target() / 2, cycle_ / 32) && phase_rounds_ < 8)) {
         return std::nullopt;
     }
+    if (!rival_.is_confirmed && !is_queue_short() && 4 * cycle_ < 3 * rival_.rtt) {
+        return stop_competing(now, before_cut_); // The others are giving way after all.
+    }
     const bool steady = 3 * std::chrono::abs(cycle_ - rival_.rtt) < target();
     rival_.steady_drains = steady ? rival_.steady_drains + 1 : 0;
     if (rival_.steady_drains == 3) { // So even a rival may be a longer path: look again.
@@ -209,7 +227,7 @@ Adaptive::Change Adaptive::stop_competing(Time now, double window) {
     if (rival_.is_confirmed && !has_vanished) {
         rival_.suspected_until = now + later(2s, 10 * rtt);
     } else {
-        rival_.cleared_until = now + (has_vanished ? 30s : 3s);
+        rival_.cleared_until = now + (has_vanished ? 30s : 1s);
     }
     rival_.squeezes = retreat_.cuts = 0;
     set_window(window *

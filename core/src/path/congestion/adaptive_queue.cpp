@@ -30,6 +30,12 @@ Duration Adaptive::threshold() const {
            later(packet, earlier(later(3 * meter_.jitter(), unevenness_), meter_.most_noise()));
 }
 
+/// The part of the window that was in use when the packet left.
+double Adaptive::flight_of(const Echo& echo) const {
+    return std::min(window_, echo.packet.exempt ? std::max<double>(used(), packet_cost_)
+                                                : echo.packet.flight);
+}
+
 /// Says whether the queue now counts as standing. Jitter delays some packets, and a queue all.
 bool Adaptive::extend_stretch(const Echo& echo) {
     const Duration queue = meter_.outward();
@@ -89,7 +95,7 @@ Adaptive::Change Adaptive::grow(Time now, const Echo& echo) {
     rest_queue_ = earlier(rest_queue_, queue);
 
     double step = growth(target(), now - round_.start);
-    const double beyond = std::min<double>(window_, echo.packet.flight) - ceiling_;
+    const double beyond = flight_of(echo) - ceiling_;
     const bool has_room = finds_room(echo);
     overflows_ = has_room && window_ > 2 * ceiling_ ? 0 : overflows_;
     if (has_room) {
@@ -109,7 +115,7 @@ Adaptive::Change Adaptive::grow(Time now, const Echo& echo) {
 
 /// What the packet should have met, if the path holds no more than at the last cut.
 Duration Adaptive::expected_queue(const Echo& echo) const {
-    const double flight = std::min<double>(window_, echo.packet.flight);
+    const double flight = flight_of(echo);
     return from_seconds(in_seconds(cycle_) * (flight - ceiling_) / window_);
 }
 
@@ -126,7 +132,7 @@ bool Adaptive::finds_room(const Echo& echo) const {
 
 void Adaptive::begin_yielding(Time now) {
     rival_.squeezes =
-        static_cast<std::uint8_t>(std::clamp(rival_.squeezes + (retreat_.cuts > 0 ? 2 : -1), 0, 4));
+        static_cast<std::uint8_t>(std::clamp(rival_.squeezes + (retreat_.cuts > 0 ? 3 : -1), 0, 4));
     retreat_ = {.most_queue = meter_.outward(),
                 .over_since = now,
                 .window_before = static_cast<float>(window_),
@@ -168,7 +174,7 @@ Adaptive::Change Adaptive::yield_to_stretch(Time now, const Echo& echo) {
     const Duration cycle = echo.rtt + ack_spacing_.value() / 2;
     const double unqueued = in_seconds(later(cycle - queue, least_cycle));
     // By Little's law, this much of what was in flight was not waiting.
-    double flight = std::min<double>(window_, echo.packet.flight);
+    double flight = flight_of(echo);
     flight = loss_.is_suspicious() ? std::min(flight, carried_lately()) : flight;
     const double by_flight = flight * unqueued / in_seconds(cycle);
     // That reads too low after a burst, or a pause of the link. The pace of the arrivals does not.
@@ -224,7 +230,8 @@ Adaptive::Change Adaptive::keep_yielding(Time now, const Echo& echo, bool round_
     if (is_limited() && meter_.least_rtt() < retreat_.floor - 1ms - meter_.jitter()) {
         // What was taken for the path was partly queue, as for any latecomer. There may be more.
         const float ceiling = ceiling_;
-        const Change change = yield(now, 0.75 * window_);
+        const Change change =
+            yield(now, (retreat_.floor - meter_.least_rtt() > target() ? 0.6 : 0.8) * window_);
         ceiling_ = ceiling;
         return change;
     }
@@ -267,7 +274,7 @@ Adaptive::Change Adaptive::yield_again(Time now, const Echo& echo) {
     retreat_.cuts = std::min<std::uint8_t>(retreat_.cuts + 1, 100);
     peak_queue_ = queue;
     const double unqueued = 1 - 2 * in_seconds(queue) / in_seconds(cycle_);
-    return yield(now, std::min<double>(window_, echo.packet.flight) * std::max(unqueued, 0.5));
+    return yield(now, flight_of(echo) * std::max(unqueued, 0.5));
 }
 
 } // namespace taut::detail

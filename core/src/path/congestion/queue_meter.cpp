@@ -63,6 +63,10 @@ void QueueMeter::on_echo(Time now, const Echo& echo, double rate) {
             std::clamp<Duration>(ticks_between(floor_.outward, sample.outward), 0s, both_ways);
     }
     back_ = both_ways - outward_;
+    // On a half-duplex channel the acks wait in the same queue, so it costs twice.
+    if (back_ < 2 * outward_) {
+        outward_ += earlier(back_, outward_);
+    }
     note_step(outward_ - before);
 }
 
