@@ -58,6 +58,8 @@ test("#/open picks the scene, as the links of taut sim need", async ({ page }) =
 const embedded = {
   chase: ["chase", "chase-lag"],
   retransmits: ["sequence-taut", "sequence-tcp"],
+  textbook: ["ladder-left", "ladder-right"],
+  congestion: ["window", "rate", "queue", "fairness"],
   trade: ["latency-tail", "p99-by-loss"],
   gossip: ["mesh", "beliefs"],
   "lessons/floor": ["sequence-taut", "sequence-tcp"],

@@ -1,7 +1,8 @@
 // Every duration in a lesson's prose, against a run of the step's scenario made apart from the page.
+// unit/lesson-figures.test.ts has the lessons on the textbook, congestion and routes.
 
 import { chart, expect, playhead, press, test } from "./fixtures";
-import { lessonRoutes, visitStep } from "./lesson-steps";
+import { visitStep } from "./lesson-steps";
 import { durations, expectDuration, latencies, setupOf, traced } from "./truth";
 
 function factsOf(scenario) {
@@ -119,7 +120,7 @@ const alsoTrue: Record<string, (facts: Facts, prose: string, page) => unknown> =
   },
 };
 
-for (const route of lessonRoutes) {
+for (const route of Object.keys(stated)) {
   test(`lesson ${route} agrees with its run and its picture`, async ({ page }) => {
     await visitStep(page, route);
     await press(page, "Run it");

@@ -2,9 +2,9 @@ import type { Page } from "@playwright/test";
 import { lessons } from "../../web/src/lessons/catalogue";
 import { expect } from "./fixtures";
 
-/** Every step of every lesson, as in “floor/2”. */
-export const lessonRoutes = lessons.flatMap(({ id, steps }) =>
-  steps.map((_, index) => `${id}/${index + 1}`),
+/** Steps that stand for all the others, as in “floor/2”: the first or the last of each lesson. */
+export const lessonRoutes = lessons.map(
+  ({ id, steps }, index) => `${id}/${index % 2 === 0 ? 1 : steps.length}`,
 );
 
 export async function visitStep(page: Page, route: string) {

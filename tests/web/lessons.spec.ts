@@ -2,7 +2,7 @@ import { chart, expect, expectAccessible, press, test, traceHash, visit } from "
 
 test("every step of every lesson can be predicted, run and explained", async ({ page }) => {
   await page.goto("./#/lessons");
-  await expect(page.locator(".contents a")).toHaveCount(8);
+  await expect(page.locator(".contents a")).toHaveCount(15);
   await expectAccessible(page);
   const addresses = await page
     .locator(".contents a")
@@ -24,7 +24,7 @@ test("every step of every lesson can be predicted, run and explained", async ({ 
       await onward.click();
     }
   }
-  await expect(page.locator(".contents")).toBeVisible();
+  await expect(page.locator(".contents").first()).toBeVisible();
 });
 
 test.describe("with motion", () => {
@@ -63,5 +63,5 @@ test("a scene's words lead to their lessons", async ({ page }) => {
 test("a link to a lesson that does not exist says so", async ({ page }) => {
   await page.goto("./#/lessons/window/9");
   await expect(page.getByRole("alert")).toContainText("has no step “9”");
-  await expect(page.locator(".contents")).toBeVisible();
+  await expect(page.locator(".contents").first()).toBeVisible();
 });

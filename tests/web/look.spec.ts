@@ -30,7 +30,7 @@ function expectNoOverflow(page, what?: string) {
   return expect.poll(() => page.evaluate(protruding), what).toEqual([]);
 }
 
-for (const scene of ["chase", "retransmits", "trade", "gossip"]) {
+for (const scene of ["chase", "textbook", "retransmits", "congestion", "trade", "gossip"]) {
   test(`${scene} is accessible in both themes, and fits a phone`, async ({ page }) => {
     await visit(page, scene);
     await page.getByText("What the words mean").click();
@@ -83,6 +83,8 @@ test("the step keys work with the focus in a menu, and leave the menu alone", as
 const mainDrawings = {
   chase: ["chase", "chase-lag"],
   retransmits: ["sequence-taut", "sequence-tcp"],
+  textbook: ["ladder-left", "ladder-right"],
+  congestion: ["window", "rate", "queue", "fairness"],
   trade: ["latency-tail", "p99-by-loss"],
   gossip: ["mesh", "beliefs"],
 };

@@ -1,6 +1,7 @@
 // The sequence diagrams draw a stretch, but what the page says has to be true of the whole run.
 
 import { csvParse } from "d3";
+import { sceneFor } from "../../web/src/scenes/home";
 import {
   chart,
   downloaded,
@@ -111,7 +112,7 @@ for (const { name, text, scenario } of examples) {
     ).toBe(timesOf("delivered").join());
     expect(rowsLike(/^Action: /).map(({ atMs }) => atMs)).toEqual(timesOf("action"));
     expect(rowsLike(/undefined|NaN/)).toEqual([]);
-    if (scenario.mesh) return;
+    if (sceneFor(scenario, "retransmits") !== "retransmits") return;
 
     await expectTrueCaptions(page, report);
     await turn(page, "Later");

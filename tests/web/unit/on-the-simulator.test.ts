@@ -2,34 +2,40 @@ import { readdirSync, readFileSync } from "node:fs";
 import { loadTaut } from "taut-sim";
 import { describe, expect, test } from "vitest";
 import { lessons } from "../../../web/src/lessons/catalogue";
+import { loadCongestion } from "../../../web/src/scenes/congestion/model";
 import { MeshState } from "../../../web/src/scenes/gossip/beliefs";
 import { finish, loadGossip } from "../../../web/src/scenes/gossip/model";
 import { sceneFor } from "../../../web/src/scenes/home";
 import { loadTransfer } from "../../../web/src/scenes/retransmits/model";
+import { loadTextbook } from "../../../web/src/scenes/textbook/model";
 import { calls } from "../../../web/src/sim/calls";
-
-const simulator = { call: (name, ...args) => calls[name](...args) };
-const loaded = async (load, scenario) =>
-  load(simulator, { scenario: await calls.validate(scenario), view: {} });
+import { loaded, simulator } from "./simulator";
 
 // The option that each step's explanation argues for. The page marks whichever the run shows, so
 // a change in the protocol that makes a lesson untrue fails here.
 const taught = {
+  "stop-and-wait": [0, 0],
+  "go-back-n": [2, 2, 3],
+  numbers: [2, 2, 1],
   loss: [1, 1, 1],
   window: [1, 0],
   rtt: [2, 1, 1],
   floor: [2, 1, 1],
   blocking: [1, 0, 1],
   repair: [0, 1, 1],
+  sawtooth: [1, 1],
+  fairness: [1, 0, 2],
+  signals: [0, 1, 1],
   suspicion: [1, 0, 0],
   partition: [1, 1],
+  routing: [1, 0, 0],
 };
 
 describe.each(lessons)("the lesson $id", ({ id, steps }) => {
   test.each(steps.map((step, index) => [index + 1, step]))(
     "step %i holds on every seed",
     async (number, step) => {
-      for (let seed = 1; seed <= (step.scene === "trade" ? 2 : 8); seed++) {
+      for (let seed = 1; seed <= ({ trade: 2, congestion: 3 }[step.scene] ?? 8); seed++) {
         const { conclusion } = await step.perform(simulator, { ...step.scenario, seed });
         expect(conclusion.answer, `seed ${seed}: ${conclusion.text}`).toBe(taught[id][number - 1]);
       }
@@ -73,11 +79,17 @@ test("the matrix, replayed from events, is what the nodes really believe", async
   simulation.dispose();
 });
 
+const loaders = {
+  retransmits: loadTransfer,
+  gossip: loadGossip,
+  textbook: loadTextbook,
+  congestion: loadCongestion,
+};
 const examples = new URL("../../../docs/scenarios/", import.meta.url);
 
 test.each(readdirSync(examples))("the example %s can be drawn", async (name) => {
   const scenario = await calls.validate(readFileSync(new URL(name, examples)));
-  const load = sceneFor(scenario, "retransmits") === "gossip" ? loadGossip : loadTransfer;
+  const load = loaders[sceneFor(scenario, "retransmits")];
   const run = await load(simulator, { scenario, view: {} });
   if (load === loadGossip) await finish(simulator, run);
   expect(run.log().length).toBeGreaterThan(0);

@@ -14,7 +14,7 @@ const spacing = 16;
 export function drawLegend(svg: Svg, keys: readonly Key[], width: number, top: number): number {
   let [x, y] = [0, top + rowHeight / 2];
   for (const { label, look } of keys) {
-    const key = svg.append("g");
+    const key = svg.append("g").attr("class", "legend");
     if (look.area) {
       key.append("path").attr("class", `wash tone-${look.tone}`).attr("d", `M0,-6h${swatch}v12H0Z`);
     }

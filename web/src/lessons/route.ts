@@ -1,30 +1,39 @@
+import "../styles/congestion.css";
+import "../styles/textbook.css";
 import { showNotice } from "../shell/notice";
 import type { Address } from "../state/permalink";
 import { box, element, heading, note } from "../ui/dom";
 import { count } from "../ui/format";
-import { lessons } from "./catalogue";
+import { chapters, lessons } from "./catalogue";
+import type { Lesson } from "./lesson";
 import { showStep } from "./step-page";
 
-function contents(): HTMLElement {
-  const items = lessons.map(({ id, title, summary, steps }, index) =>
+function card(lesson: Lesson): HTMLElement {
+  const { id, title, summary, steps } = lesson;
+  return element(
+    "li",
+    {},
     element(
-      "li",
-      {},
-      element(
-        "a",
-        { class: "card", href: `#/lessons/${id}` },
-        note(`Lesson ${index + 1} · ${count(steps.length, "step")}`),
-        element("h2", {}, title),
-        element("p", {}, summary),
-      ),
+      "a",
+      { class: "card", href: `#/lessons/${id}` },
+      note(`Lesson ${lessons.indexOf(lesson) + 1} · ${count(steps.length, "step")}`),
+      element("h3", {}, title),
+      element("p", {}, summary),
     ),
+  );
+}
+
+function contents(): HTMLElement {
+  const parts = Object.entries(chapters).map(([name, own]) =>
+    box("chapter", element("h2", {}, name), element("ol", { class: "contents" }, ...own.map(card))),
   );
   const lead =
     "Each step sets up one situation. Predict what happens, run it on the real protocol code, and read why. A lesson takes about five minutes.";
+  const homework = element("a", { href: "#/homework" }, "homework");
   return box(
     "stack",
-    heading("Learn ARQ and SWIM by predicting them", lead),
-    element("ol", { class: "contents" }, ...items),
+    heading("Learn networking by predicting it", lead, " There is also ", homework, "."),
+    ...parts,
   );
 }
 

@@ -79,7 +79,7 @@ export async function showStep(
   const prose = box("card stack prose", quiz.node, ways);
   const figures = box("");
   const log = runLog(signal);
-  const apparatus = box("stack unspoiled", figures, player(playback, signal), log.node);
+  const apparatus = box("stack unspoiled unasked", figures, player(playback, signal), log.node);
   wait.replaceWith(box("lesson", prose, apparatus));
 
   const seek = experiment.draw(figures, signal);
@@ -88,6 +88,7 @@ export async function showStep(
     seek(playback.time);
     log.seek(playback.time);
     if (playback.playing) quiz.running();
+    if (playback.time > opensAt) apparatus.classList.remove("unasked");
     const hadFocus = prose.contains(document.activeElement);
     if (!playback.ended || !quiz.explain(conclusion)) return;
     apparatus.classList.remove("unspoiled");

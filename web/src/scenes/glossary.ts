@@ -37,6 +37,59 @@ const entries = {
   "Tuned TCP": {
     meaning: "Linux TCP with its floor lowered to 8 ms, and no backoff while little is in flight.",
   },
+  "Stop-and-wait": {
+    meaning: "Sends one packet, and the next only when that one is acknowledged.",
+    lesson: "stop-and-wait",
+  },
+  "Go-Back-N": {
+    meaning:
+      "Its receiver keeps nothing out of order, and acks the last packet in order. One timer resends the whole window.",
+    lesson: "go-back-n",
+  },
+  "Selective Repeat": {
+    meaning:
+      "Its receiver buffers what comes early, and acks each packet. Each has a timer of its own.",
+    lesson: "go-back-n",
+  },
+  Numbers: {
+    meaning: "How many sequence numbers there are before they start again from 0.",
+    lesson: "numbers",
+  },
+  "pkt 1 (m5)": {
+    meaning: "A packet with the number 1, which carries the application's message 5.",
+  },
+  Utilisation: {
+    meaning: "The share of the time until the last ack in which the link sent something new.",
+    lesson: "stop-and-wait",
+  },
+  Bottleneck: {
+    meaning:
+      "The slowest link of a path. What it cannot send yet waits in its queue, or is lost if that is full.",
+    lesson: "sawtooth",
+  },
+  "Reno, CUBIC": {
+    meaning:
+      "TCP's classic controller, and Linux's default. Both grow the window until a packet is lost, and then cut it.",
+    lesson: "sawtooth",
+  },
+  BBR: {
+    meaning: "A TCP controller that sends at the rate at which it has seen packets delivered.",
+  },
+  "Adaptive, fixed": {
+    meaning:
+      "By default taut steers by delivery rate and queueing delay. Given a window, it keeps to that instead.",
+    lesson: "signals",
+  },
+  "Jain's index": {
+    meaning:
+      "How evenly flows share: 1 if their rates are equal, and 1/n if one of n has everything.",
+    lesson: "fairness",
+  },
+  Route: {
+    meaning:
+      "The way that a node's messages take: direct, or through other members, which relay them.",
+    lesson: "routing",
+  },
   Probe: {
     meaning: "Asks a node whether it is there. An indirect probe has other nodes ask.",
     lesson: "suspicion",

@@ -30,6 +30,8 @@ const landing = pageOf(chase);
 const scenes = new Map<string, () => Promise<PageMaker>>([
   ["chase", async () => landing],
   ["retransmits", async () => pageOf((await import("../scenes/retransmits")).retransmits)],
+  ["textbook", async () => pageOf((await import("../scenes/textbook")).textbook)],
+  ["congestion", async () => pageOf((await import("../scenes/congestion")).congestion)],
   ["trade", async () => pageOf((await import("../scenes/trade")).trade)],
   ["gossip", async () => pageOf((await import("../scenes/gossip")).gossip)],
 ]);
@@ -39,6 +41,7 @@ const sections = new Map<string, () => Promise<Section>>([
   ["lessons", async () => (await import("../lessons/route")).showLessons],
   ["write", async () => (await import("../scenes/write/route")).showWorkshop],
   ["trace", async () => (await import("../scenes/trace/route")).showTrace],
+  ["homework", async () => (await import("../lessons/homework")).showHomework],
 ]);
 
 function leave(next: AbortController): void {

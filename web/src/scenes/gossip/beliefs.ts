@@ -4,7 +4,7 @@ export type Status = "running" | "paused" | "stopped" | "absent";
 
 /** A change of belief, or of the truth. */
 export type MeshEvent =
-  | TraceEvent<"member" | "action">
+  | TraceEvent<"member" | "action" | "route">
   | { readonly type: "start" | "resume"; readonly atMs: number; readonly node: string };
 
 /** One direction of one link. */
@@ -36,6 +36,8 @@ export class MeshState {
   version = 0;
   private counted: Record<Mistake, number> | undefined;
   private applied = 0;
+  /** By sender and receiver. */
+  private readonly routes = new Map<string, Map<string, readonly string[]>>();
   private readonly rowVersions: number[];
   private readonly columnVersions: number[];
   private readonly places: ReadonlyMap<string, number>;
@@ -93,6 +95,11 @@ export class MeshState {
     return this.cuts.some((cut) => cut.from === from && cut.to === to);
   }
 
+  /** The relays through which one node sends to another. */
+  route(from: string, to: string): readonly string[] {
+    return this.routes.get(from)?.get(to) ?? [];
+  }
+
   /** Whether what one node believes may have changed. */
   rowChangedSince(observer: number, version: number): boolean {
     return (this.rowVersions[observer] ?? 0) > version;
@@ -124,6 +131,7 @@ export class MeshState {
     this.changeAll();
     this.side = this.names.map(() => 0);
     this.cuts = [];
+    this.routes.clear();
     for (const { from, to } of this.firstCuts) this.setLoss([from, to], 1);
     // No action comes before the start, so a node that is not running has yet to begin.
     this.status = this.names.map((_, place) =>
@@ -137,6 +145,11 @@ export class MeshState {
   private apply(event: MeshEvent): void {
     if (event.type === "member") {
       this.believe(this.place(event.node), this.place(event.about), event.state);
+      return;
+    }
+    if (event.type === "route") {
+      const own = this.routes.get(event.node) ?? new Map<string, readonly string[]>();
+      this.routes.set(event.node, own.set(event.peer, event.via));
       return;
     }
     this.changeAll();
@@ -162,6 +175,7 @@ export class MeshState {
 
   private startLife(place: number): void {
     this.status[place] = "running";
+    this.routes.delete(this.names[place] ?? "");
     this.beliefs[place] = this.names.map((_, other) => (other === place ? "alive" : "unknown"));
   }
 
@@ -175,9 +189,14 @@ export class MeshState {
     }
   }
 
-  private act({ action, nodes, loss }: TraceEvent<"action">): void {
+  private act({ action, nodes, loss, oneWay }: TraceEvent<"action">): void {
     if (action === "heal") this.side.fill(0);
     if (action === "link" && loss !== undefined) this.setLoss(nodes, loss);
+    if (action === "cut" || action === "mend") {
+      for (const ends of oneWay ? [nodes] : [nodes, nodes.toReversed()]) {
+        this.setLoss(ends, Number(action === "cut"));
+      }
+    }
     const newSide = Math.max(...this.side) + 1;
     for (const place of nodes.map((name) => this.place(name)).filter((found) => found >= 0)) {
       if (action === "partition") this.side[place] = newSide;

@@ -89,7 +89,13 @@ export const linkDeeds: readonly Deed[] = [
   },
   {
     label: "Mend",
-    actions: (target, _, { link }) => bothWays(target, link?.loss ?? 0),
+    actions: ({ node, peer }, _, { link, actions = [] }) => [
+      // A file may have cut it with an action of its own.
+      ...(actions.some(({ type }) => type === "cut")
+        ? [{ type: "mend", from: node, to: peer } as const]
+        : []),
+      ...bothWays({ node, peer }, link?.loss ?? 0),
+    ],
     isPossible: (place, state, peer) => state.isCut(place, peer) || state.isCut(peer, place),
   },
 ];

@@ -11,6 +11,8 @@ export interface Flight {
   readonly from: number;
   readonly to: number;
   readonly atMs: number;
+  /** A later hop of a relayed packet sets out when the one before is drawn arriving. */
+  readonly lagMs: number;
   readonly forMs: number;
   readonly arrives: boolean;
 }
@@ -23,15 +25,18 @@ const byTime = bisector((flight: Flight) => flight.atMs);
 /** The share of the way at which a lost packet stops. */
 export const lostAt = 0.6;
 
-function trafficOf({ kind, rumours = [] }: Packet): Traffic {
+/** Acks, and the upkeep of connections and routes, are drawn as thinly as probes. */
+function trafficOf({ kind, rumours = [], messages = [] }: Packet): Traffic {
+  if (messages.length > 0) return "message";
   if (kind === "pingReq" || kind === "relayAck" || kind === "nack") return "indirect";
-  if (kind === "gossip" || rumours.length > 0) return "rumour";
-  return ["ping", "pingAck", "challenge", "introduce"].includes(kind) ? "probe" : "message";
+  return kind === "gossip" || rumours.length > 0 ? "rumour" : "probe";
 }
 
 export class Flights {
   private readonly all: Flight[] = [];
   private longestMs = 0;
+  /** When each relayed packet is drawn reaching its relay, by that relay and its real arrival. */
+  private readonly relayed = new Map<string, number>();
 
   /** `packets` may grow at its end. */
   constructor(
@@ -44,18 +49,24 @@ export class Flights {
     for (const packet of this.packets.slice(this.all.length)) this.add(packet);
     return this.all
       .slice(byTime.left(this.all, time - this.longestMs), byTime.right(this.all, time))
-      .filter(({ atMs, forMs }) => time - atMs <= forMs)
+      .filter(({ atMs, lagMs, forMs }) => time - atMs >= lagMs && time - atMs <= lagMs + forMs)
       .slice(-mostInFlight);
   }
 
   private add(packet: Packet): void {
     const forMs = Math.max(shortestMs, (packet.arrivesMs ?? 0) - packet.atMs);
-    this.longestMs = Math.max(this.longestMs, forMs);
+    const { origin, target, node, peer, atMs, arrivesMs } = packet;
+    const lagMs = (this.relayed.get([origin, target, node, atMs].join()) ?? atMs) - atMs;
+    if (target && peer !== target) {
+      this.relayed.set([origin, target, peer, arrivesMs].join(), atMs + lagMs + forMs);
+    }
+    this.longestMs = Math.max(this.longestMs, lagMs + forMs);
     this.all.push({
       traffic: trafficOf(packet),
       from: this.placeOf(packet.node),
       to: this.placeOf(packet.peer),
-      atMs: packet.atMs,
+      atMs,
+      lagMs,
       forMs,
       arrives: packet.arrivesMs !== null,
     });
@@ -63,6 +74,6 @@ export class Flights {
 }
 
 /** A flight starts a quarter of the way out, so that a step to its sending already shows it. */
-export function progress({ atMs, forMs, arrives }: Flight, time: number): number {
-  return Math.min(0.25 + (0.75 * (time - atMs)) / forMs, arrives ? 1 : lostAt);
+export function progress({ atMs, lagMs, forMs, arrives }: Flight, time: number): number {
+  return Math.min(0.25 + (0.75 * (time - atMs - lagMs)) / forMs, arrives ? 1 : lostAt);
 }

@@ -5,6 +5,8 @@ import { prefersStillness } from "../../ui/motion";
 import type { Scene, SceneContext, Stage } from "../scene";
 import { delay, loss, setting, settingsPanel } from "../settings";
 import { Hand } from "./hand";
+import { MessageSwitch } from "./message-switch";
+import { withMessages } from "./messages";
 import { type GossipRun, loadGossip } from "./model";
 import { OtherSeeds } from "./other-seeds";
 import { Producer } from "./producer";
@@ -37,11 +39,16 @@ function build(context: SceneContext): Stage<GossipRun> {
       producer.actNow((atMs) =>
         watch((scenario) => actAt(scenario, actions(scenario), atMs), atMs),
       ),
-    () => playback.seek(playback.time),
+    () => {
+      messages.refresh();
+      playback.seek(playback.time);
+    },
   );
   const panel = settingsPanel([size, loss, delay], (change) =>
     watch((scenario) => withLinksMended(scenario, change(scenario)), 0),
   );
+  const messages: MessageSwitch = new MessageSwitch(hand, edit);
+  panel.node.append(messages.node);
   const swim = swimPanel((change) => watch(change, 0));
   const verdict = new VerdictBar();
   const views = new MeshViews(signal, hand, seeds.node);
@@ -55,6 +62,7 @@ function build(context: SceneContext): Stage<GossipRun> {
     table.set(run);
     if (!views.state) return;
     hand.show(views.state);
+    messages.refresh(run.scenario);
     verdict.show(run, views.state);
   };
 
@@ -82,11 +90,12 @@ export const gossip: Scene<GossipRun> = {
   title: "Who is still there?",
   lead:
     "With SWIM, each node probes one other at a time, asks for help when it gets no answer, and " +
-    "spreads what it learns as rumours. Pick a node, break it, and watch the rest find out.",
-  words: ["Probe", "Suspect", "Rumour", "Cut off, heal"],
+    "spreads what it learns as rumours. Break a node, and watch the rest find out. Cut the link " +
+    "that the messages take, and watch them go round.",
+  words: ["Probe", "Suspect", "Rumour", "Cut off, heal", "Route"],
   speed: 0.5,
   plays: true,
-  opening: cutOffAndHealed,
+  opening: withMessages(cutOffAndHealed, "n2", "n4"),
   load: loadGossip,
   build,
 };

@@ -39,15 +39,20 @@ const mostPacketsPerSecond = 1500;
 /** Such a run takes a moment, so it is simulated whole before it is shown. */
 export function isQuick(scenario: Scenario): boolean {
   const { durationMs = 0, flows = [] } = scenario;
-  return countNodes(scenario) <= 20 && durationMs <= 300_000 && flows.length === 0;
+  const isLight = flows.every(
+    ({ workload }) => workload.type === "stream" && (workload.perSecond ?? 0) <= 20,
+  );
+  return countNodes(scenario) <= 20 && durationMs <= 300_000 && flows.length <= 2 && isLight;
 }
 
 export function isWhole({ knownMs, timeline }: GossipRun): boolean {
   return knownMs >= timeline.end;
 }
 
-/** The timeline starts after the warm-up, but never after an action, so that none is missed. */
-function startOf({ warmupMs = 0, actions = [] }: Scenario): number {
+/** The timeline starts after the warm-up, but never after an action or a change of route. */
+function startOf({ warmupMs = 0, actions = [], flows = [], links = [], mesh }: Scenario): number {
+  const isUneven = links.length > 0 || (mesh?.topology ?? "full") !== "full" || mesh?.nat?.length;
+  if (flows.length > 0 && isUneven) return 0;
   return actions.reduce((start, { atMs = 0 }) => Math.min(start, atMs), warmupMs);
 }
 
@@ -63,7 +68,7 @@ export function packetsPerSecond({ durationMs = 0 }: Scenario): number {
 
 function traceOf(scenario: Scenario): StepRequest["trace"] {
   return {
-    types: ["member", "action", "incarnation", "packet"],
+    types: ["member", "action", "incarnation", "packet", "route"],
     fromMs: startOf(scenario),
     packetGapMs: 1000 / packetsPerSecond(scenario),
     limit: mostChangesOfMind,
@@ -113,6 +118,7 @@ function extend(run: GossipRun, { nowMs, events, report, start }: Step): void {
     ...ofType(news, "action").filter(({ atMs }) => atMs !== run.foreseenAtMs),
     ...resumptions(run.changes).filter(isNew),
     ...ofType(news, "member"),
+    ...ofType(news, "route"),
   ].sort((a, b) => a.atMs - b.atMs);
   const packets = ofType(news, "packet");
   append(run.events, news);

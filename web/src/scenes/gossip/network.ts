@@ -6,16 +6,21 @@ import { packetName } from "../../sim/describe";
 import type { MeshState } from "./beliefs";
 import { Flights } from "./flights";
 import { cutKey, drawLinks } from "./link-marks";
+import { meshFlows } from "./messages";
 import { type GossipRun, packetsPerSecond } from "./model";
 import { beliefKeys, drawNodes, type Picking } from "./node-marks";
 import { drawPackets, lostKey, trafficKeys } from "./packet-marks";
 import { ringHeight, ringOf } from "./ring";
+import { drawRoutes, neighbours, reachKey, routeKey } from "./route-marks";
 
 export function networkDrawing(run: GossipRun, state: MeshState, picking?: Picking): Drawing {
   const flights = new Flights(run.packets, (name) => state.place(name));
   const { alive, suspect, dead } = beliefKeys;
   const { probe, indirect, rumour, message } = trafficKeys;
-  const messages = run.scenario.flows?.length ? [message] : [];
+  const messages = [
+    ...(meshFlows(run.scenario).length > 0 ? [message, routeKey] : []),
+    ...(neighbours(run.scenario).length > 0 ? [reachKey] : []),
+  ];
   const keys = [alive, suspect, dead, probe, indirect, rumour, ...messages, lostKey, cutKey];
   const rate = format(",.2~r")(packetsPerSecond(run.scenario));
   return {
@@ -28,6 +33,7 @@ export function networkDrawing(run: GossipRun, state: MeshState, picking?: Picki
       const ring = ringOf(run.names.length, width, height);
       svg.attr("height", drawLegend(svg, keys, width, height + 4));
       return together(
+        drawRoutes(addLayer(svg, "under"), run.scenario, state, ring),
         drawPackets(addLayer(svg, "under"), flights, ring),
         drawLinks(svg, state, ring, picking),
         drawNodes(svg, state, ring, picking),

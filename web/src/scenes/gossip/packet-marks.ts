@@ -6,10 +6,10 @@ import { type Flight, type Flights, lostAt, progress, type Traffic } from "./fli
 import type { Ring } from "./ring";
 
 export const trafficKeys = {
-  probe: { label: "probe, answer", look: { tone: "muted", line: "thin" } },
+  probe: { label: "probe, ack", look: { tone: "muted", line: "thin" } },
   indirect: { label: "indirect probe", look: { tone: "enet", line: "dashed" } },
   rumour: { label: "rumour", look: { tone: "repair", line: "plain" } },
-  message: { label: "message", look: { tone: "taut", line: "dotted" } },
+  message: { label: "message", look: { tone: "tcp", line: "dotted" } },
 } as const satisfies Record<Traffic, Key>;
 
 export const lostKey: Key = { label: "lost", look: { tone: "loss", shape: "cross" } };

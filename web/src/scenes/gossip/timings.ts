@@ -2,6 +2,7 @@ import type { MeshReport } from "taut-sim";
 import { box, button, element, note, setText, table } from "../../ui/dom";
 import type { Field } from "../../ui/fields";
 import { count, seconds } from "../../ui/format";
+import { deliveryNotes } from "./messages";
 import { type Milestone, measures, milestones } from "./milestones";
 import { type GossipRun, isWhole } from "./model";
 
@@ -34,12 +35,20 @@ export function timings(undoLast: () => void, undoAll: () => void): Field<Gossip
       "Settled: each node holds alive all those that it can reach, and no others.",
   );
   const alarms = element("p", { class: "note false-alarms" });
+  const deliveries = element("p", { class: "note deliveries" });
   return {
-    node: box("card stack timings", table(columns, body), meaning, box("row", ...undo, alarms)),
+    node: box(
+      "card stack timings",
+      table(columns, body),
+      meaning,
+      deliveries,
+      box("row", ...undo, alarms),
+    ),
     set(run) {
       const { mesh } = run.report;
       body.replaceChildren(...milestones(run).map((each) => row(each, isWhole(run) ? "–" : "…")));
       setText(alarms, mesh && isWhole(run) ? `The run has ${falseAlarms(mesh)}` : "");
+      setText(deliveries, isWhole(run) ? deliveryNotes(run).join(" ") : "");
       for (const control of undo) control.disabled = !run.scenario.actions?.length;
     },
   };

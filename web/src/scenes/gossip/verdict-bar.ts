@@ -1,6 +1,7 @@
 import { box, element, note, setText } from "../../ui/dom";
 import { seconds } from "../../ui/format";
 import type { MeshState } from "./beliefs";
+import { routesVerdict } from "./messages";
 import { type Milestone, milestones } from "./milestones";
 import type { GossipRun } from "./model";
 import { actionVerdict, beliefsVerdict } from "./verdict";
@@ -10,10 +11,11 @@ export class VerdictBar {
   readonly node: HTMLElement;
   private readonly beliefs = element("p", { class: "beliefs-verdict" });
   private readonly action = note();
+  private readonly routes = element("p", { class: "routes-verdict toned tone-tcp" });
   private shown: { run: GossipRun; state: MeshState; milestones: Milestone[] } | undefined;
 
   constructor() {
-    this.node = box("mesh-verdict", this.beliefs, this.action);
+    this.node = box("mesh-verdict", box("row", this.beliefs, this.routes), this.action);
   }
 
   show(run: GossipRun, state: MeshState): void {
@@ -32,5 +34,6 @@ export class VerdictBar {
       isKnown ? beliefsVerdict(state) : `Not yet simulated as far as ${seconds(time)}.`,
     );
     setText(this.action, isKnown ? actionVerdict(milestones, time) : "");
+    setText(this.routes, isKnown ? routesVerdict(run.scenario, state) : "");
   }
 }
