@@ -18,23 +18,32 @@ file(GLOB seldom_run ../core/lab/src/lab.cpp ../core/lab/src/json/*.cpp
 set_source_files_properties(${seldom_run} TARGET_DIRECTORY taut taut_lab
   PROPERTIES COMPILE_OPTIONS -Oz)
 target_compile_options(taut_lab PRIVATE -Os -flto -msimd128)
-target_compile_options(taut PRIVATE -O2 -flto -msimd128)
+target_compile_options(taut PRIVATE -Os -flto -msimd128)
+
+# Compiles some of `taut` apart from the rest, as one unit with options of its own.
+function(taut_compile_apart name sources)
+  set_source_files_properties(${sources} TARGET_DIRECTORY taut PROPERTIES HEADER_FILE_ONLY ON)
+  add_library(${name} OBJECT ${sources})
+  taut_target_defaults(${name})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_include_directories(${name} PRIVATE ../core/include ../core/src)
+  target_compile_options(${name} PRIVATE -flto -msimd128 ${ARGN})
+  target_sources(taut PRIVATE $<TARGET_OBJECTS:${name}>)
+endfunction()
+
+set(core ../core/src)
+file(GLOB network CONFIGURE_DEPENDS ${core}/sim/*.cpp)
+taut_compile_apart(taut_network "${network}" -O2)
 
 # Calls cost more here than natively, and Clang's `flatten` goes one call deep. So the connection
-# is compiled apart from the rest of `taut`, with far more inlined.
-set(core ../core/src)
+# has far more inlined.
 file(GLOB connection CONFIGURE_DEPENDS ${core}/base/*.cpp ${core}/wire/*.cpp ${core}/crypto/*.cpp
   ${core}/path/*.cpp ${core}/lanes/*.cpp ${core}/connection/*.cpp ${core}/node/*.cpp)
 list(REMOVE_ITEM connection ${seldom_run})
-list(FILTER connection EXCLUDE REGEX
-  "/(node[^/]*|links|migration|[^/]*gossip[^/]*|rout[^/]*|record|table_message)\\.cpp$")
-set_source_files_properties(${connection} TARGET_DIRECTORY taut PROPERTIES HEADER_FILE_ONLY ON)
-add_library(taut_connection OBJECT ${connection})
-taut_target_defaults(taut_connection)
-set_target_properties(taut_connection PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_include_directories(taut_connection PRIVATE ../core/include ../core/src)
-target_compile_options(taut_connection PRIVATE -O3 -flto -msimd128 -mllvm=-inline-threshold=600)
-target_sources(taut PRIVATE $<TARGET_OBJECTS:taut_connection>)
+set(of_nodes "node[^/]*|links|migration|[^/]*gossip[^/]*|rout[^/]*|record|table_message")
+set(now_and_then "handshake[^/]*|lifecycle|size_search|sender_sizing|[^/]*shedding|overload|triage|settings")
+list(FILTER connection EXCLUDE REGEX "/(${of_nodes}|${now_and_then})\\.cpp$")
+taut_compile_apart(taut_connection "${connection}" -O3 -mllvm=-inline-threshold=600)
 
 target_include_directories(taut_wasm PRIVATE ../core/src)
 target_link_libraries(taut_wasm PRIVATE taut::lab taut::taut embind)

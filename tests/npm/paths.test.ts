@@ -124,3 +124,44 @@ describe("when the link from a to b is cut", () => {
     expect([messages, c.nodeStats().packetsRelayed]).toStrictEqual([0, 0]);
   });
 });
+
+describe("caps and priorities", () => {
+  /** Mbit/s of payload that arrive on channels 0 and 1, in a second after `change` has settled. */
+  function goodput(change, settings = {}) {
+    const net = makeNet({ delayMs: 5, rateMbps: 4 });
+    const [a, b] = [net.node(at(0), { name: "a", ...settings }), net.node(at(1), { name: "b" })];
+    b.join([a]);
+    net.advance(1000);
+    for (let i = 0; i < 2000; i++) a.send("b", new Uint8Array(1000), { channel: i % 2 });
+    let mbps = [0, 0];
+    b.onMessage((_, { channel }) => (mbps[channel] += 0.008));
+    change(a);
+    net.advance(1000);
+    mbps = [0, 0];
+    net.advance(1000);
+    return mbps;
+  }
+
+  test.each([
+    [(node) => node.setMaxRate(1), {}, 1],
+    [(node) => node.setMaxTotalRate(1), {}, 1],
+    [() => {}, { maxTotalRateMbps: 1 }, 1],
+    [(node) => node.setMaxTotalRate(0), { maxTotalRateMbps: 1 }, 4],
+  ])("%s with %j sends about %d Mbit/s", (change, settings, mbps) => {
+    const [first, second] = goodput(change, settings);
+    expect((first + second) / mbps).toBeGreaterThan(0.8);
+    expect((first + second) / mbps).toBeLessThan(1.02);
+  });
+
+  test("a higher priority takes most of the link, and not all", () => {
+    const [first, second] = goodput((node) => node.setPriority(1, 2));
+    expect(second).toBeGreaterThan(3 * first);
+    expect(first).toBeGreaterThan(0.4);
+  });
+
+  test("a value out of range is refused", () => {
+    const session = makeNet({}).session(at(0), at(1));
+    expect(() => session.setPriority(0, 8)).toThrow("priority: expected");
+    expect(() => session.setMaxRate(1e-6)).toThrow("mbps: expected");
+  });
+});

@@ -89,7 +89,7 @@ test("runaway code is stopped, and the page goes on", async ({ page }) => {
     await page.clock.fastForward(16_000);
     await expect(verdict(page)).toContainText("took over 15 s", { timeout: 500 });
   }).toPass();
-  await check(page, '\nthrow new Error("<b>mine</b>");\n');
+  await check(page, '// first\nthrow new Error("<b>mine</b>");\n');
   await expect(verdict(page)).toContainText("line 2: Error: <b>mine</b>");
   await press(page, "Go to line 2");
   await expect(page.locator(".cm-activeLine")).toContainText("throw");

@@ -96,6 +96,20 @@ val on_rate(Actor<Protocol>& actor, const val& handler) {
     });
 }
 
+/// Binds a setter of a cap, which JavaScript has checked: bits per second, or 0 for none.
+template <typename Protocol, void (Protocol::*setter)(std::optional<std::uint64_t>)>
+val set_cap(Actor<Protocol>& actor, double rate) {
+    return attempt([&] {
+        (actor.change().*setter)(rate > 0 ? std::optional(static_cast<std::uint64_t>(rate))
+                                          : std::nullopt);
+    });
+}
+
+template <typename Protocol>
+val set_priority(Actor<Protocol>& actor, unsigned channel, unsigned priority) {
+    return attempt([&] { actor.change().set_priority(channel, priority); });
+}
+
 /// Binds what sessions and nodes have in common.
 template <typename Protocol>
 emscripten::class_<Actor<Protocol>> bind_actor(const char* name, const char* pointer_name) {
@@ -107,6 +121,8 @@ emscripten::class_<Actor<Protocol>> bind_actor(const char* name, const char* poi
         .function("pause", &command<Protocol, &Protocol::pause>)
         .function("resume", &command<Protocol, &Protocol::resume>)
         .function("abort", &command<Protocol, &Protocol::abort>)
+        .function("setMaxRate", &set_cap<Protocol, &Protocol::set_max_rate>)
+        .function("setPriority", &set_priority<Protocol>)
         .function("onRate", &on_rate<Protocol>)
         .function("onOutcome", &on_outcome<Protocol>);
     return bound;

@@ -151,6 +151,7 @@ NodeConfig read_node_config(Fields fields) {
     Fields swim = fields.nested("swim");
     const SwimConfig preset = read_swim_preset(swim);
     config.swim = read_settings(std::move(swim), preset, true);
+    config.max_total_rate = read_cap(fields, "maxTotalRateMbps");
     config.relay = read_relay(fields.nested("relay"));
     fields.finish();
     return config;

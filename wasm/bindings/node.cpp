@@ -113,6 +113,7 @@ EMSCRIPTEN_BINDINGS(node) {
         .function("setMetadata", &set_metadata)
         .function("members", &members)
         .function("stats", &member_stats)
+        .function("setMaxTotalRate", &set_cap<Node, &Node::set_max_total_rate>)
         .function("nodeStats", &node_stats)
         .function("route", &route)
         .function("onRoute", &on_route)

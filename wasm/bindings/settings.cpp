@@ -12,8 +12,7 @@ constexpr Range probability{0, 1, "a share from 0 to 1, such as 0.1 for 10%"};
 constexpr Range link_time{0, 24 * 3600e3, "a time from 0 to 24 hours"};
 constexpr Range queue_size{0, 1 << 28, "0 to 256 MiB"};
 
-} // namespace
-
+/// In bits per second; 0 means no limit.
 std::optional<std::uint64_t> read_rate(Fields& fields, const char* key) {
     double mbps = 0;
     fields.read(key, mbps);
@@ -21,6 +20,16 @@ std::optional<std::uint64_t> read_rate(Fields& fields, const char* key) {
         fields.read(key, mbps, {1e-6, detail::most_mbps, "0 for no limit, or 1e-6 to 1e9"});
     }
     return mbps == 0 ? std::nullopt : std::optional<std::uint64_t>(std::llround(mbps * 1e6));
+}
+
+} // namespace
+
+std::optional<std::uint64_t> read_cap(Fields& fields, const char* key) {
+    const std::optional<std::uint64_t> cap = read_rate(fields, key);
+    if (cap && *cap < 1000) {
+        fields.refuse(key, "0 for no limit, or at least 0.001");
+    }
+    return cap;
 }
 
 Endpoint read_address(const val& address) {
@@ -91,10 +100,7 @@ Nat read_nat(Fields fields) {
 RelayConfig read_relay(Fields fields) {
     RelayConfig relay;
     fields.read("enabled", relay.enabled);
-    relay.max_rate = read_rate(fields, "maxRateMbps");
-    if (relay.max_rate.value_or(1000) < 1000) {
-        fields.refuse("maxRateMbps", "0 for no limit, or at least 0.001");
-    }
+    relay.max_rate = read_cap(fields, "maxRateMbps");
     fields.read("queueBytes", relay.queue, {2048, 1 << 30, "2 KiB to 1 GiB"});
     fields.finish();
     return relay;

@@ -18,6 +18,6 @@ Nat read_nat(Fields fields);
 RelayConfig read_relay(Fields fields);
 
 /// From Mbit/s, where 0 is no limit, to bits per second.
-std::optional<std::uint64_t> read_rate(Fields& fields, const char* key);
+std::optional<std::uint64_t> read_cap(Fields& fields, const char* key);
 
 } // namespace taut::wasm

@@ -12,6 +12,21 @@ export function expectSpan(ms: number, name: string): number {
   return ms;
 }
 
+export function expectWhole(value: number, name: string, most: number): number {
+  if (!Number.isInteger(value) || value < 0 || value > most) {
+    throw new TypeError(`${name}: expected a whole number from 0 to ${most}`);
+  }
+  return value;
+}
+
+/** Gives bits per second. */
+export function expectCap(mbps: number): number {
+  if (mbps !== 0 && !(typeof mbps === "number" && mbps >= 0.001 && mbps <= 1e9)) {
+    throw new TypeError("mbps: expected 0 for no limit, or 0.001 to 1e9");
+  }
+  return Math.round(mbps * 1e6);
+}
+
 export function expectString(value: string, name: string): string {
   if (typeof value !== "string") {
     throw new TypeError(`${name}: expected a string`);

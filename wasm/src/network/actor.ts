@@ -1,3 +1,4 @@
+import { expectCap, expectWhole } from "../arguments.js";
 import { unwrap } from "../boundary.js";
 import type { Outcome } from "../formats/events.js";
 import type { NativeActor } from "./native.js";
@@ -10,6 +11,10 @@ export interface Actor {
   onOutcome(handler: (id: number, outcome: Outcome) => void): void;
   /** Called when congestion control changes the rate to a peer: about once a round trip. */
   onRate(handler: (change: RateChange, peer: Party) => void): void;
+  /** Changes the cap on the rate to each peer. 0 is none. */
+  setMaxRate(mbps: number): void;
+  /** From 0 to 7. Each step doubles a busy channel's share of the link. */
+  setPriority(channel: number, priority: number): void;
   /** Stops deliveries, while the protocol goes on. Messages wait, and then the sender does. */
   pause(): void;
   resume(): void;
@@ -32,6 +37,11 @@ export function actorMembers(life: Life<NativeActor>): Actor {
       unwrap(
         handle.get().onRate((peer, change) => report(change, around.addresses.siteAt(peer).party)),
       );
+    },
+    setMaxRate: (mbps) => unwrap(handle.get().setMaxRate(expectCap(mbps))),
+    setPriority(channel, priority) {
+      expectWhole(channel, "channel", 15);
+      unwrap(handle.get().setPriority(channel, expectWhole(priority, "priority", 7)));
     },
     pause(forMs?: unknown) {
       if (typeof forMs === "number") {

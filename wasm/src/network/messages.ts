@@ -1,5 +1,6 @@
 // Messages on their way into and out of the module. These run for every one, so they allocate little.
 
+import { expectWhole } from "../arguments.js";
 import type { MessageClass } from "../formats/scenario.js";
 import type { Message, Payload, SendOptions, SendRefusal, SendResult } from "./types.js";
 
@@ -33,13 +34,6 @@ function refuseOption(key: string, expected: string): never {
   throw new TypeError(`options.${key}: expected ${expected}`);
 }
 
-function whole(value: number | undefined, key: keyof Delivery, most: number): number {
-  if (value !== undefined && !(Number.isInteger(value) && value >= 0 && value <= most)) {
-    refuseOption(key, `a whole number from 0 to ${most}`);
-  }
-  return value ?? plainDelivery[key];
-}
-
 export function expectDelivery(options: SendOptions | undefined): Delivery {
   if (options === undefined) {
     return plainDelivery;
@@ -52,15 +46,15 @@ export function expectDelivery(options: SendOptions | undefined): Delivery {
       refuseOption(key, `one of these keys: ${Object.keys(plainDelivery).join(" ")}`);
     }
   }
-  const { ttlMs } = options;
+  const { class: cls = 2, channel = 0, ttlMs, key } = options;
   if (ttlMs !== undefined && !(typeof ttlMs === "number" && ttlMs >= 1e-6 && ttlMs <= tenYearsMs)) {
     refuseOption("ttlMs", "a time above 0, and up to ten years");
   }
   return {
-    class: whole(options.class, "class", 2),
-    channel: whole(options.channel, "channel", 15),
-    ttlMs: ttlMs ?? plainDelivery.ttlMs,
-    key: whole(options.key, "key", Number.MAX_SAFE_INTEGER),
+    class: expectWhole(cls, "options.class", 2),
+    channel: expectWhole(channel, "options.channel", 15),
+    ttlMs: ttlMs ?? -1,
+    key: key === undefined ? -1 : expectWhole(key, "options.key", Number.MAX_SAFE_INTEGER),
   };
 }
 

@@ -31,6 +31,8 @@ export interface NativeActor extends NativeObject {
   resume(): Result<void>;
   abort(): Result<void>;
   onOutcome: Setter<[id: number, outcome: number]>;
+  setMaxRate(bitsPerSecond: number): Result<void>;
+  setPriority(channel: number, priority: number): Result<void>;
   onRate: Setter<[peer: number, Types.RateChange]>;
 }
 
@@ -47,6 +49,7 @@ export interface NativeSession extends NativeActor {
 export interface NativeNode extends NativeActor {
   state(): Types.NodeState;
   stats(name: string): Types.PeerStats | undefined;
+  setMaxTotalRate(bitsPerSecond: number): Result<void>;
   nodeStats(): Types.NodeStats;
   route(name: string): Result<Types.MemberRoute | undefined>;
   onRoute: Setter<[Types.RouteChange]>;

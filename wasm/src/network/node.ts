@@ -1,4 +1,4 @@
-import { expectNoMore, expectString } from "../arguments.js";
+import { expectCap, expectNoMore, expectString } from "../arguments.js";
 import { unwrap } from "../boundary.js";
 import type { PeerChange } from "../formats/events.js";
 import { type Actor, actorMembers } from "./actor.js";
@@ -30,6 +30,8 @@ export interface MeshNode extends Process, Actor {
   onPeer(handler: (member: Types.Member, change: PeerChange) => void): void;
   onJoin(handler: (result: Types.JoinResult) => void): void;
   onConflict(handler: (conflict: Types.NameConflict) => void): void;
+  /** Changes the cap on all that it sends. 0 is none. */
+  setMaxTotalRate(mbps: number): void;
   /** How datagrams reach another member, if it is known. */
   route(name: string): Types.MemberRoute | undefined;
   onRoute(handler: (change: Types.RouteChange) => void): void;
@@ -120,6 +122,7 @@ export function wrapNode(life: Life<NativeNode>): MeshNode {
     onConflict: (handler) => unwrap(handle.get().onConflict(life.guard("onConflict", handler))),
     route: (other) => unwrap(handle.get().route(expectString(other, "name"))),
     onRoute,
+    setMaxTotalRate: (mbps) => unwrap(handle.get().setMaxTotalRate(expectCap(mbps))),
     nodeStats: () => handle.get().nodeStats(),
     stats: (other) => handle.get().stats(expectString(other, "name")),
   });

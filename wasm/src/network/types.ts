@@ -115,6 +115,8 @@ export interface NodeSettings {
   metadata?: string;
   session?: SessionSettings;
   swim?: NodeSwimSettings;
+  /** A cap on all that it sends. 0 is none. */
+  maxTotalRateMbps?: number;
   /** How it carries datagrams between members that cannot reach each other. */
   relay?: { enabled?: boolean; maxRateMbps?: number; queueBytes?: number };
 }
