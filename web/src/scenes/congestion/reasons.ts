@@ -77,7 +77,10 @@ export function explain(racer: Racer, time: number): Explanation {
     return { now, lastCut: "" };
   }
   const past = racer.changes.slice(0, byTime.right(racer.changes, time));
-  const [latest, cut] = [past.at(-1), past.findLast(isCut)];
+  const [latest, cut] = [
+    past.at(-1),
+    past.findLast((change) => isCut(change) || change.reason === "queue"),
+  ];
   return {
     now: latest ? reasonWords(racer, latest) : "It has not changed its rate yet.",
     lastCut:

@@ -89,7 +89,7 @@ export const gossip: Scene<GossipRun> = {
   name: "Gossip",
   title: "Who is still there?",
   lead:
-    "With SWIM, each node probes one other at a time, asks for help when it gets no answer, and " +
+    "With SWIM, each node probes one other at a time, and " +
     "spreads what it learns as rumours. Break a node, and watch the rest find out. Cut the link " +
     "that the messages take, and watch them go round.",
   words: ["Probe", "Suspect", "Rumour", "Cut off, heal", "Route"],

@@ -12,6 +12,9 @@ export const trafficKeys = {
   message: { label: "message", look: { tone: "tcp", line: "dotted" } },
 } as const satisfies Record<Traffic, Key>;
 
+/** The application's messages stand out from the protocol's own packets. */
+const headSizes: Readonly<Record<string, number>> = { probe: 1.1, message: 2.4 };
+
 export const lostKey: Key = { label: "lost", look: { tone: "loss", shape: "cross" } };
 
 /** Whole pixels are much quicker to write and to parse than fractions. */
@@ -31,7 +34,12 @@ export function drawPackets(svg: Svg, flights: Flights, ring: Ring): Animate {
   const kinds = Object.entries(trafficKeys).map(([traffic, { look }]) => ({
     traffic,
     setTrails: reshaper(path(`${lineClass(look)} trail`)),
-    setHeads: reshaper(path(`stroke head tone-${look.tone}`).style("stroke-width", size * 1.6)),
+    setHeads: reshaper(
+      path(`stroke head tone-${look.tone}`).style(
+        "stroke-width",
+        size * (headSizes[traffic] ?? 1.6),
+      ),
+    ),
   }));
   const setCrosses = reshaper(path(shapeClass(lostKey.look)));
 
