@@ -55,11 +55,11 @@ export async function rerun(page: Page, change: () => Promise<unknown>) {
 }
 
 export function scrubTo(page: Page, ms: number) {
-  return page.getByRole("slider", { name: "Time" }).fill(String(ms));
+  return page.getByRole("slider", { name: "Time", exact: true }).fill(String(ms));
 }
 
 export async function playhead(page: Page) {
-  return Number(await page.getByRole("slider", { name: "Time" }).inputValue());
+  return Number(await page.getByRole("slider", { name: "Time", exact: true }).inputValue());
 }
 
 /** Presses a button, and gives the file that it downloads. */
