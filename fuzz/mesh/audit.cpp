@@ -3,9 +3,11 @@
 namespace taut::mesh {
 namespace {
 
-/// Traffic resumes within a second, unless long delays have stretched the RTO.
-Duration time_to_resume(const Flow& flow) {
-    return std::max<Duration>(1s, 4 * flow.longest_rto);
+/// Traffic resumes within a second, unless long delays have stretched the RTO, or it has to
+/// find that its path has narrowed.
+Duration time_to_resume(const World& world, const Flow& flow) {
+    const Duration usual = std::max<Duration>(1s, 4 * flow.longest_rto);
+    return world.obstacles.any_narrowed() ? 3 * usual : usual;
 }
 
 /// Since when nothing has stood between the sender and an answer; `never` if something does.
@@ -18,10 +20,18 @@ Time reachable_since(const World& world, const Flow& flow) {
 
 void check_buffers(World& world, const Flow& flow, const Stats& stats) {
     constexpr std::uint64_t membership_packets = 4;
+    constexpr std::uint64_t size_probes = 14; // With their witnesses.
     constexpr std::uint64_t membership_bytes = 50'000;
     const Config& config = flow.from->config.session;
-    world.require(stats.packets_in_flight <= config.window_pkts + membership_packets, "4 window",
-                  *flow.from, " has ", stats.packets_in_flight, " packets in flight to ", *flow.to);
+    // While nothing is acked, an adaptive sender adds bare probes, and does not resend.
+    const bool probing =
+        config.congestion == Congestion::Adaptive &&
+        (!flow.to->running() || world.troubled_until(*flow.from, *flow.to) + 2s >= world.now() ||
+         !flow.reverse->knows(world.now()));
+    world.require(probing || stats.packets_in_flight <=
+                                 config.window_pkts + membership_packets + size_probes,
+                  "4 window", *flow.from, " has ", stats.packets_in_flight,
+                  " packets in flight to ", *flow.to);
     if (config.receive_buffer) {
         // Whole, fragmented and class 0 messages each have a buffer, and each takes any message.
         const std::uint64_t most = 3 * (*config.receive_buffer + message_charge) +
@@ -68,6 +78,7 @@ void read_stats(World& world, Flow& flow) {
         flow.backlog = 0;
         for (auto& [number, channel] : flow.channels) {
             channel.unreliable_buffered = 0;
+            channel.unreliable_since = never;
         }
     }
 }
@@ -75,14 +86,15 @@ void read_stats(World& world, Flow& flow) {
 void check_progress(World& world, Flow& flow) {
     const Time now = world.now();
     const Time reachable = reachable_since(world, flow);
-    if (reachable == never || now - reachable < time_to_resume(flow)) {
+    if (reachable == never || now - reachable < time_to_resume(world, flow)) {
         return;
     }
     flow.calm_at = now;
     if (flow.owed > 0 && flow.to->deaf_until != never) {
         const Time since = std::max({reachable, flow.progress_at, flow.to->deaf_until});
-        world.require(now - since <= time_to_resume(flow) + time_to_carry(world, flow), "5 stall",
-                      *flow.from, " has delivered nothing to ", *flow.to, " since ", since);
+        world.require(now - since <= time_to_resume(world, flow) + time_to_carry(world, flow),
+                      "5 stall", *flow.from, " has delivered nothing to ", *flow.to, " since ",
+                      since);
     }
 }
 
@@ -93,23 +105,26 @@ void check_patience(World& world, const Flow& flow) {
     const Time since =
         std::max({flow.progress_at, flow.to->ended_at, world.troubled_until(*flow.from, *flow.to)});
     world.require(world.now() - since <=
-                      flow.from->config.session.peer_timeout + time_to_resume(flow),
+                      flow.from->config.session.peer_timeout + time_to_resume(world, flow),
                   "5 no timeout", *flow.from, " has waited for ", *flow.to, " since ", since);
 }
 
 } // namespace
 
 Duration time_to_carry(const World& world, const Flow& flow) {
-    constexpr std::int64_t least_per_packet = 700;
+    constexpr std::int64_t least_per_packet = 400;
     const Config& config = flow.from->config.session;
     const auto bytes = static_cast<std::int64_t>(flow.backlog);
     const auto window = static_cast<std::int64_t>(config.window_pkts);
-    Duration time = 2 * (world.plan.round_trip() + 1ms) * bytes / (least_per_packet * window);
-    if (config.max_rate) {
+    Duration time = 2 * (world.round_trip() + 1ms) * bytes / (least_per_packet * window);
+    if (const std::optional<std::uint64_t> rate = flow.from->least_rate) {
         // Repair shares the cap, and a long datagram is paid for after it goes.
         const auto sent = static_cast<double>(flow.backlog + config.max_datagram);
         const double bits = 8 * sent * (2 + config.redundancy);
-        time += Duration(static_cast<std::int64_t>(1e9 * bits / double(*config.max_rate)));
+        time += Duration(static_cast<std::int64_t>(1e9 * bits / double(*rate)));
+    }
+    if (world.relays_may_be_capped()) {
+        time += 1us * (bytes * 32'000'000 / std::int64_t{least_cap}); // Others share it.
     }
     return time;
 }
@@ -125,8 +140,9 @@ void audit(World& world, Flow& flow) {
 
 void audit_timeout(World& world, const Flow& flow) {
     const Duration patience = flow.from->config.session.peer_timeout;
-    world.require(world.now() - flow.calm_at >= patience - time_to_resume(flow), "5 early timeout",
-                  *flow.from, " gave up on ", *flow.to, ", which could answer at ", flow.calm_at);
+    world.require(world.now() - flow.calm_at >= patience - time_to_resume(world, flow),
+                  "5 early timeout", *flow.from, " gave up on ", *flow.to,
+                  ", which could answer at ", flow.calm_at);
 }
 
 } // namespace taut::mesh

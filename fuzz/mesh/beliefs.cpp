@@ -14,15 +14,20 @@ std::string_view name_of(MemberChange change) {
     return name.substr(name.rfind(' ') + 1);
 }
 
-bool is_current(const Member& held, const Member& truth) {
+bool is_current(const World& world, const Member& held, const Life& life) {
+    const Member truth = life.node->self();
+    const bool has_one_address =
+        !world.plan.terrain.nat_of(life.place) && !world.obstacles.has_moved(life.place);
     return held.life == truth.life && held.state == MemberState::Alive &&
            held.incarnation == truth.incarnation && held.metadata == truth.metadata &&
-           held.endpoint == truth.endpoint;
+           (!has_one_address || held.endpoint == truth.endpoint);
 }
 
 bool has_introducer(const World& world, const Life& life) {
     return std::ranges::any_of(world.lives, [&](const Life& other) {
-        return other.running() && &other != &life &&
+        return other.running() && &other != &life && !world.obstacles.has_moved(other.place) &&
+               !world.plan.terrain.nat_of(other.place) &&
+               world.plan.terrain.joins(life.place, other.place) &&
                std::ranges::count(life.introducers, World::address(other.place)) > 0;
     });
 }
@@ -91,7 +96,7 @@ bool Beliefs::may_follow(const Belief* before, const Member& member) const {
 }
 
 void Beliefs::check_truth(const Member& member, const Life& other) {
-    const bool truthful = member.endpoint == World::address(other.place) &&
+    const bool truthful = world_.obstacles.was_at(other.place, member.endpoint) &&
                           std::ranges::count(other.metadata, member.metadata) > 0 &&
                           (member.state != MemberState::Left || other.left_at != never) &&
                           (!other.exists() || member.incarnation <= other.node->self().incarnation);
@@ -102,7 +107,9 @@ void Beliefs::check_accusation(const Belief& belief, const Member& member) {
     const Life& other = *belief.flow->to;
     const Time now = world_.now();
     if (member.change == MemberChange::Suspected) {
-        const bool excused = world_.troubled_until() + world_.plan.agreement_bound() >= now;
+        const bool excused = world_.troubled_until() + world_.plan.agreement_bound() >= now ||
+                             (!world_.plan.terrain.is_open() &&
+                              world_.routes_upset_until() + world_.plan.agreement_bound() >= now);
         world_.require(excused || !other.running(), "false suspicion", life_, " of ", other);
         return;
     }
@@ -155,7 +162,7 @@ std::string disagreement(World& world) {
         for (const Member& held : life->node->members()) {
             const auto truth = running.find(held.name);
             const bool exists = truth != running.end();
-            if (exists ? !is_current(held, truth->second->node->self()) : held.live()) {
+            if (exists ? !is_current(world, held, *truth->second) : held.live()) {
                 return name + " is wrong about " + held.name;
             }
             current += exists ? 1 : 0;

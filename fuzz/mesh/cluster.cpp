@@ -36,8 +36,8 @@ std::optional<std::size_t> Cluster::free_place() {
     return at(place) ? std::nullopt : std::optional(place);
 }
 
-std::vector<Endpoint> Cluster::draw_introducers() {
-    std::vector<Endpoint> introducers{World::address(0)};
+std::vector<Endpoint> Cluster::draw_introducers(std::size_t place) {
+    std::vector<Endpoint> introducers{World::address(world.plan.terrain.parent_of(place))};
     while (world.dice.chance(0.4)) {
         introducers.push_back(World::address(world.dice.below(world.places())));
     }
@@ -54,9 +54,16 @@ Process* Cluster::start(const std::string& name, std::size_t place, bool joins) 
     life.started_at = world.now();
     life.config = {.name = name, .session = world.plan.draw_config(world.dice)};
     life.config.swim = world.plan.swim;
+    life.config.relay = world.plan.draw_relay(world.dice, place);
+    if (world.obstacles.has_moved(place)) {
+        world.obstacles.move_back(place);
+        world.trouble(place, world.now());
+    }
+    world.note_turnover();
     life.config.metadata = life.metadata.emplace_back("life " + std::to_string(life.number));
     const Config& config = life.config.session;
     life.socket = std::make_unique<Socket>(world, World::address(place), config.max_datagram);
+    life.note_cap(config.max_rate, 1);
     life.node.emplace(*life.socket, life.config);
     life.id = life.node->self().life;
     world.log(life, " starts at @", place,
@@ -68,9 +75,10 @@ Process* Cluster::start(const std::string& name, std::size_t place, bool joins) 
 
     Process& process = every_process_.emplace_back(world, ledger, traffic, wiretap_, life);
     active_.push_back(&process);
+    routes.watch(life);
     if (joins) {
         life.awaits_join = true;
-        life.introducers = draw_introducers();
+        life.introducers = draw_introducers(place);
         life.node->join(life.introducers);
     }
     return &process;
@@ -79,6 +87,8 @@ Process* Cluster::start(const std::string& name, std::size_t place, bool joins) 
 void Cluster::end(Process& process) {
     Life& life = process.life();
     world.log(life, " ends");
+    routes.on_end(life);
+    world.note_turnover();
     life.node.reset();
     life.ended_at = world.now();
     std::erase(active_, &process);
@@ -172,6 +182,7 @@ void Cluster::audit_all() {
             continue;
         }
         process->beliefs().compare_with_table();
+        routes.audit(life);
         world.require(corrupting || inherits_long_datagrams(world, life) ||
                           life.node->stats().packets_foreign == 0,
                       "malformed packet", life, " could not read one that arrived intact");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "process.h"
+#include "route_watch.h"
 
 namespace taut::mesh {
 
@@ -9,7 +10,7 @@ class Cluster {
 public:
     explicit Cluster(World& shared);
 
-    /// The first name has the first address for good, and is everybody's introducer.
+    /// Those of the spine keep their addresses, and are the others' introducers.
     const std::vector<std::string>& names() const { return names_; }
     const std::vector<Process*>& processes() const { return active_; }
     Process* at(std::size_t place) const;
@@ -33,9 +34,10 @@ public:
     World& world;
     Ledger ledger{world};
     Traffic traffic{world, ledger};
+    RouteWatch routes{world};
 
 private:
-    std::vector<Endpoint> draw_introducers();
+    std::vector<Endpoint> draw_introducers(std::size_t place);
     Time next_event() const;
     void note_arrivals();
     void run_instant();

@@ -1,6 +1,7 @@
 #include "drills.h"
 
 #include "recovery.h"
+#include "route_drills.h"
 
 namespace taut::mesh {
 namespace {
@@ -11,9 +12,14 @@ bool finished(const Record* record) {
     return !record || (record->reliable() ? record->outcome.has_value() : record->delivered);
 }
 
+bool goes_directly(const Life& from, const Life& to) {
+    return from.node->route(to.config.name).value().via.empty() &&
+           to.node->route(from.config.name).value().via.empty();
+}
+
 /// A handshake and a message, with room for the slowest rate cap and a peer that must reconnect.
 Duration time_for_service(const World& world) {
-    return 1s + 6 * world.plan.round_trip();
+    return 1s + 6 * world.round_trip();
 }
 
 void demand_service(Cluster& cluster, std::span<Process* const> processes) {
@@ -47,9 +53,12 @@ void demand_service(Cluster& cluster, std::span<Process* const> processes) {
 void drill_hole(Cluster& cluster, Life& from, Life& to) {
     World& world = cluster.world;
     const Config& config = from.config.session;
-    if (config.window_pkts < 8 || config.max_rate || config.send_buffer == 1U ||
+    if (config.window_pkts < 8 || from.least_rate || config.send_buffer == 1U ||
         to.config.session.receive_buffer == 1U) {
         return; // The hole would rightly take all that there is.
+    }
+    if (!goes_directly(from, to)) {
+        return;
     }
     const Endpoint source = World::address(from.place);
     const Endpoint target = World::address(to.place);
@@ -63,7 +72,7 @@ void drill_hole(Cluster& cluster, Life& from, Life& to) {
         cluster.traffic.send(from, name, Class::ReliableOrdered, drill_size, {.channel = 1}),
         cluster.traffic.send(from, name, Class::ReliableUnordered, drill_size),
         cluster.traffic.send(from, name, Class::Unreliable, drill_size)};
-    cluster.run_for(world.plan.round_trip() / 2);
+    cluster.run_for(world.plan.trip());
     for (const Record* record : others) {
         world.require(record && record->delivered, "1 held up", "a hole delayed another lane");
     }
@@ -74,13 +83,16 @@ void drill_hole(Cluster& cluster, Life& from, Life& to) {
 void drill_restart(Cluster& cluster, Life& from, Process& victim) {
     World& world = cluster.world;
     const Life& old = victim.life();
+    if (!world.plan.terrain.is_open() || world.obstacles.has_moved(old.place) ||
+        !goes_directly(from, old)) {
+        return;
+    }
     const std::string& name = old.config.name;
     const Duration rto = from.node->stats(name)->rto;
     cluster.end(victim);
     const Life& fresh = cluster.start(name, old.place, false)->life();
     cluster.traffic.send(from, name, Class::ReliableOrdered, drill_size);
-    const Duration bound =
-        rto + 2 * world.plan.swim.probe_timeout + 200ms + 8 * world.plan.round_trip();
+    const Duration bound = rto + 2 * world.plan.swim.probe_timeout + 200ms + 8 * world.round_trip();
     const bool noticed = cluster.run_for(bound, [&] {
         const std::optional<Member> member = from.node->member(name);
         return member && member->life == fresh.id;
@@ -137,6 +149,54 @@ void drill_reordering(Cluster& cluster, Life& from, Life& to) {
     world.count("drill: reordering");
 }
 
+/// Whatever the faults have taught it, a flow that offers far too much must fill a narrow link,
+/// overflow its queue little, and leave membership alone.
+void drill_overload(Cluster& cluster, Life& from, Life& to) {
+    World& world = cluster.world;
+    const Config& config = from.config.session;
+    if (config.congestion == Congestion::Fixed || config.window_pkts < 64 || from.least_rate ||
+        world.plan.features.tiny_buffers || !goes_directly(from, to)) {
+        return;
+    }
+    const std::uint64_t rate = world.dice.pick({100'000, 400'000});
+    Impairments link = world.plan.link;
+    link.rate = rate;
+    link.queue = static_cast<std::size_t>(rate / 8 / world.dice.pick({1U, 4U}));
+    link.bottleneck = world.new_bottleneck();
+    world.log("a bottleneck of ", rate, " with queue ", link.queue, " out of ", from);
+    for (std::size_t place = 0; place < world.places(); ++place) {
+        world.net.set_link(World::address(from.place), World::address(place), link);
+    }
+    constexpr std::size_t size = 2000;
+    const Flow& flow = cluster.ledger.flow(from, to);
+    const auto flood = [&](Duration duration) {
+        for (const Time end = world.now() + duration; world.now() < end && !world.failure;) {
+            world.trouble(from.place, world.now() + 1s);
+            while (flow.unsettled < 30 &&
+                   cluster.traffic.send(from, to.config.name, Class::ReliableOrdered, size)) {
+            }
+            cluster.run_for(100ms);
+            const std::optional<Member> member = to.node->member(from.config.name);
+            world.require(member && member->live(), "9 membership starved", from);
+        }
+        return flow.stats();
+    };
+    const Stats before = flood(5s);
+    const std::uint64_t overflows_before = world.overflows();
+    const Stats after = flood(5s);
+    const std::uint64_t carried =
+        (after.messages_delivered - before.messages_delivered) * size * 8 / 5;
+    world.require(carried >= rate / 2, "9 collapse", from, " carries ", carried, " of ", rate,
+                  " to ", to);
+    const std::uint64_t sent = after.packets_sent - before.packets_sent;
+    const std::uint64_t lost = world.overflows() - overflows_before;
+    world.require(lost <= sent / 10, "9 flood", from, " loses ", lost, " of ", sent, " to ", to);
+    for (std::size_t place = 0; place < world.places(); ++place) {
+        world.net.reset_link(World::address(from.place), World::address(place));
+    }
+    world.count("drill: overload");
+}
+
 } // namespace
 
 void run_drills(Cluster& cluster) {
@@ -153,13 +213,23 @@ void run_drills(Cluster& cluster) {
     }
     Life& first = processes[0]->life();
     Process& second = *processes[1];
-    switch (world.dice.below(4)) {
+    switch (world.dice.below(10)) {
     case 0:
         return drill_hole(cluster, first, second.life());
     case 1:
         return drill_restart(cluster, first, second);
     case 2:
         return drill_leave(cluster, first, second);
+    case 3:
+        return drill_overload(cluster, first, second.life());
+    case 4:
+        return drill_move(cluster, first, second.life());
+    case 5:
+        return drill_isolation(cluster, first, second.life());
+    case 6:
+    case 7:
+    case 8:
+        return drill_detour(cluster, first, second.life());
     default:
         return drill_reordering(cluster, first, second.life());
     }

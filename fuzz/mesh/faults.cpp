@@ -6,10 +6,6 @@ namespace taut::mesh {
 
 Faults::Faults(Cluster& cluster) : cluster_(cluster), world_(cluster.world), dice_(world_.dice) {
     cluster.on_stopped = [this](const Life& life) { plan_restart(life); };
-    world_.net.drop_if([this](const DatagramId& id, ByteSpan /*bytes*/) {
-        const auto cut = cut_until_.find({World::place_of(id.from), World::place_of(id.to)});
-        return cut != cut_until_.end() && id.sent < cut->second;
-    });
     cluster.start(cluster.names().front(), 0);
     for (std::size_t i = 1; i < world_.plan.size; ++i) {
         world_.after(dice_.up_to({1ms, 1s, 1s, 5s}),
@@ -63,6 +59,10 @@ void Faults::inject(Fault fault, Process& victim, Process& other) {
     switch (fault) {
     case Fault::OneWay:
         return cut_one_way(life.place, other.life().place);
+    case Fault::NarrowPath:
+        return narrow(life.place, other.life().place);
+    case Fault::Move:
+        return move(life.place);
     case Fault::Partition:
         return partition(life.place);
     case Fault::ProcessPause:
@@ -82,6 +82,8 @@ void Faults::inject(Fault fault, Process& victim, Process& other) {
     case Fault::PauseDeliveries:
         victim.set_paused(true);
         return world_.at(draw_end({100ms, 2s, 15s}), [&victim] { victim.set_paused(false); });
+    case Fault::Retune:
+        return victim.retune();
     case Fault::Metadata:
         return victim.change_metadata();
     default:
@@ -97,11 +99,34 @@ void Faults::cut_one_way(std::size_t place, std::size_t other) {
     for (std::size_t from = 0; from < world_.places(); ++from) {
         for (std::size_t to = 0; to < world_.places(); ++to) {
             if ((from == place || (from_all && to == other)) && (to == other || to_all)) {
-                world_.log("cut from @", from, " to @", to, " until ", end);
-                cut_until_[{from, to}] = end;
+                world_.obstacles.cut(from, to, end);
                 world_.trouble(from, to, end);
             }
         }
+    }
+}
+
+/// It excuses nothing but the wait to find the new size, and may last for good.
+void Faults::narrow(std::size_t place, std::size_t other) {
+    const std::size_t mtu = dice_.pick<std::size_t>({548, 548, 1124, 1472});
+    const Time end = dice_.chance(0.5) ? never : draw_end({300ms, 4s, 40s});
+    const bool everywhere = dice_.chance(0.5);
+    world_.log("MTU ", mtu, everywhere ? " everywhere, not only" : "", " between @", place,
+               " and @", other, " until ", end);
+    for (std::size_t from = 0; from < world_.places(); ++from) {
+        for (std::size_t to = 0; to < world_.places(); ++to) {
+            if (everywhere || (from == place && to == other)) {
+                world_.obstacles.narrow(from, to, mtu, end);
+                world_.trouble(from, to, world_.now());
+            }
+        }
+    }
+}
+
+void Faults::move(std::size_t place) {
+    if (!world_.plan.terrain.on_spine(place)) {
+        world_.obstacles.move(place);
+        world_.trouble(place, world_.now());
     }
 }
 
@@ -128,6 +153,9 @@ void Faults::freeze(Life& life) {
     world_.log(life, " is frozen until ", life.frozen_until);
     world_.count("fault: process paused");
     world_.trouble(life.place, life.frozen_until);
+    if (world_.plan.size > 2) {
+        world_.hold_up(life.frozen_until); // It may be a relay.
+    }
 }
 
 void Faults::break_socket(Life& life) {
@@ -144,7 +172,7 @@ void Faults::break_socket(Life& life) {
 
 void Faults::start_namesake(const Life& life) {
     const std::optional<std::size_t> place = cluster_.free_place();
-    if (place && life.place != 0) {
+    if (place && life.place != 0 && world_.plan.terrain.is_open()) {
         world_.count("fault: namesake started");
         // Until one yields, the others cannot tell which to listen to.
         world_.trouble(*place, *place, world_.plan.heal_at);
@@ -152,13 +180,13 @@ void Faults::start_namesake(const Life& life) {
     }
 }
 
-/// Some members stay down for good, but never the introducer.
+/// Some members stay down for good, but never those of the spine.
 void Faults::plan_restart(const Life& life) {
     if (world_.now() >= world_.plan.heal_at) {
-        if (life.place == 0) {
+        if (world_.plan.terrain.on_spine(life.place)) {
             restart(life);
         }
-    } else if (life.place == 0 || dice_.chance(0.9)) {
+    } else if (world_.plan.terrain.on_spine(life.place) || dice_.chance(0.9)) {
         world_.at(draw_end({1ms, 300ms, 3s, 12s}), [this, &life] { restart(life); });
     }
 }
@@ -169,7 +197,8 @@ void Faults::restart(const Life& life) {
     if (std::ranges::any_of(cluster_.processes(), has_name)) {
         return;
     }
-    const bool moves = life.place != 0 && world_.plan.features.moves && dice_.chance(0.5);
+    const bool moves = life.place != 0 && world_.plan.features.restarts_elsewhere &&
+                       world_.plan.terrain.is_open() && dice_.chance(0.5);
     const std::size_t place = moves ? cluster_.free_place().value_or(life.place) : life.place;
     if (cluster_.at(place)) {
         return;

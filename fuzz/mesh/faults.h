@@ -16,6 +16,8 @@ private:
     Time draw_end(std::initializer_list<Duration> scales);
 
     void cut_one_way(std::size_t place, std::size_t other);
+    void narrow(std::size_t place, std::size_t other);
+    void move(std::size_t place);
     void partition(std::size_t place);
     void freeze(Life& life);
     void break_socket(Life& life);
@@ -26,7 +28,6 @@ private:
     Cluster& cluster_;
     World& world_;
     Dice& dice_;
-    std::map<std::pair<std::size_t, std::size_t>, Time> cut_until_;
 };
 
 } // namespace taut::mesh

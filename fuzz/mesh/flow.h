@@ -39,6 +39,8 @@ struct Flow {
     struct Channel {
         std::deque<Record*> ordered; ///< Class 2 messages after the last that was delivered.
         std::array<Record*, 3> last_empty{}; ///< By class. An empty message has no serial.
+        std::array<Time, 3> first_expiry{never, never, never}; ///< By class.
+        Time unreliable_since = never;       ///< Since when class 0 may have had a backlog.
         std::size_t least_buffered = 0;      ///< Charges that the send buffer must still hold.
         std::size_t most_buffered = 0;       ///< Reliable charges that it may still hold.
         std::size_t unreliable_buffered = 0; ///< Likewise for class 0, until it is seen empty.

@@ -84,6 +84,11 @@ Record& Ledger::on_accepted(Flow& flow, MessageId id, std::uint32_t serial, Clas
     if (cls == Class::ReliableOrdered) {
         channel.ordered.push_back(&record);
     }
+    Time& first_expiry = channel.first_expiry[static_cast<std::size_t>(cls)];
+    first_expiry = std::min(first_expiry, record.expires_at);
+    if (!record.reliable()) {
+        channel.unreliable_since = std::min(channel.unreliable_since, now);
+    }
     if (size == 0) {
         channel.last_empty[static_cast<std::size_t>(cls)] = &record;
     }
@@ -111,13 +116,15 @@ void Ledger::check_room(const Record& record, bool keyed) {
     }
 }
 
-void Ledger::on_would_block(Flow& flow, unsigned channel, std::size_t size) {
+void Ledger::on_would_block(Flow& flow, Class cls, unsigned channel, std::size_t size) {
     world_.log("WouldBlock from ", *flow.from, " to ", *flow.to, " on channel ", channel);
     flow.awaits_writable = true;
     const Flow::Channel& state = flow.channels[channel];
     const std::size_t held = state.most_buffered + state.unreliable_buffered;
     const std::size_t limit = flow.from->config.session.send_buffer.value_or(1 << 20);
-    world_.require((held > 0 && held + size + message_charge > limit) || flow.to->left_at != never,
+    const bool overloaded = cls == Class::Unreliable && state.unreliable_since <= world_.now() - 2s;
+    world_.require(overloaded || (held > 0 && held + size + message_charge > limit) ||
+                       flow.to->left_at != never,
                    "4 needless refusal", *flow.from, " holds at most ", held, " bytes for ",
                    *flow.to, " on channel ", channel);
 }
@@ -182,7 +189,7 @@ void Ledger::check_ttl(const Record& record) {
         return;
     }
     world_.count("outcome: handed over within its ttl");
-    world_.require(world_.now() <= record.expires_at + world_.plan.trip() + 1ms, "10 ttl", record,
+    world_.require(world_.now() <= record.expires_at + world_.trip() + 1ms, "10 ttl", record,
                    " was handed over ", world_.now() - record.expires_at, " after its end");
 }
 
@@ -250,8 +257,12 @@ void Ledger::on_outcome(Life& from, MessageId id, Outcome outcome) {
 
 void Ledger::explain_dropped(const Record& record) {
     const Life& to = *record.flow->to;
+    const Flow::Channel& channel = record.flow->channels[record.channel];
     if (record.expires_at <= world_.now()) {
         world_.count("outcome: Dropped by ttl");
+    } else if (record.expires_at != never && !record.transmitted &&
+               channel.first_expiry[static_cast<std::size_t>(record.cls)] <= world_.now()) {
+        world_.count("outcome: Dropped as too late to begin");
     } else if (record.replaced) {
         world_.count("outcome: Dropped by key");
     } else if (record.size > to.config.session.max_message) {

@@ -21,7 +21,7 @@ public:
 
     Record& on_accepted(Flow& flow, MessageId id, std::uint32_t serial, Class cls, std::size_t size,
                         const SendOptions& options);
-    void on_would_block(Flow& flow, unsigned channel, std::size_t size);
+    void on_would_block(Flow& flow, Class cls, unsigned channel, std::size_t size);
 
     /// Fails the run for a message that was never sent.
     void on_message(Life& to, const Member& from, const Message& message);

@@ -4,7 +4,8 @@ namespace taut::mesh {
 namespace {
 
 std::size_t draw_cluster_size(Dice& dice) {
-    return dice.chance(0.02) ? 9 + dice.below(12) : dice.pick<std::size_t>({2, 2, 3, 3, 4, 5, 8});
+    return dice.chance(0.02) ? 9 + dice.below(12)
+                             : dice.pick<std::size_t>({2, 2, 3, 3, 4, 5, 5, 8});
 }
 
 Features draw_features(Dice& dice) {
@@ -14,7 +15,7 @@ Features draw_features(Dice& dice) {
           &features.ttl, &features.keys, &features.repair, &features.rate_caps,
           &features.tiny_buffers, &features.broadcast, &features.meddling_handlers,
           &features.throwing_handlers, &features.observers, &features.short_memory,
-          &features.moves}) {
+          &features.restarts_elsewhere}) {
         *feature = dice.chance(0.5);
     }
     return features;
@@ -52,8 +53,9 @@ SwimConfig draw_swim(Dice& dice, const Features& features) {
 } // namespace
 
 Plan::Plan(Dice& dice)
-    : size(draw_cluster_size(dice)), features(draw_features(dice)), faults(draw_faults(dice)),
-      swim(draw_swim(dice, features)), heal_at(dice.pick({10s, 20s, 20s, 45s})) {
+    : size(draw_cluster_size(dice)), terrain(dice, size), features(draw_features(dice)),
+      faults(draw_faults(dice)), swim(draw_swim(dice, features)),
+      heal_at(dice.pick({10s, 20s, 20s, 45s})) {
     link.delay = dice.pick<Duration>({0ms, 100us, 1ms, 5ms, 20ms, 60ms});
     link.jitter = link.delay * dice.pick({0, 0, 1, 5}) / 10;
 }
@@ -72,7 +74,7 @@ Config Plan::draw_config(Dice& dice) const {
         config.redundancy = dice.pick({0.0, 0.3, 1.0, 4.0});
     }
     if (features.rate_caps && dice.chance(0.5)) {
-        config.max_rate = dice.pick({200'000, 2'000'000});
+        config.max_rate = least_cap * dice.pick({1U, 10U});
     }
     if (features.tiny_buffers) {
         config.send_buffer = dice.pick<std::size_t>({1, 500, 4000, 50'000});
@@ -84,6 +86,17 @@ Config Plan::draw_config(Dice& dice) const {
         }
     }
     return config;
+}
+
+RelayConfig Plan::draw_relay(Dice& dice, std::size_t place) const {
+    RelayConfig relay{.enabled = terrain.relays(place)};
+    if (features.rate_caps && dice.chance(0.5)) {
+        relay.max_rate = least_cap * dice.pick({1U, 10U});
+    }
+    if (features.tiny_buffers && dice.chance(0.5)) {
+        relay.queue = 20'000;
+    }
+    return relay;
 }
 
 } // namespace taut::mesh

@@ -1,31 +1,12 @@
 #pragma once
 
-#include <initializer_list>
-
-#include "base/random.h"
 #include "taut/node.h"
-#include "taut/sim_net.h"
+#include "terrain.h"
 
 namespace taut::mesh {
 
-using namespace std::chrono_literals;
-
 inline constexpr auto longest_peer_timeout = 30s;
-
-class Dice : public detail::Random {
-public:
-    using Random::Random;
-
-    template <typename T>
-    T pick(std::initializer_list<T> choices) {
-        return choices.begin()[below(choices.size())];
-    }
-
-    /// Picks a scale, then a time up to it, so that short times are as well tried as long ones.
-    Duration up_to(std::initializer_list<Duration> scales) {
-        return Duration(between(1, pick(scales).count()));
-    }
-};
+inline constexpr std::uint64_t least_cap = 200'000;
 
 enum class Fault : std::uint8_t {
     Loss,
@@ -36,16 +17,19 @@ enum class Fault : std::uint8_t {
     Bottleneck,
     LinkPauses,
     Policer,
+    NarrowPath,
     OneWay,
     Partition,
     ProcessPause,
     SendErrors,
     Crash,
     Namesake,
+    Move,
     // The application's own doing.
     Leave,
     Abort,
     PauseDeliveries,
+    Retune,
     Metadata,
 };
 
@@ -65,7 +49,7 @@ struct Features {
     bool throwing_handlers = false;
     bool observers = false;
     bool short_memory = false;
-    bool moves = false;
+    bool restarts_elsewhere = false;
 };
 
 /// What a seed decides before its run starts.
@@ -75,9 +59,10 @@ struct Plan {
     /// Settings for one more life. They differ between members, and across a restart.
     Config draw_config(Dice& dice) const;
 
+    RelayConfig draw_relay(Dice& dice, std::size_t place) const;
+
     /// The longest trip over a link that is not in trouble.
     Duration trip() const { return link.delay + link.jitter; }
-    Duration round_trip() const { return 2 * trip(); }
 
     /// How long views may take to agree once faults have ended: 32 s with the default settings.
     Duration agreement_bound() const {
@@ -85,6 +70,7 @@ struct Plan {
     }
 
     std::size_t size = 0;
+    Terrain terrain;
     Features features;
     std::vector<Fault> faults;
     Impairments link; ///< Between faults, and after them. It loses nothing.

@@ -104,6 +104,8 @@ void Process::meddle(const std::string* peer) {
         set_paused(false);
     } else if (draw == 200 && planned(Fault::Metadata)) {
         change_metadata();
+    } else if (draw > 990 && planned(Fault::Retune)) {
+        retune();
     } else if (draw == 201 && planned(Fault::Leave)) {
         leave();
     } else if (draw == 202 && planned(Fault::Abort)) {
@@ -203,7 +205,7 @@ void Process::on_conflict(const NameConflict& conflict) {
     // The rival may have ended while its last datagrams were under way.
     const bool had_namesake = std::ranges::any_of(world_.lives, [&](const Life& other) {
         return &other != &life_ && other.config.name == life_.config.name &&
-               World::address(other.place) == conflict.rival &&
+               world_.obstacles.was_at(other.place, conflict.rival) &&
                (other.ended_at >= life_.started_at || !conflict.yielded);
     });
     world_.require(had_namesake, "false conflict", life_, " with ", conflict.rival);
@@ -231,11 +233,34 @@ void Process::change_metadata() {
     life_.node->set_metadata(life_.metadata.emplace_back(metadata));
 }
 
+void Process::retune() {
+    Dice& dice = world_.dice;
+    const auto rate = dice.pick<std::optional<std::uint64_t>>({{}, least_cap, 10 * least_cap});
+    const std::uint64_t what = dice.below(3);
+    world_.count("feature: cap or priority changed");
+    if (what == 0) {
+        const unsigned channel = dice.pick({0U, 1U, 2U, 15U});
+        life_.node->set_priority(channel, dice.pick({0U, 2U, 7U}));
+        return;
+    }
+    world_.log(life_, what == 1 ? " sets max_rate " : " sets max_total_rate ", rate.value_or(0));
+    if (what == 1) {
+        life_.node->set_max_rate(rate);
+        life_.note_cap(rate, 1);
+    } else {
+        life_.node->set_max_total_rate(rate);
+        life_.socket->set_cap(rate);
+        life_.note_cap(rate, world_.plan.size);
+        world_.note_total_cap();
+    }
+}
+
 void Process::leave() {
     if (life_.running()) {
         world_.log(life_, " leaves");
         world_.count("feature: leave");
         life_.left_at = world_.now();
+        world_.note_turnover();
     }
     life_.node->leave();
 }

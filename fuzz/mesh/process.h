@@ -28,6 +28,7 @@ public:
 
     void set_paused(bool paused);
     void change_metadata();
+    void retune();
     void leave();
     void abort();
 

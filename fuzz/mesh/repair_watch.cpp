@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "packet_inside.h"
+
 namespace taut::mesh {
 namespace {
 
@@ -14,8 +16,7 @@ void RepairWatch::on_received(const Life& life, const event::PacketReceived& pac
     if (!packet.number || packet.duplicate) {
         return;
     }
-    const wire::Packet parsed =
-        wire::read_packet(packet.bytes.first(packet.bytes.size() - wire::checksum_size)).value();
+    const wire::Packet parsed = wire::read_packet(packet_inside(packet.bytes)).value();
     Receiver& receiver = receivers_[life.number];
     Arrivals& arrivals = receiver.connections[parsed.header.token];
     receiver.latest = &arrivals;

@@ -1,5 +1,6 @@
 #include "socket.h"
 
+#include "wire/envelope.h"
 #include "world.h"
 
 namespace taut::mesh {
@@ -22,11 +23,27 @@ void Socket::afflict(Ailment ailment, Time until) {
     ailing_until_ = until;
 }
 
+void Socket::set_cap(std::optional<std::uint64_t> rate) {
+    cap_ = rate;
+    allowance_ = {};
+}
+
+void Socket::check(const Datagram& datagram) {
+    world_.require(datagram.bytes.size() <= longest_allowed_, "4 datagram size",
+                   datagram.bytes.size(), " bytes from ", local_endpoint());
+    // Gossip never waits for the cap, and what an ailing socket refuses is offered again.
+    if (cap_ && !has_ailed() &&
+        wire::type_of(wire::first_of(datagram.bytes)) == wire::PacketType::Numbered) {
+        world_.count("feature: cap on a whole node");
+        world_.require(allowance_.spend(world_.now(), datagram.bytes.size(), *cap_, false),
+                       "4 node's cap", local_endpoint(), " sends more than it");
+    }
+}
+
 std::size_t Socket::send(std::span<const Datagram> batch) {
     ++calls_;
     for (const Datagram& datagram : batch) {
-        world_.require(datagram.bytes.size() <= longest_allowed_, "4 datagram size",
-                       datagram.bytes.size(), " bytes from ", local_endpoint());
+        check(datagram);
     }
     backed_up_ = false;
     if (world_.now() >= ailing_until_) {

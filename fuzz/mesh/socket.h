@@ -1,5 +1,6 @@
 #pragma once
 
+#include "allowance.h"
 #include "plan.h"
 
 namespace taut::mesh {
@@ -19,8 +20,13 @@ public:
 
     void afflict(Ailment ailment, Time until);
 
+    /// Checks `max_total_rate` from now on.
+    void set_cap(std::optional<std::uint64_t> rate);
+
     /// The last send was cut short, so the node may have work that its deadline does not show.
     bool backed_up() const { return backed_up_; }
+
+    bool has_ailed() const { return ailing_until_ > Time{}; }
 
     /// Counts calls of `send` and `recv`.
     std::uint64_t calls() const { return calls_; }
@@ -36,12 +42,16 @@ public:
     Endpoint local_endpoint() const override { return inner_.local_endpoint(); }
 
 private:
+    void check(const Datagram& datagram);
+
     World& world_;
     UdpTransport& inner_;
     std::size_t longest_allowed_;
     Duration origin_{};
     Ailment ailment_ = Ailment::Full;
     Time ailing_until_{};
+    std::optional<std::uint64_t> cap_;
+    Allowance allowance_;
     bool backed_up_ = false;
     std::uint64_t calls_ = 0;
 };

@@ -125,7 +125,7 @@ const Record* Traffic::on_result(Life& from, const std::string& to, const Shape&
     if (!result) {
         world_.count(refusals[static_cast<std::size_t>(result.status) - 1]);
         if (blocked) {
-            ledger_.on_would_block(ledger_.flow(from, *world_.find(member->life)),
+            ledger_.on_would_block(ledger_.flow(from, *world_.find(member->life)), shape.cls,
                                    shape.options.channel, shape.size);
         }
         return nullptr;

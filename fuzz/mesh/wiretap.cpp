@@ -1,16 +1,18 @@
 #include "wiretap.h"
 
+#include "packet_inside.h"
+
 namespace taut::mesh {
 namespace {
 
-/// No member's `max_datagram` makes it fragment a message this short.
-constexpr std::size_t surely_whole = 700;
+/// No path is so narrow that a message this short is fragmented.
+constexpr std::size_t surely_whole = 350;
 
-/// The header names the connection and the packet, and the checksum covers the rest.
+/// The header names the connection and the packet.
 std::size_t fingerprint(ByteSpan datagram) {
-    const std::string_view text(reinterpret_cast<const char*>(datagram.data()), datagram.size());
-    const std::hash<std::string_view> hash;
-    return detail::derive(hash(text.substr(0, 16)), hash(text.substr(text.size() - 4)));
+    const ByteSpan packet = packet_inside(datagram);
+    const std::string_view text(reinterpret_cast<const char*>(packet.data()), packet.size());
+    return std::hash<std::string_view>{}(text.substr(0, 64));
 }
 
 /// A class 0 message has no outcome to tell that its receiver refused it. One that has forgotten a
@@ -49,7 +51,9 @@ void Wiretap::on_sent(const Life& life, const event::PacketSent& packet) {
         if (!record) {
             continue; // Membership's own.
         }
-        world_.require(world_.now() < record->expires_at && !record->replaced && !record->outcome,
+        // One that has been begun may be finished, though a newer one has its key.
+        const bool withdrawn = record->replaced && !record->transmitted;
+        world_.require(world_.now() < record->expires_at && !withdrawn && !record->outcome,
                        "2 sent after its end", *record);
         if (record->size <= surely_whole) {
             world_.require(record->reliable() || !record->transmitted, "class 0 resent", *record);

@@ -33,6 +33,17 @@ World::World(std::uint64_t seed, Tally& tally, Verbosity verbosity)
         ", probe_interval ", plan.swim.probe_interval, ", suspicion_timeout ",
         plan.swim.suspicion_timeout, ", forget_after ", plan.swim.forget_after, ", faults until ",
         plan.heal_at);
+    for (std::size_t place = 0; place < plan.size && !plan.terrain.is_open(); ++place) {
+        std::string heard_by;
+        for (std::size_t other = 0; other < plan.size; ++other) {
+            if (other != place && plan.terrain.hears(place, other)) {
+                heard_by += " @" + std::to_string(other);
+            }
+        }
+        const std::optional<Nat> nat = plan.terrain.nat_of(place);
+        log("@", place, " is heard by", heard_by,
+            nat ? ", behind a NAT of kind " + std::to_string(static_cast<int>(nat->kind)) : "");
+    }
 }
 
 void World::at(Time time, std::function<void()> action) {
@@ -50,6 +61,12 @@ Endpoint World::address(std::size_t place) {
 
 std::size_t World::place_of(const Endpoint& address) {
     return address.port() - first_port;
+}
+
+std::optional<std::size_t> World::find_place(const Endpoint& address) const {
+    const std::size_t place = place_of(address);
+    return place < places() && World::address(place) == address ? std::optional(place)
+                                                                : std::nullopt;
 }
 
 Life* World::find(std::uint64_t id) {
@@ -71,7 +88,43 @@ void World::trouble(std::size_t place, Time until) {
 }
 
 Time World::troubled_until(const Life& life, const Life& other) const {
-    return trouble_until_[life.place * places() + other.place];
+    const Time own = trouble_until_[life.place * places() + other.place];
+    const bool has_own_link = plan.terrain.joins(life.place, other.place) &&
+                              !plan.terrain.nat_of(life.place) &&
+                              !plan.terrain.nat_of(other.place) &&
+                              !obstacles.has_moved(life.place) && !obstacles.has_moved(other.place);
+    if (!has_own_link) {
+        // The chain is there only once its members know of each other.
+        return std::max(own, routes_upset_until() + plan.agreement_bound());
+    }
+    const bool relayed = relayed_.contains({&life, &other}) || relayed_.contains({&other, &life});
+    return relayed ? std::max(own, routes_upset_until()) : own;
+}
+
+Time World::routes_upset_until() const {
+    const auto on_spine = std::ranges::count_if(lives, [&](const Life& life) {
+        return life.running() && plan.terrain.on_spine(life.place);
+    });
+    const bool spine_broken = plan.terrain.on_spine(static_cast<std::size_t>(on_spine));
+    return std::max(any_trouble_until_, spine_broken ? now() : turnover_at_);
+}
+
+void World::note_route(const Life& from, const Life& to, bool relayed) {
+    has_relayed_ = has_relayed_ || relayed;
+    if (relayed) {
+        relayed_.emplace(&from, &to);
+    } else if (relayed_.erase({&from, &to}) > 0) {
+        const Time until = std::min(now(), routes_upset_until());
+        for (const std::size_t link :
+             {from.place * places() + to.place, to.place * places() + from.place}) {
+            trouble_until_[link] = std::max(trouble_until_[link], until);
+        }
+    }
+}
+
+Duration World::trip() const {
+    const bool by_relays = has_relayed_ || !plan.terrain.is_open();
+    return plan.trip() * (by_relays ? std::min<std::int64_t>(std::int64_t(plan.size), 4) : 1);
 }
 
 void World::on_datagram(const DatagramEvent& event) {
@@ -82,8 +135,15 @@ void World::on_datagram(const DatagramEvent& event) {
         return;
     }
     if (event.fate == Fate::InFlight) {
-        if (event.arrival - event.id.sent > plan.trip()) {
-            trouble(place_of(event.id.from), place_of(event.id.to), event.arrival);
+        const std::optional<std::size_t> to = find_place(event.id.to);
+        if (event.source != event.id.from) {
+            obstacles.note_source(place_of(event.id.from), event.source);
+        }
+        if (on_sent && !event.duplicate) {
+            on_sent(event);
+        }
+        if (to && event.arrival - event.id.sent > plan.trip()) {
+            trouble(place_of(event.id.from), *to, event.arrival);
             hold_up(event.arrival);
         }
         count("fault: datagram queued for over a second", event.queued > 1s ? 1 : 0);
@@ -93,12 +153,14 @@ void World::on_datagram(const DatagramEvent& event) {
         count("fault: datagram lost");
     } else if (event.fate == Fate::Faded) {
         count("fault: datagram lost in a fade");
-    } else if (event.fate == Fate::Dropped) {
-        count("fault: datagram lost on a one-way link");
+    } else if (event.fate == Fate::Unreachable) {
+        const std::optional<std::size_t> to = find_place(event.id.to);
+        count("fault: datagram kept out by a NAT", to && plan.terrain.nat_of(*to) ? 1 : 0);
     } else if (event.fate == Fate::Partitioned) {
         count("fault: datagram lost to a partition");
     } else if (event.fate == Fate::QueueFull || event.fate == Fate::Overflowed) {
         count("fault: datagram lost to a full queue");
+        ++overflows_;
     }
     if (verbosity_ == Verbosity::Datagrams) {
         log_datagram(event);
@@ -111,7 +173,7 @@ void World::log_datagram(const DatagramEvent& event) const {
         parts += " [" + part.name + ": " + part.summary + "]";
     }
     const bool sent = event.fate == Fate::InFlight && !event.corrupted;
-    log("    @", place_of(event.id.from), " > @", place_of(event.id.to),
+    log("    @", place_of(event.id.from), " > @", place_of(event.id.to), " ", event.target,
         sent ? " due " : " lost, was due ", event.arrival, parts);
 }
 

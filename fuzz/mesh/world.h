@@ -5,6 +5,7 @@
 #include <map>
 #include <sstream>
 
+#include "obstacles.h"
 #include "socket.h"
 #include "tally.h"
 
@@ -18,11 +19,19 @@ struct Life {
     bool exists() const { return node.has_value(); }
     bool running() const { return exists() && left_at == never && aborted_at == never; }
 
+    /// A cap that up to `sharers` flows share.
+    void note_cap(std::optional<std::uint64_t> rate, std::size_t sharers) {
+        if (rate) {
+            least_rate = std::min<std::uint64_t>(least_rate.value_or(*rate), *rate / sharers);
+        }
+    }
+
     std::size_t number = 0; ///< Its place in `World::lives`.
     std::size_t place = 0;  ///< Which of the world's addresses it has.
     NodeConfig config;
-    std::uint64_t id = 0;              ///< `Member::life`.
-    std::vector<std::string> metadata; ///< Every value so far.
+    std::optional<std::uint64_t> least_rate; ///< That any cap has left one of its flows.
+    std::uint64_t id = 0;                    ///< `Member::life`.
+    std::vector<std::string> metadata;       ///< Every value so far.
 
     Time started_at{};
     Time left_at = never;    ///< When it called `leave`.
@@ -71,6 +80,7 @@ public:
     std::size_t places() const { return plan.size + 3; }
     static Endpoint address(std::size_t place);
     static std::size_t place_of(const Endpoint& address);
+    std::optional<std::size_t> find_place(const Endpoint& address) const;
 
     Life* find(std::uint64_t id);
 
@@ -83,10 +93,28 @@ public:
     Time troubled_until(const Life& life, const Life& other) const;
     Time troubled_until() const { return any_trouble_until_; }
 
+    /// A life has begun or is ending, which may upset the routes of others.
+    void note_turnover() { turnover_at_ = now(); }
+    Time routes_upset_until() const;
+
+    /// While either of two places sends through relays, trouble anywhere is theirs too.
+    void note_route(const Life& from, const Life& to, bool relayed);
+
+    /// The longest trip between two members while nothing is wrong.
+    Duration trip() const;
+    Duration round_trip() const { return 2 * trip(); }
+
     /// Some datagram may be under way for longer than the plan's link takes, until then.
     void hold_up(Time until) { held_up_until_ = std::max(held_up_until_, until); }
     Time held_up_until() const { return held_up_until_; }
 
+    /// What a node relays waits for its cap on the total too.
+    void note_total_cap() { has_total_cap_ = true; }
+    bool relays_may_be_capped() const {
+        return has_relayed_ && (has_total_cap_ || plan.features.rate_caps);
+    }
+
+    std::uint64_t overflows() const { return overflows_; }
     std::uint32_t new_bottleneck() { return ++bottlenecks_; }
 
     template <typename... Parts>
@@ -109,8 +137,10 @@ public:
     Dice dice;
     const Plan plan;
     SimNet net;
+    Obstacles obstacles{*this};
     std::deque<Life> lives;
     std::optional<Failure> failure;
+    std::function<void(const DatagramEvent&)> on_sent; ///< Sees each datagram once.
 
 private:
     template <typename... Parts>
@@ -130,7 +160,12 @@ private:
     std::multimap<Time, std::function<void()>> agenda_;
     std::vector<Time> trouble_until_;
     Time any_trouble_until_ = long_ago;
+    Time turnover_at_ = long_ago;
+    std::set<std::pair<const Life*, const Life*>> relayed_;
+    bool has_relayed_ = false;
+    bool has_total_cap_ = false;
     Time held_up_until_ = long_ago;
+    std::uint64_t overflows_ = 0;
     std::uint32_t bottlenecks_ = 0;
 };
 

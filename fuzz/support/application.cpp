@@ -36,7 +36,8 @@ Config draw_config(Script& script) {
     config.receive_buffer = script.pick<std::size_t>({8192, 1, 500});
     config.max_rate = script.pick<std::optional<std::uint64_t>>({{}, {}, 1000, 1'000'000});
     config.priorities[1] = static_cast<std::uint8_t>(script.below(8));
-    config.congestion = script.pick({Congestion::Adaptive, Congestion::Adaptive, Congestion::Fixed});
+    config.congestion =
+        script.pick({Congestion::Adaptive, Congestion::Adaptive, Congestion::Fixed});
     return config;
 }
 

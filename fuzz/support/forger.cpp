@@ -48,7 +48,8 @@ void add_ack(Script& script, wire::Writer& out, std::uint64_t next_number, std::
         end = begin - std::min(begin, 1 + counter_near(script, 0));
     }
     const std::uint64_t delay = counter_near(script, 0);
-    wire::write_ack(out, ranges, delay, static_cast<std::uint16_t>(script.near(arrived, UINT16_MAX)));
+    wire::write_ack(out, ranges, delay,
+                    static_cast<std::uint16_t>(script.near(arrived, UINT16_MAX)));
 }
 
 void add_messages(Script& script, wire::Writer& out, wire::Lane lane, std::uint64_t next_sequence) {
@@ -289,9 +290,9 @@ Bytes Forger::gossip_packet(Script& script, const Route& route, membership::Goss
 Bytes Forger::check_packet(Script& script, const Route& route) {
     Bytes buffer(longest_forgery);
     wire::Writer out(buffer);
-    wire::write_packet(out, wire::Check{word_near(script, lines_[route].token),
-                                        script.near(nonces_[route.to], UINT64_MAX),
-                                        !script.one_in(2)});
+    wire::write_packet(out,
+                       wire::Check{word_near(script, lines_[route].token),
+                                   script.near(nonces_[route.to], UINT64_MAX), !script.one_in(2)});
     return copy_of(out.written());
 }
 

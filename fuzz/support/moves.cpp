@@ -20,10 +20,11 @@ void append_random_choices(Bytes& script, detail::Random& random, std::uint64_t 
 }
 
 Bytes random_continuation(const Bytes& opening, detail::Random& random) {
-    constexpr std::array moves{Move::Run,   Move::Run,    Move::Run,    Move::Run,  Move::Send,
-                               Move::Send,  Move::Send,   Move::Forge,  Move::Own,  Move::Forge,
-                               Move::Forge, Move::Replay, Move::Repeat, Move::Link, Move::Call,
-                               Move::React, Move::Stop,   Move::Own, Move::Own, Move::Routing, Move::Routing};
+    constexpr std::array moves{Move::Run,    Move::Run,    Move::Run,    Move::Run,  Move::Send,
+                               Move::Send,   Move::Send,   Move::Forge,  Move::Own,  Move::Forge,
+                               Move::Forge,  Move::Replay, Move::Repeat, Move::Link, Move::Call,
+                               Move::React,  Move::Stop,   Move::Own,    Move::Own,  Move::Routing,
+                               Move::Routing};
     Bytes script;
     append_random_choices(script, random, 48);
     script.insert(script.end(), std::ranges::find(opening, end_of_move) + 1, opening.end());

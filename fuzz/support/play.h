@@ -201,14 +201,15 @@ private:
         case 4:
             return change_address(script, route.to);
         default:
-            const Impairments link{.loss = script.pick({0.0, 0.1, 0.3, 1.0}),
-                                   .delay = script.pick<Duration>({5ms, 0ms, 20ms, 400ms}),
-                                   .jitter = script.pick<Duration>({0ms, 0ms, 5ms}),
-                                   .dup = script.pick({0.0, 0.0, 0.3}),
-.rate = script.pick<std::optional<std::uint64_t>>({{}, {}, 9600, 1'000'000}),
-.queue = 5000,
-.mtu = script.pick<std::optional<std::size_t>>({{}, {}, 548, 100}),
-.bottleneck = script.pick({0U, 1U})};
+            const Impairments link{
+                .loss = script.pick({0.0, 0.1, 0.3, 1.0}),
+                .delay = script.pick<Duration>({5ms, 0ms, 20ms, 400ms}),
+                .jitter = script.pick<Duration>({0ms, 0ms, 5ms}),
+                .dup = script.pick({0.0, 0.0, 0.3}),
+                .rate = script.pick<std::optional<std::uint64_t>>({{}, {}, 9600, 1'000'000}),
+                .queue = 5000,
+                .mtu = script.pick<std::optional<std::size_t>>({{}, {}, 548, 100}),
+                .bottleneck = script.pick({0U, 1U})};
             return script.one_in(4) ? net.set_link(route.from, route.to, link)
                                     : net.set_default(link);
         }

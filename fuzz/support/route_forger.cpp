@@ -71,8 +71,10 @@ Bytes RouteForger::routing_packet(Script& script, const Cast& cast) {
     const Sent& ours = sent_[cast.from];
     const Sent& theirs = sent_[cast.to];
     const std::size_t kind = script.below(4);
-    wire::RoutingPacket packet{cast.to, cast.from, script.near(ours.stamp + 1, wire::max_varint), {}};
-    const auto slot = static_cast<std::uint8_t>(script.near(theirs.scout.slot, wire::max_slots - 1));
+    wire::RoutingPacket packet{
+        cast.to, cast.from, script.near(ours.stamp + 1, wire::max_varint), {}};
+    const auto slot =
+        static_cast<std::uint8_t>(script.near(theirs.scout.slot, wire::max_slots - 1));
     const auto tag = static_cast<std::uint32_t>(script.near(theirs.scout.tag, UINT32_MAX));
     if (kind == 0) {
         packet.content = wire::Scout{slot, tag, script.byte(),

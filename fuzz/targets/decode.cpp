@@ -6,10 +6,10 @@
 #include "taut/sim_net.h"
 #include "wire/check_packet.h"
 #include "wire/frames.h"
-#include "wire/part_packet.h"
-#include "wire/routing_packet.h"
 #include "wire/gossip_packet.h"
 #include "wire/packet.h"
+#include "wire/part_packet.h"
+#include "wire/routing_packet.h"
 #include "wire/table_message.h"
 
 namespace taut::fuzz {

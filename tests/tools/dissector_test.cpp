@@ -118,7 +118,8 @@ void add_damaged_copies(const Bytes& body, std::set<Bytes>& copies) {
     for (std::size_t at = 0; at < body.size(); ++at) {
         copies.insert(with_checksum({body.data(), body.data() + at + 1}));
         const int old = std::to_integer<int>(body[at]);
-        for (const int value : {0, 0x7f, 0xff, old + 1, old - 1, old ^ 8, old ^ 0x10, old ^ 0x20, old ^ 0x40, old ^ 0x80}) {
+        for (const int value : {0, 0x7f, 0xff, old + 1, old - 1, old ^ 8, old ^ 0x10, old ^ 0x20,
+                                old ^ 0x40, old ^ 0x80}) {
             Bytes copy = body;
             copy[at] = static_cast<std::byte>(value);
             copies.insert(with_checksum(copy));
@@ -132,8 +133,9 @@ void add_damaged_copies(const Bytes& body, std::set<Bytes>& copies) {
 }
 
 TEST_F(Dissector, FindsAndReadsTheDocumentedExamplesOnAnyPort) {
-    Lines packets{"44 44332211 ac02 02  06 05 05 05 6869 02 21  02 09 e807 3412 02 02 02 00  b49aabea",
-                  "42 44332211  ba7cb613"};
+    Lines packets{
+        "44 44332211 ac02 02  06 05 05 05 6869 02 21  02 09 e807 3412 02 02 02 00  b49aabea",
+        "42 44332211  ba7cb613"};
     for (const std::string& hex : documented_gossip()) {
         packets.push_back(hex);
     }
@@ -167,7 +169,7 @@ TEST_F(Dissector, NamesWhatIsWrongWithAPacket) {
              {"06 02 00 7e", " [malformed: a field runs past the end]"},
              {"02 01 00 0000 02 00 00 00", " [malformed: an ack range is below zero]"},
              {"0c 14", ": Patience 20 ms"},
-{"3f", " [malformed: an unknown frame type]"}}) {
+             {"3f", " [malformed: an unknown frame type]"}}) {
         packets.push_back(std::string(header).append(frames).append(checksum));
         expected.push_back("Ack" + summary + " [wrong checksum]");
     }
