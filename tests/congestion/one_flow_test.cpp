@@ -119,6 +119,28 @@ TEST(OneFlow, SettlesOnARouteThatHasBecomeLonger) {
     EXPECT_LE(bed.queue(), 15ms);
 }
 
+TEST(OneFlow, NeedsNoPromptLoop) {
+    for (const Duration tick : {10ms, 33ms}) {
+        SimNet net(1, link_of(10 * mbit, 30ms, 100ms));
+        Testbed::Connection connection(net, 1, {});
+        const std::vector<std::byte> message(4000);
+        std::size_t received = 0;
+        connection.receiver.on_message([&](const Message&) { received += net.now() > 5s ? 1 : 0; });
+        for (; net.now() < 15s; net.advance(100us)) {
+            if (net.now() % tick == 0s) {
+                while (connection.sender.send(Class::ReliableOrdered, message)) {
+                }
+                connection.sender.step();
+            }
+            if (net.now() % (tick + 300us) == 0s) {
+                connection.receiver.step();
+            }
+        }
+        EXPECT_GE(8.0 * 4000 * static_cast<double>(received) / 10, (tick > 10ms ? 6 : 8) * mbit);
+        EXPECT_LE(net.stats().lost, net.stats().datagrams / 15);
+    }
+}
+
 TEST(OneFlow, ReachesTenGigabits) {
     EXPECT_GE(bulk(link_of(10'000 * mbit, 1ms, 50ms), 60ms, 60ms).goodput, 8500 * mbit);
 }

@@ -39,8 +39,6 @@ public:
     /// that the RTO learns of it and of a slow handler.
     Duration delay(Time now) const { return largest_untold_ ? Duration{} : now - largest_arrived_; }
 
-    Time largest_arrived() const { return largest_arrived_; }
-
     void on_ack_sent();
     void on_data_sent(Time now);
     void on_timer() { expects_reply_ = false; }

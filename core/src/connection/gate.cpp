@@ -69,6 +69,7 @@ std::uint64_t Gate::lanes_open_on_path(Time now) {
         return pacer.cap_allows(now) ? lanes : 0;
     }
     controller.on_held_back();
+    controller.on_lateness(pacer.lateness());
     if (lanes &= express_lanes(); lanes != 0 && outbox_.can_write(lanes)) {
         return pacer.cap_allows(now) ? lanes : 0;
     }

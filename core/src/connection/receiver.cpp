@@ -1,5 +1,7 @@
 #include "connection/receiver.h"
 
+#include "path/congestion/controller.h"
+
 namespace taut::detail {
 namespace {
 
@@ -68,6 +70,11 @@ void Receiver::on_packet(Time now, Duration waited, const wire::Header& header,
         return;
     }
     arrived_ = now - waited;
+    // A wait in the socket is no queue, unless the application cannot keep up.
+    if (header.number >= window_.end()) {
+        largest_arrived_ =
+            static_cast<std::uint16_t>((now - earlier(waited, longest_loop)) / wire::arrival_tick);
+    }
     window_.raise_floor(header.floor);
     if (contents.elicits_ack) {
         ack_policy_.set_spacing(contents.ack_spacing);
@@ -166,10 +173,9 @@ bool Receiver::write_feedback(Time now, wire::Writer& out, std::size_t ack_room)
     bool complete = true;
     if (const auto ranges = window_.ranges_to_ack(); !ranges.empty()) {
         wire::Writer part({out.take(0).data(), ack_room});
-        const auto arrived =
-            static_cast<std::uint16_t>(ack_policy_.largest_arrived() / wire::arrival_tick);
-        complete = wire::write_ack(part, ranges, microseconds(ack_policy_.delay(now)), arrived) ==
-                   ranges.size();
+
+        complete = wire::write_ack(part, ranges, microseconds(ack_policy_.delay(now)),
+                                   largest_arrived_) == ranges.size();
         out.take(part.size());
     }
     return inbox_.write_reports(out, window_.floor()) && complete;

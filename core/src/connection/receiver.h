@@ -70,6 +70,7 @@ private:
     Time arrived_{};    ///< Of the packet being handled, which may then have lain unread.
     Validity validity_; ///< Of its next messages.
     bool owes_clock_ = false;
+    std::uint16_t largest_arrived_ = 0; ///< See `wire::Ack::arrived`.
     Time clock_stale_at_ = Time::min();
     std::unique_ptr<repair::Decoder> decoder_; ///< Made when the peer starts to protect packets.
 };

@@ -33,8 +33,12 @@ bool Pacer::cap_allows(Time now) {
 void Pacer::on_sent(Time now, std::size_t bytes, std::optional<Pace> pace, Duration srtt) {
     const Duration late = held_back_ ? std::clamp<Duration>(now - wake_, 0s, most_catch_up) : 0s;
     if (pace) {
+        if (held_back_ && now >= wake_ && std::exchange(last_woken_, now) < wake_) {
+            lateness_ += (earlier(now - wake_, longest_loop) - lateness_) / 4;
+        }
         pace_.burst = pace->burst;
-        pace_.spend(now, pace->cost, pace_.burst + std::min(late, srtt / 4));
+        const Duration usual = held_back_ ? earlier(now - wake_, 5 * lateness_ / 4) : 0s;
+        pace_.spend(now, pace->cost, pace_.burst + later(earlier(late, srtt / 4), usual));
     }
     if (settings_.max_rate) {
         cap_.burst = rate_burst;

@@ -18,6 +18,9 @@ public:
     /// Whether `max_rate` lets a packet go that is waiting. A refusal starts the timer.
     bool cap_allows(Time now);
 
+    /// How late the application usually is for the timer. Its packets leave in bursts that long.
+    Duration lateness() const { return lateness_; }
+
     bool is_pacing(Time now) const { return pace_.free_at > now; }
     bool is_capping(Time now) const { return cap_.free_at > now; }
     bool waits_for_cap() const { return held_back_ && cap_.free_at > pace_.free_at; }
@@ -56,6 +59,8 @@ private:
     Bucket cap_;
     Bucket acks_;
     Time wake_{};
+    Time last_woken_ = Time::min();
+    Duration lateness_{};
     bool held_back_ = false;
 };
 

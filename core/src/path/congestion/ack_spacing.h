@@ -17,13 +17,16 @@ public:
         unsigned acks;
         Duration queue_out; ///< The least of the round, as is the next.
         Duration queue_back;
+        bool backlog;
     };
 
     void on_round(const Round& round) {
         using namespace std::chrono_literals;
         const Duration before = spacing_;
         // On a shared channel both ways wait alike, and the data is the cause.
-        if (round.queue_back > 6ms + round.queue_out && round.acks >= 4) {
+        // A light flow would pay for fewer acks with its tail, and the queue is seldom its own.
+        const Duration tolerated = round.backlog || spacing_ > 0ms ? 6ms : 50ms;
+        if (round.queue_back > tolerated + round.queue_out && round.acks >= 4) {
             // Acks that have queued arrive as fast as the way back carries them.
             const Duration wanted = 3 * round.length / (2 * static_cast<int>(round.acks));
             spacing_ =

@@ -85,7 +85,8 @@ void Adaptive::on_acked(const SentPacket& packet) {
 
 void Adaptive::on_settled(const SentPacket& packet) {
     if (packet.sent > last_cut_ && packet.has_messages) {
-        loss_.on_settled(packet.state == SentPacket::State::Lost, is_harmless(packet));
+        loss_.on_settled(packet.state == SentPacket::State::Lost, packet.leading,
+                         is_harmless(packet));
     }
 }
 
@@ -164,7 +165,8 @@ void Adaptive::end_round(Time now) {
     const Duration length = later(now - round_.start, cycle_);
     cycle_ = round_.total_rtt / round_.acks;
     phase_rounds_ = static_cast<std::uint8_t>(std::min(phase_rounds_ + 1, 255));
-    ack_spacing_.on_round({length, round_.acks, round_.least_queue, round_.least_queue_back});
+    ack_spacing_.on_round(
+        {length, round_.acks, round_.least_queue, round_.least_queue_back, round_.saturated});
     // Jitter that keeps order moves whole bunches of packets, so it shows best over a round. Less
     // than a few packets' time is only the turns that flows take.
     const bool is_jittery = in_seconds(meter_.jitter()) * best_rate_ > packet_cost_ ||

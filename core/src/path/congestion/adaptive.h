@@ -43,6 +43,7 @@ public:
     void on_settled(const SentPacket& packet) override;
     void on_rebuilt(std::uint64_t packets) override { loss_.on_rebuilt(packets); }
     std::optional<RateReason> on_echo(Time now, const Echo& echo) override;
+    void on_lateness(Duration usual) override { lateness_ = usual; }
     void on_held_back() override { pressing_ = round_.limited = true; }
     void on_nothing_to_send() override { pressing_ = round_.saturated = false; }
     std::size_t most_resends(const Silence& silence) const override;
@@ -212,6 +213,7 @@ private:
     Duration peak_queue_{}; ///< The most that stood for a round, or that the last cut answered.
     Duration rest_queue_{}; ///< The least since the last cut.
     Duration deep_queue_{}; ///< What the last cut answered.
+    Duration lateness_{};
     Duration unevenness_{}; ///< Delay that has lately come and gone by itself.
     Time phase_start_{};
     Time measured_at_ = Time::min(); ///< When a train last gave `best_rate_`.

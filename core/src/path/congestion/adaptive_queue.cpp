@@ -18,7 +18,7 @@ constexpr Duration intolerable_queue = 400ms;
 
 /// A path that is long in any case has uneven delay too, and a longer queue costs it little.
 Duration Adaptive::target() const {
-    return target_queue + later(meter_.least_rtt() - 200ms, 0s) / 8;
+    return target_queue + lateness_ / 2 + later(meter_.least_rtt() - 200ms, 0s) / 8;
 }
 
 /// On a narrow link a few packets are a long queue. Each flow may keep one of its own there, so the

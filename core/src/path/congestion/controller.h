@@ -7,6 +7,9 @@
 
 namespace taut::detail {
 
+/// An application that steps on a timer of its own may take this long. Any more is a stall.
+inline constexpr Duration longest_loop = std::chrono::milliseconds(50);
+
 /// The pacing rate, as times.
 struct Pace {
     Duration cost;  ///< Of the packet in hand.
@@ -60,6 +63,9 @@ public:
 
     /// Comes after the packets of its ack. Says why, if the rate changed.
     virtual std::optional<RateReason> on_echo(Time /*now*/, const Echo& /*echo*/) { return {}; }
+
+    /// See `Pacer::lateness`.
+    virtual void on_lateness(Duration /*usual*/) {}
 
     /// Data waits for the window or the pace; or none waits at all.
     virtual void on_held_back() {}

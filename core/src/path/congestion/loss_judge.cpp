@@ -10,7 +10,8 @@ namespace {
 /// Less loss than this above the noise costs less than reacting to it.
 constexpr float tolerance = 0.008F;
 
-/// An overflowing queue lets some through. The rest of a longer run is a fade, and is left out.
+/// An overflowing queue lets some of each burst through. The rest of a run over more bursts than
+/// this is a fade, and is left out.
 constexpr std::uint8_t longest_run = 3;
 
 constexpr float remembered_packets = 2000;
@@ -26,12 +27,16 @@ void LossJudge::Tally::add(const Tally& other, float weight) {
     runs += weight * other.runs;
 }
 
-void LossJudge::on_settled(bool lost, bool harmless) {
-    if (lost && run_ == longest_run) {
-        return;
+void LossJudge::on_settled(bool lost, bool leading, bool harmless) {
+    const bool starts_run = lost && run_ == 0;
+    if (!lost) {
+        run_ = 0;
+    } else if (run_ <= longest_run && (leading || starts_run)) {
+        ++run_;
     }
-    run_ = lost ? run_ + 1 : 0;
-    (harmless ? noise_ : recent_).add({1, lost ? 1.0F : 0.0F, run_ == 1 ? 1.0F : 0.0F});
+    if (run_ <= longest_run) {
+        (harmless ? noise_ : recent_).add({1, lost ? 1.0F : 0.0F, starts_run ? 1.0F : 0.0F});
+    }
 }
 
 void LossJudge::on_found() {

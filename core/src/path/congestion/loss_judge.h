@@ -24,7 +24,7 @@ public:
     const Tally& noise_tally() const { return noise_; }
 
     /// A `harmless` packet cannot have met an overflow, so it counts towards the noise.
-    void on_settled(bool lost, bool harmless);
+    void on_settled(bool lost, bool leading, bool harmless);
     void on_found();
     void on_rebuilt(std::uint64_t packets);
 
