@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "fed_process.h"
+#include "support/bytes.h"
 #include "taut/line_splitter.h"
 #include "taut/udp.h"
 
@@ -33,11 +34,14 @@ TEST_F(TautNode, SendsLinesListsMembersAndLeavesOnASignal) {
     ASSERT_TRUE(a.says("/slash\n"));
     EXPECT_EQ(a.lines_after("<b> "), (Lines{"to all", "to a", "/slash"}));
 
+    a.write("to b\n");
+    ASSERT_TRUE(b.says("<a> to b"));
     a.write("/members\n");
     ASSERT_TRUE(a.says("%"));
     const std::string row = a.lines_after("b ").at(0);
     EXPECT_NE(row.find(" alive "), std::string::npos) << row;
     EXPECT_NE(row.find(" ms "), std::string::npos) << row;
+    EXPECT_NE(row.find("bit/s  direct "), std::string::npos) << row;
     EXPECT_TRUE(row.ends_with(" us")) << row;
 
     b->signal(SIGTERM);
@@ -55,6 +59,14 @@ TEST_F(TautNode, ReportsACrashAndARestart) {
     EXPECT_TRUE(a.says("* b died"));
     const FedProcess second(any_port + "--name b" + join_a);
     EXPECT_TRUE(a.says("* b restarted"));
+}
+
+TEST_F(TautNode, ReportsANodeOfWireVersionOne) {
+    const auto ping =
+        taut::test::from_hex("26000000000000000000a8a7a6a5a4a3a2a10100000000a4dd048c");
+    const Endpoint address = Endpoint::parse(a.lines_after("* a is listening at ").at(0)).value();
+    RealUdpTransport(own_loopback()).send(std::array{Datagram{address, ping}});
+    EXPECT_TRUE(eventually([&] { return a->err().find("another version") != std::string::npos; }));
 }
 
 TEST_F(TautNode, EscapesWhatPeersWrite) {
@@ -112,6 +124,9 @@ TEST(TautNodeFlags, MistakesAreNamed) {
         {any_port + "--name ''", "name"},
         {any_port + "--name a --join 127.0.0.1", "127.0.0.1"},
         {any_port + "--name a --preset fast", "--preset"},
+        {any_port + "--name a --max-rate fast", "--max-rate"},
+        {any_port + "--name a --relay-rate 5", "--relay-rate"},
+        {any_port + "--name a --no-relay --relay-rate 1M", "--no-relay"},
         {any_port + "--name a --suspicion-timeout nan", "suspicion"},
         {any_port + "--name a --suspicion-timeout 0", "suspicion"}};
     for (const auto& [command, named] : cases) {

@@ -7,9 +7,11 @@
 
 #include "descriptor.h"
 #include "file/protocol.h"
+#include "support/bytes.h"
 #include "taut/event_loop.h"
 #include "taut/session.h"
 #include "transfer_fixture.h"
+#include "wire/envelope.h"
 
 namespace taut::tools::test {
 namespace {
@@ -235,6 +237,19 @@ TEST_F(TransferFailure, ASignalToTheSenderReachesAStalledReceiver) {
     sender.signal(SIGINT);
     expect_failure(sender, "stopped by a signal", -SIGINT);
     expect_failure(receiver, "failed: stopped by a signal");
+}
+
+TEST_F(TransferFailure, ASenderOfWireVersionOneIsReported) {
+    file::Bytes hello =
+        taut::test::from_hex("20 00000000 0100000000000000 02000000 00000000 00001000 00081700 b004"
+                             "0000000000000000 e8030000 40 08 e803000000000000 00000000");
+    wire::Checksum("taut-file").fill(hello);
+    const Process receiver = receive();
+    RealUdpTransport old_sender(sender_at);
+    EXPECT_TRUE(eventually([&] {
+        old_sender.send(std::array{Datagram{receiver_at, hello}});
+        return receiver.err().find("another version of taut's wire format") != std::string::npos;
+    }));
 }
 
 TEST_F(TransferFailure, AWrongDigest) {

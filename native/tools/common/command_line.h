@@ -5,9 +5,24 @@
 #include <CLI/CLI.hpp>
 
 #include "common/program.h"
+#include "common/quantity.h"
 #include "keys/protection.h"
 
 namespace taut::tools {
+
+inline CLI::Option* add_quantity(CLI::App& app, const std::string& flag,
+                                 const std::string& placeholder, const std::string& help,
+                                 const Quantity& quantity,
+                                 const std::function<void(double)>& store) {
+    const auto parse = [=](const std::string& text) {
+        try {
+            store(quantity.read(text));
+        } catch (const std::invalid_argument& mistake) {
+            throw CLI::ValidationError(flag, mistake.what());
+        }
+    };
+    return app.add_option_function<std::string>(flag, parse, help)->type_name(placeholder);
+}
 
 inline void add_protection_flags(CLI::App& app, Protection& protection) {
     // Not a plain option, which would take an empty name for no name, and so turn sealing off.

@@ -9,6 +9,10 @@ namespace taut::tools {
 inline constexpr int exit_failure = 1;
 inline constexpr int exit_usage = 2;
 
+/// Follows "it", or a peer's name.
+inline constexpr const char* speaks_another_version =
+    "speaks another version of taut's wire format: upgrade every end together";
+
 /// `program: message`, as one line that is safe for a terminal.
 std::string error_line(std::string_view program, std::string_view message);
 

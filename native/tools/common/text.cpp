@@ -68,6 +68,12 @@ std::string format_bytes(double bytes) {
     return format(unit == 0 ? "%.0f %s" : "%.1f %s", bytes, units[unit]);
 }
 
+std::string format_bit_rate(double bits_per_second) {
+    std::string text = format_bytes(bits_per_second);
+    text.pop_back();
+    return text + "bit/s";
+}
+
 std::string format_clock(Duration duration) {
     const long long seconds = std::chrono::round<std::chrono::seconds>(duration).count();
     if (seconds < 3600) {

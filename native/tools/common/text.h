@@ -14,6 +14,9 @@ std::string printable(std::string_view text);
 /// `999 B`, `1.5 kB`, `12.3 MB`: powers of 1,000.
 std::string format_bytes(double bytes);
 
+/// `9.6 kbit/s`, `120.0 Mbit/s`.
+std::string format_bit_rate(double bits_per_second);
+
 /// `0:07`, `12:30`, `1:02:03`.
 std::string format_clock(Duration duration);
 

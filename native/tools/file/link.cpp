@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstring>
+#include <utility>
 
 #include "common/brief_write.h"
 #include "common/program.h"
@@ -15,10 +16,14 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration tick_period = 100ms;
-constexpr Duration heartbeat_period = 500ms;
+
+/// Heartbeats take room on a slow link, and delay only the start of the timeout.
+constexpr int heartbeats_per_timeout = 10;
+constexpr Duration least_heartbeat_period = 500ms;
 
 /// For what is only a courtesy: the other end's result does not depend on it.
-constexpr Duration parting_limit = 2s;
+constexpr Duration least_parting_limit = 2s;
+constexpr int timeouts_for_parting = 4;
 
 /// An end that has sent `Failed` waits to hear of its delivery, and that report is delayed a
 /// little.
@@ -29,7 +34,7 @@ constexpr unsigned failure_channel = 1;
 
 constexpr const char* cluster = "taut-file";
 
-constexpr Duration between_key_warnings = 10s;
+constexpr Duration between_warnings = 10s;
 
 Config complete(Config config, const Options& options) {
     config.cluster = cluster;
@@ -109,7 +114,7 @@ void Link::send(const Note& note) {
 }
 
 void Link::close() {
-    Duration limit = parting_limit;
+    Duration limit = parting_limit();
     if (options_.side == Side::Receiver) {
         // The sender's exit status depends on `Done`, so that gets all the patience there is.
         linger(options_.timeout, [this] { return settled(); });
@@ -135,7 +140,7 @@ void Link::abandon(const std::string& reason) {
                 .id;
         const auto told = std::make_shared<bool>(false);
         session_.on_outcome([id, told](MessageId settled, Outcome) { *told |= settled == id; });
-        linger(parting_limit, [told] { return *told; });
+        linger(parting_limit(), [told] { return *told; });
     }
     linger(time_to_acknowledge, [] { return false; });
 }
@@ -187,20 +192,30 @@ void Link::handle_peer(PeerEvent event) {
                                  : other_end() + " quit before the transfer was complete");
 }
 
-/// Only a warning: anybody could have sent it, and the other end may yet be started afresh.
 void Link::handle_mismatch(const KeyMismatch& mismatch) {
-    if (begun() || mismatch.source != peer_ || transport_.now() < next_key_warning_) {
-        return;
+    if (mismatch.source == peer_) {
+        warn_of_peer(socket_.explain(mismatch));
     }
-    next_key_warning_ = transport_.now() + between_key_warnings;
-    key_trouble_ = socket_.explain(mismatch);
-    warn("ignoring " + other_end() + ": it " + key_trouble_);
 }
 
-/// Left out if standard error has no room: to wait would stop the loop, and signals with it.
-void Link::warn(const std::string& text) {
+void Link::notice_other_version() {
+    const std::uint64_t count = session_.stats().packets_other_version;
+    if (count > std::exchange(packets_other_version_, count)) {
+        warn_of_peer(speaks_another_version);
+    }
+}
+
+/// Only a warning: anybody could have sent it, and the other end may yet be started afresh. It is
+/// left out if standard error has no room: to wait would stop the loop, and signals with it.
+void Link::warn_of_peer(const std::string& trouble) {
+    if (begun() || transport_.now() < next_warning_) {
+        return;
+    }
+    next_warning_ = transport_.now() + between_warnings;
+    peer_trouble_ = trouble;
     bar_.clear();
-    offer_to_stderr(error_line(program_name(options_.side), text));
+    offer_to_stderr(
+        error_line(program_name(options_.side), "ignoring " + other_end() + ": it " + trouble));
 }
 
 void Link::tick() {
@@ -208,8 +223,11 @@ void Link::tick() {
         return;
     }
     role_->tick();
+    notice_other_version();
     const Time now = transport_.now();
     if (begun()) {
+        const Duration heartbeat_period =
+            std::max(least_heartbeat_period, options_.timeout / heartbeats_per_timeout);
         if (settled() && now - last_sent_at_ >= heartbeat_period) {
             send(Heartbeat{});
         }
@@ -236,6 +254,11 @@ void Link::linger(Duration limit, const std::function<bool()>& done) {
     }
 }
 
+Duration Link::parting_limit() const {
+    return std::max(least_parting_limit,
+                    std::min(timeouts_for_parting * session_.stats().rto, options_.timeout));
+}
+
 std::string Link::other_end() const {
     const Side other = options_.side == Side::Sender ? Side::Receiver : Side::Sender;
     return std::string(program_name(other)) + " at " + peer_.to_string();
@@ -248,8 +271,8 @@ std::string Link::why_unanswered() const {
     if (begun()) {
         return "";
     }
-    if (!key_trouble_.empty()) {
-        return ": it " + key_trouble_;
+    if (!peer_trouble_.empty()) {
+        return ": it " + peer_trouble_;
     }
     const Endpoint local = transport_.local_endpoint();
     return "; is it running, with --peer " +

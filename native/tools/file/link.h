@@ -72,10 +72,12 @@ private:
     void handle_message(const Message& message);
     void handle_peer(PeerEvent event);
     void handle_mismatch(const KeyMismatch& mismatch);
-    void warn(const std::string& text);
+    void notice_other_version();
+    void warn_of_peer(const std::string& trouble);
     void tick();
     void drain_backlog();
     void linger(Duration limit, const std::function<bool()>& done);
+    Duration parting_limit() const;
     std::string other_end() const;
     std::string why_unanswered() const;
 
@@ -94,8 +96,9 @@ private:
     Time last_sent_at_{};
     std::optional<Time> began_at_;
     Time finished_at_{};
-    std::string key_trouble_; ///< What the other end last did wrong about keys.
-    Time next_key_warning_ = Time::min();
+    std::string peer_trouble_; ///< Why the other end was last ignored.
+    Time next_warning_ = Time::min();
+    std::uint64_t packets_other_version_ = 0;
     bool peer_lost_ = false;
     bool peer_failed_ = false;
     bool hurried_ = false; ///< A signal came while parting.

@@ -1,43 +1,11 @@
 #include "file/options.h"
 
-#include <charconv>
 #include <limits>
 
 #include "common/command_line.h"
 
 namespace taut::tools::file {
 namespace {
-
-/// What a numeric flag takes.
-struct Quantity {
-    std::string expected;
-    double least = 0;
-    double most = 0;
-    std::map<std::string, double> units{{"", 1}}; ///< In lower case.
-};
-
-void add_quantity(CLI::App& app, const std::string& flag, const std::string& placeholder,
-                  const std::string& help, const Quantity& quantity,
-                  const std::function<void(double)>& store) {
-    const auto parse = [=](const std::string& text) {
-        double number = 0;
-        const char* const end = text.data() + text.size();
-        const auto [stop, error] = std::from_chars(text.data(), end, number);
-        std::string suffix(stop, end);
-        std::ranges::transform(suffix, suffix.begin(), [](unsigned char letter) {
-            return static_cast<char>(std::tolower(letter));
-        });
-        const auto unit = quantity.units.find(suffix);
-        const bool read = error == std::errc{} && unit != quantity.units.end();
-        const double value = read ? number * unit->second : 0;
-        if (!(read && value >= quantity.least && value <= quantity.most)) {
-            throw CLI::ValidationError(flag,
-                                       "expected " + quantity.expected + ", not '" + text + "'");
-        }
-        store(value);
-    };
-    app.add_option_function<std::string>(flag, parse, help)->type_name(placeholder);
-}
 
 Duration from_seconds(double seconds) {
     const std::chrono::duration<double> duration(seconds);
@@ -49,20 +17,10 @@ void add_sender_flags(CLI::App& app, Options& options) {
     app.add_option("--in", options.path, "The file to send, or - for standard input")
         ->type_name("FILE")
         ->required();
-    add_quantity(app, "--window", "PACKETS", "Most packets in flight (default 1024)",
+    add_quantity(app, "--window", "PACKETS", "Cap on the packets in flight",
                  {"a number from 1 to 32768", 1, 32768},
                  [&](double packets) { options.window = static_cast<std::size_t>(packets); });
-    add_quantity(app, "--rate", "BITS", "Cap in bits a second, such as 800k or 50M",
-                 {"bits a second from 10k to 1000G, such as 50M",
-                  1e4,
-                  1e12,
-                  {{"", 1},
-                   {"k", 1e3},
-                   {"m", 1e6},
-                   {"g", 1e9},
-                   {"kbit", 1e3},
-                   {"mbit", 1e6},
-                   {"gbit", 1e9}}},
+    add_quantity(app, "--rate", "BITS", "Cap in bits a second, such as 800k or 50M", bit_rate(),
                  [&](double bits) { options.rate = static_cast<std::uint64_t>(bits); });
 }
 
@@ -99,8 +57,7 @@ std::variant<Options, int> parse_options(Side side, int argc, char** argv) {
                  program_name(side));
     app.footer("Either end may start first. Exit status 0 means that the receiver has the\n"
                "whole file, verified. Between machines, both ends need the same --key-file, or\n"
-               "--allow-plaintext. There is no congestion control: on a slow or shared link,\n"
-               "give send_file a --rate.\n\n"
+               "--allow-plaintext. The speed follows the link, and leaves others their share.\n\n"
                "  recv_file --bind 127.0.0.1:7001 --peer 127.0.0.1:7000 --out copy.bin\n"
                "  send_file --bind 127.0.0.1:7000 --peer 127.0.0.1:7001 --in data.bin");
     Options options{.side = side};

@@ -23,7 +23,7 @@ struct Options {
     Protection protection;
     Duration timeout = std::chrono::seconds(30);
     Duration wait = Duration::max(); ///< For the other end to appear.
-    std::size_t window = 1024;
+    std::optional<std::size_t> window;
     std::optional<std::uint64_t> rate;
 };
 

@@ -9,8 +9,8 @@ namespace {
 constexpr std::size_t block_size = std::size_t{64} << 10;
 constexpr std::size_t writes_ahead = 16;
 
-/// `Written` is sent at least this many times for each `Offer::lead` of bytes.
-constexpr std::uint64_t reports_per_lead = 16;
+/// `Written` is sent at least this often, since the sender may use only a little of its lead.
+constexpr std::uint64_t bytes_per_report = std::uint64_t{512} << 10;
 
 /// The sender keeps within its lead, so a slow output needs no pause of the session, which would
 /// also hold back the sender's `Failed`.
@@ -84,7 +84,7 @@ private:
     void count_written(std::size_t size) {
         --writing_;
         written_ += size;
-        if (written_ - reported_ >= offer_.lead / reports_per_lead) {
+        if (written_ - reported_ >= bytes_per_report) {
             report();
         }
         write_more();

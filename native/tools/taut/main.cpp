@@ -18,7 +18,7 @@ void add_node(CLI::App& app, Action& action) {
         "Each line of standard input is sent to every member, except:\n"
         "  @NAME TEXT       send to one member; NAME may be in \"quotes\"\n"
         "  /send JSON       send any bytes: {\"to\":\"b\",\"channel\":1,\"base64\":\"AP8=\"}\n"
-        "  /members         list the members, with RTT and loss\n"
+        "  /members         list the members, with RTT, loss, rate and route\n"
         "  /metadata TEXT   change this node's metadata\n"
         "  /keys            show the keys' ids, and what was refused\n"
         "  /leave           leave, as on SIGINT or SIGTERM\n\n"
@@ -34,6 +34,14 @@ void add_node(CLI::App& app, Action& action) {
         ->check(CLI::IsMember({"lan", "slow-link", "patient"}));
     node->add_option("--suspicion-timeout", options->suspicion_seconds,
                      "Seconds that a member may pause and not be declared dead");
+    add_quantity(*node, "--max-rate", "BITS", "Cap on all that it sends, such as 800k", bit_rate(),
+                 [options](double bits) { options->max_rate = static_cast<std::uint64_t>(bits); });
+    CLI::Option* const no_relay =
+        node->add_flag("--no-relay", options->no_relay, "Carry nothing for other members");
+    add_quantity(*node, "--relay-rate", "BITS", "Cap on what it carries for others, such as 2M",
+                 bit_rate(),
+                 [options](double bits) { options->relay_rate = static_cast<std::uint64_t>(bits); })
+        ->excludes(no_relay);
     node->add_flag("--literal", options->literal, "Send lines that start with / or @ as they are");
     node->add_flag("--json", options->json, "Print a JSON object on each line");
     node->callback([&action, options] { action = [options] { return run_node(*options); }; });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <utility>
 
 #include "common/program.h"
 #include "common/resolve.h"
@@ -18,6 +19,9 @@ NodeConfig node_config(const NodeOptions& options, const KeyedSocket& socket) {
     NodeConfig config{.name = options.name, .metadata = options.metadata};
     config.session.cluster = options.cluster;
     config.session.allow_plaintext = options.protection.allow_plaintext;
+    config.max_total_rate = options.max_rate;
+    config.relay.enabled = !options.no_relay;
+    config.relay.max_rate = options.relay_rate;
     if (options.preset == "slow-link") {
         config.swim = SwimConfig::slow_link();
     } else if (options.preset == "patient") {
@@ -94,6 +98,7 @@ int run_node(const NodeOptions& options) {
     printer.listening(node.self());
     // Input waits for the join, or its first lines would go to nobody.
     introducers.empty() ? console.start() : node.join(introducers);
+    bool other_version_reported = false;
     while (node.state() == NodeState::Running || node.state() == NodeState::Leaving) {
         if (streams.out().failed() && node.state() == NodeState::Running) {
             streams.err().write(error_line("taut", "cannot write to standard output"),
@@ -101,7 +106,11 @@ int run_node(const NodeOptions& options) {
             departure.leave();
         }
         loop.run_once();
-        keys.report_plaintext(node.stats());
+        const NodeStats stats = node.stats();
+        keys.report_plaintext(stats);
+        if (stats.packets_other_version > 0 && !std::exchange(other_version_reported, true)) {
+            printer.problem(std::string("ignoring a node that ") + speaks_another_version);
+        }
         printer.report_left_out();
         if (console.waits_for_output()) {
             console.resume();

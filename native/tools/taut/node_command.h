@@ -18,6 +18,9 @@ struct NodeOptions {
     Protection protection;
     std::string preset = "lan";
     std::optional<double> suspicion_seconds;
+    std::optional<std::uint64_t> max_rate;
+    bool no_relay = false;
+    std::optional<std::uint64_t> relay_rate;
     bool literal = false;
     bool json = false;
 };

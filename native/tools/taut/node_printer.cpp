@@ -58,20 +58,41 @@ double rtt_ms(const Stats& stats) {
     return std::chrono::duration<double, std::milli>(stats.srtt).count();
 }
 
+/// Empty for this node, and for a member that takes no messages.
+std::optional<MemberRoute> route_to(const Node& node, const Member& member) {
+    return member.live() ? node.route(member.name) : std::nullopt;
+}
+
+std::string route_text(const MemberRoute& route) {
+    const auto list = [](const std::vector<std::string>& names) {
+        std::string text;
+        for (const std::string& name : names) {
+            text += (text.empty() ? "" : ", ") + printable(name);
+        }
+        return text;
+    };
+    return (route.via.empty() ? "direct" : "via " + list(route.via)) +
+           (route.copies_via.empty() ? "" : "; copies via " + list(route.copies_via));
+}
+
 std::string member_table(const Node& node) {
-    std::vector<std::array<std::string, 6>> rows{
-        {"NAME", "ADDRESS", "STATE", "RTT", "LOSS", "METADATA"}};
+    std::vector<std::array<std::string, 8>> rows{
+        {"NAME", "ADDRESS", "STATE", "RTT", "LOSS", "RATE", "ROUTE", "METADATA"}};
     for (const Member& member : node.members()) {
         std::ostringstream rtt("-");
         std::ostringstream loss("-");
+        std::string rate = "-";
         if (const auto stats = measured(node, member)) {
+            rate = stats->rate > 0 ? format_bit_rate(static_cast<double>(stats->rate)) : rate;
             rtt << std::fixed << std::setprecision(2) << rtt_ms(*stats) << " ms";
             loss << std::fixed << std::setprecision(1) << 100 * stats->loss << '%';
         }
+        const std::optional<MemberRoute> route = route_to(node, member);
         rows.push_back({printable(member.name), member.endpoint.to_string(), name_of(member.state),
-                        rtt.str(), loss.str(), printable(member.metadata)});
+                        rtt.str(), loss.str(), rate, route ? route_text(*route) : "-",
+                        printable(member.metadata)});
     }
-    std::array<std::size_t, 6> widths{};
+    std::array<std::size_t, 8> widths{};
     for (const auto& row : rows) {
         for (std::size_t column = 0; column + 1 < row.size(); ++column) {
             widths[column] = std::max(widths[column], row[column].size() + 2);
@@ -158,6 +179,10 @@ void NodePrinter::members(const Node& node) const {
         JsonLine fields = fields_of(member);
         fields["rttMs"] = stats ? JsonLine(rtt_ms(*stats)) : JsonLine();
         fields["loss"] = stats ? JsonLine(stats->loss) : JsonLine();
+        fields["bitsPerSecond"] = stats && stats->rate > 0 ? JsonLine(stats->rate) : JsonLine();
+        const std::optional<MemberRoute> route = route_to(node, member);
+        fields["via"] = route ? JsonLine(route->via) : JsonLine();
+        fields["copiesVia"] = route ? JsonLine(route->copies_via) : JsonLine();
         list.push_back(std::move(fields));
     }
     print_event("members", {{"members", std::move(list)}});
