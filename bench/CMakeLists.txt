@@ -35,3 +35,5 @@ endif()
 add_executable(taut_bench src/main.cpp)
 taut_target_defaults(taut_bench)
 target_link_libraries(taut_bench PRIVATE taut_bench_parts CLI11::CLI11)
+
+add_subdirectory(zenoh)

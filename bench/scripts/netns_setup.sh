@@ -14,6 +14,17 @@ in both directions. NAME is "taut" unless given. Options for up, with their defa
   --delay 30 --jitter 10   --fade 0       milliseconds; a fade is an outage of this mean length
   --backend auto                          netem where the kernel has it and it suits, else tun
   --seed 1                                for tun
+
+These make the link narrow, and need tun. The way out is from a to b, and the way back is the same
+unless it has options of its own: --back-rate, --back-queue, --back-change or --back-trace.
+
+  --rate 10M                 IP bits a second, for all flows together
+  --queue 100                its drop-tail queue, in milliseconds at the rate
+  --change 20:2M,40:600k:50  new rates at these seconds after up, the last with a new queue
+  --trace FILE               a capacity trace in Mahimahi's format, in place of a rate
+  --mtu 576                  longer packets vanish, with no ICMP
+  --hosts 6                  adds NAME-c (10.77.3.1) and so on, with such a link between each two
+  --shared                   all hosts take turns on one half-duplex channel, with one queue
 END
 }
 
@@ -29,7 +40,7 @@ remove_link() {
   if is_carrying; then
     kill "$(cat "$state/pid")"
   fi
-  for side in a b; do
+  for side in {a..z}; do
     if [[ -e $state/made-$side && -e /run/netns/$name-$side ]]; then
       ip netns delete "$name-$side"
     fi
@@ -45,7 +56,8 @@ up() {
   trap remove_link EXIT
   trap 'exit 130' INT TERM HUP
 
-  for side in a b; do
+  local sides=({a..z})
+  for side in "${sides[@]:0:hosts}"; do
     [[ ! -e /run/netns/$name-$side ]] ||
       fail "the namespace $name-$side belongs to something else: choose another --name"
     touch "$state/made-$side"
@@ -74,12 +86,15 @@ status() {
 
 action=${1:-}
 name=taut
+hosts=2
 options=()
 while (($# > 0)); do
   case $1 in
   -h | --help) usage && exit ;;
   --name=*) name=${1#*=} ;;
   --name) name=${2:-} && shift ;;
+  --hosts=*) hosts=${1#*=} && options+=("$1") ;;
+  --hosts) hosts=${2:-} && options+=("$1") ;;
   *) options+=("$1") ;;
   esac
   shift || true
@@ -88,6 +103,7 @@ options=("${options[@]:1}")
 
 [[ $action =~ ^(up|status|down)$ ]] || fail "say up, status or down (see --help)" 2
 [[ $name =~ ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$ ]] || fail "--name takes letters, digits, _ and -" 2
+[[ $hosts =~ ^([2-9]|1[0-9]|2[0-6])$ ]] || fail "--hosts takes a number from 2 to 26" 2
 [[ $action == up || ${#options[@]} == 0 ]] || fail "$action takes only --name" 2
 all_states=/run/taut-link
 state=$all_states/$name

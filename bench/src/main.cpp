@@ -20,20 +20,21 @@ void add_measurement(CLI::App& app, Action& action, const std::string& name,
                      const std::string& description, const std::vector<Part>& parts) {
     const auto options = std::make_shared<MeasureOptions>(MeasureOptions{.parts = parts});
     CLI::App& command = *app.add_subcommand(name, description);
-    command.add_flag("--quick", options->quick, "One short run in place of five long ones");
+    command.add_flag("--quick", options->quick, "One run in place of three, and a short one");
     command.add_option("--rows", options->rows, "Only these rows, such as rr-5,'stream*'")
         ->delimiter(',');
     command.add_option("--transports", options->transports, "Only these, such as enet,'taut*'")
         ->delimiter(',');
     command.add_option("--runs", options->runs, "Runs to take the median of; run N has seed N")
         ->check(CLI::Range(1, 1000));
-    command.add_option("--seconds", options->seconds, "Time counted in each run")
-        ->check(CLI::Range(0.1, 3600.0));
-    command
-        .add_option("--load", options->load, "Most packets a second of latency cases run at once")
-        ->check(CLI::Range(1, 1'000'000))
-        ->capture_default_str();
-    add_backend_option(command, options->backend);
+    command.add_option("--load", options->load, "Most packets a second of the cases run at once")
+        ->check(CLI::Range(1, 1'000'000));
+    if (parts.front() != Part::Links && parts.front() != Part::Routes) {
+        command
+            .add_option("--seconds", options->seconds, "Time counted for latency and throughput")
+            ->check(CLI::Range(0.1, 3600.0));
+        add_backend_option(command, options->backend);
+    }
     CLI::Option* out = command.add_option("--out", options->out, "Folder for the raw CSV");
     CLI::Option* resume =
         command.add_flag("--resume", options->resume, "Keep the results there, and add the rest")
@@ -41,6 +42,10 @@ void add_measurement(CLI::App& app, Action& action, const std::string& name,
     command.add_flag("--overwrite", options->overwrite, "Replace the results there")
         ->needs(out)
         ->excludes(resume);
+    if (parts.front() == Part::Links) {
+        command.add_flag("--series", options->series, "Save every link row's course in time")
+            ->needs(out);
+    }
     command.callback([options, &action] { action = [options] { measure(*options); }; });
 }
 
@@ -58,6 +63,21 @@ void add_tables(CLI::App& app, Action& action) {
     command.add_option("--results", options->results, "The folder of CSV (bench/results)");
     command.callback(
         [options, &action] { action = [options] { std::cout << all_tables(options->results); }; });
+}
+
+void add_narrows(CLI::App& command, const std::string& prefix, Narrows& narrows) {
+    tools::add_quantity(
+        command, prefix + "rate", "BITS", "IP bits a second", tools::bit_rate(),
+        [&narrows](double bits) { narrows.rate = static_cast<std::uint64_t>(bits); });
+    tools::add_quantity(command, prefix + "queue", "MS", "The queue, as time at the rate (100)",
+                        {"milliseconds from 0 to 60000", 0, 60'000}, [&narrows](double time) {
+                            narrows.queue =
+                                std::chrono::round<Duration>(time * std::chrono::milliseconds(1));
+                        });
+    command.add_option(prefix + "change", narrows.changes, "SECONDS:RATE[:QUEUE], in order")
+        ->delimiter(',');
+    command.add_option(prefix + "trace", narrows.trace, "A capacity trace in Mahimahi's format")
+        ->check(CLI::ExistingFile);
 }
 
 void add_link(CLI::App& app, Action& action) {
@@ -83,6 +103,13 @@ void add_link(CLI::App& app, Action& action) {
     add_time("--jitter", link.jitter, "Milliseconds, plus or minus (10)");
     add_percent("--reorder", link.reorder, "Per cent reordered (1)");
     add_percent("--dup", link.dup, "Per cent duplicated (0.5)");
+    add_narrows(command, "--", options->out);
+    add_narrows(command, "--back-", options->back);
+    command.add_option("--mtu", options->mtu, "Longer IP packets vanish, with no ICMP")
+        ->check(CLI::Range(68, 1500));
+    command.add_option("--hosts", options->hosts, "How many namespaces (2)")
+        ->check(CLI::Range(2, 26));
+    command.add_flag("--shared", options->shared, "All hosts take turns on one channel");
     command.add_option("--name", options->name, "The namespaces are NAME-a and NAME-b");
     command.add_option("--seed", options->seed, "For the TUN forwarder's draws (1)");
     add_backend_option(command, options->backend);
@@ -95,11 +122,14 @@ void add_link(CLI::App& app, Action& action) {
 int main(int argc, char** argv) {
     using namespace taut::bench;
     using enum Part;
-    CLI::App app("Measures taut beside kernel TCP and ENet.", "taut_bench");
+    CLI::App app("Measures taut beside kernel TCP and other transports.", "taut_bench");
     app.require_subcommand(1);
     Action action;
-    add_measurement(app, action, "all", "simnet, latency and throughput (needs root)",
-                    {Simnet, Latency, Throughput});
+    add_measurement(app, action, "all", "Every measurement below (needs root)",
+                    {Simnet, Latency, Throughput, Links, Routes});
+    add_measurement(app, action, "links", "Narrow, deep, shared and changing links (needs root)",
+                    {Links});
+    add_measurement(app, action, "routes", "Relays, NAT and second paths (needs root)", {Routes});
     add_measurement(app, action, "latency", "Request-reply and streams on lossy links (needs root)",
                     {Latency});
     add_measurement(app, action, "throughput", "One flow on loopback and on a link (needs root)",

@@ -144,7 +144,7 @@ TEST(TunLink, LosesItsShareRepeatablyAndCountsEveryIpByte) {
     } catch (const std::system_error& error) {
         GTEST_SKIP() << error.what();
     }
-    const Carrier carrier({&*link}, Carrier::Traffic::Heavy);
+    const Carrier carrier({link->board()}, Carrier::Traffic::Heavy);
     const auto probe_once = [&] {
         link->impair({.loss = 0.2, .delay = 5ms});
         Probe probe(link->a(), link->b(), monotonic_now(), 50ms, 1000);

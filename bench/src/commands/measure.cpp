@@ -7,7 +7,9 @@
 
 #include "commands/logbook.h"
 #include "common/text.h"
+#include "results/study_tables.h"
 #include "results/summary.h"
+#include "studies/side_by_side.h"
 #include "workloads/batches.h"
 #include "workloads/throughput.h"
 
@@ -17,6 +19,10 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Timing full_latency_timing{3s, 17s, 2500ms};
+
+/// Latency is timed more finely than anything in a study, so it bears less load.
+constexpr int latency_load = 30'000;
+constexpr int study_load = 60'000;
 
 /// A step of the run, after which results are saved.
 struct Job {
@@ -77,6 +83,7 @@ private:
     void plan_simnet();
     void plan_latency();
     void plan_throughput(bool loopback_only);
+    void plan_study(const Study& study);
     void add_latency_job(std::vector<LatencyCase> cases, int run, Logbook& book, Logbook& rig);
 
     template <typename Row>
@@ -96,12 +103,14 @@ private:
 };
 
 Campaign::Campaign(const MeasureOptions& options)
-    : options_(options), runs_(options.runs.value_or(options.quick ? 1 : 5)) {
+    : options_(options), runs_(options.runs.value_or(options.quick ? 1 : 3)) {
     for (const Part part : options.parts) {
         if (part == Part::Simnet) {
             plan_simnet();
         } else if (part == Part::Latency) {
             plan_latency();
+        } else if (part == Part::Links || part == Part::Routes) {
+            plan_study(part == Part::Links ? link_study() : route_study());
         } else {
             plan_throughput(part == Part::Loopback);
         }
@@ -168,7 +177,7 @@ void Campaign::plan_latency() {
                 cases.push_back({&row, contender});
             }
         }
-        for (const Batch& batch : pack_batches(rows, options_.load)) {
+        for (const Batch& batch : pack_batches(rows, options_.load.value_or(latency_load))) {
             add_latency_job(batch, run, book, rig);
         }
     }
@@ -226,6 +235,38 @@ void Campaign::plan_throughput(bool loopback_only) {
     });
 }
 
+void Campaign::plan_study(const Study& study) {
+    const std::string method = "back end tun";
+    Logbook& book = books_.emplace_back(options_, study.name, study.table(), method);
+    Logbook* series = nullptr;
+    if (std::ranges::any_of(study.rows, &StudyRow::plotted)) {
+        series = &books_.emplace_back(options_, study.name + "-series", series_table(), method);
+    }
+    std::vector<StudyCase> cases;
+    for (int run = 1; run <= runs_; ++run) {
+        for (const StudyRow& row : study.rows) {
+            for (const Contender* contender : pending(row, book, run)) {
+                cases.push_back({&row, contender, run});
+            }
+        }
+    }
+    const auto keep = [this, &book, series](const StudyCase& what, Findings findings) {
+        for (const std::string& column : book.table().columns) {
+            findings.figures.try_emplace(column);
+        }
+        book.add({findings.figures}, what.run);
+        if (series != nullptr && (options_.series || (what.row->plotted && what.run == 1))) {
+            series->add(findings.series, what.run);
+        }
+    };
+    const int load = options_.load.value_or(study_load);
+    jobs_.push_back({study.name + ": " + std::to_string(cases.size()) + " trials, side by side",
+                     estimated_length(cases, load), [=] { run_side_by_side(cases, load, keep); }});
+    summaries_.emplace_back([&] {
+        return study_overview(study, book.table()) + '\n' + study_targets(study, book.table());
+    });
+}
+
 template <typename Row>
 std::vector<const Contender*> Campaign::pending(const Row& row, const Logbook& book, int run) {
     std::vector<const Contender*> contenders;
@@ -269,6 +310,8 @@ void measure(const MeasureOptions& options) {
     std::vector<std::string> transports;
     append_names(rows, latency_rows());
     append_names(rows, throughput_rows());
+    append_names(rows, link_study().rows);
+    append_names(rows, route_study().rows);
     append_names(transports, all_contenders());
     check_patterns("--rows", options.rows, rows);
     check_patterns("--transports", options.transports, transports);

@@ -7,7 +7,7 @@
 
 namespace taut::bench {
 
-enum class Part : std::uint8_t { Simnet, Latency, Throughput, Loopback };
+enum class Part : std::uint8_t { Simnet, Latency, Throughput, Loopback, Links, Routes };
 
 struct MeasureOptions {
     std::vector<Part> parts;
@@ -16,7 +16,8 @@ struct MeasureOptions {
     bool quick = false;
     std::optional<int> runs;
     std::optional<double> seconds; ///< Counted in each run.
-    int load = 30'000; ///< Most packets a second, of the latency cases that run at once.
+    std::optional<int> load;       ///< Most packets a second, of the cases that run at once.
+    bool series = false; ///< Saves every row's course in time, and not only the plotted one's.
     std::string backend = "auto";
     std::optional<std::filesystem::path> out;
     bool resume = false;

@@ -3,7 +3,9 @@
 #include <iostream>
 
 #include "results/plot.h"
+#include "results/study_tables.h"
 #include "results/summary.h"
+#include "results/timeline.h"
 
 namespace taut::bench {
 namespace {
@@ -119,8 +121,17 @@ std::map<std::string, std::string> make_blocks(const fs::path& folder, const fs:
     const Table latency = loaded(latency_table(), folder / "latency.csv");
     const Table simulated = loaded(latency_table(), folder / "simnet.csv");
     const Table throughput = loaded(throughput_table(), folder / "throughput.csv");
+    const Table links = loaded(link_study().table(), folder / "links.csv");
+    const Table routes = loaded(route_study().table(), folder / "routes.csv");
+    const Table series = loaded(series_table(), folder / "links-series.csv");
     return {
-        {"method", method_of(latency, folder, "latency") +
+        {"links", study_overview(link_study(), links)},
+        {"link-targets", study_targets(link_study(), links)},
+        {"link-plot", picture(plot_timeline(link_study(), series), folder / "changing.svg", page)},
+        {"routes", study_overview(route_study(), routes)},
+        {"route-targets", study_targets(route_study(), routes)},
+        {"method", method_of(links, folder, "links") + method_of(routes, folder, "routes") +
+                       method_of(latency, folder, "latency") +
                        method_of(throughput, folder, "throughput") +
                        method_of(simulated, folder, "simnet")},
         {"rig", rig_summary(loaded(rig_table(), folder / "rig.csv"))},
@@ -150,9 +161,14 @@ std::string all_tables(const fs::path& results) {
     const Table latency = loaded(latency_table(), results / "latency.csv");
     const Table simulated = loaded(latency_table(), results / "simnet.csv");
     const Table throughput = loaded(throughput_table(), results / "throughput.csv");
-    return latency_details(latency) + '\n' + latency_details(simulated) + '\n' +
-           latency_targets(latency) + '\n' + throughput_details(throughput) + '\n' +
-           throughput_targets(throughput);
+    std::string text = latency_details(latency) + '\n' + latency_details(simulated) + '\n' +
+                       latency_targets(latency) + '\n' + throughput_details(throughput) + '\n' +
+                       throughput_targets(throughput);
+    for (const Study* study : {&link_study(), &route_study()}) {
+        text +=
+            '\n' + study_targets(*study, loaded(study->table(), results / (study->name + ".csv")));
+    }
+    return text;
 }
 
 std::string fill_blocks(std::string page, const std::map<std::string, std::string>& blocks) {

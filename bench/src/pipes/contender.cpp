@@ -3,11 +3,16 @@
 #include <stdexcept>
 #include <thread>
 
+#include "pipes/quic_download.h"
+
 namespace taut::bench {
 
 using namespace std::chrono_literals;
 
 namespace {
+
+/// The usual `net.core.rmem_max`, and so the most that an unprivileged program gets by asking.
+constexpr std::size_t stock_socket_buffer = 212'992;
 
 Contender with_repair(const std::string& budget) {
     return {"taut-r" + budget, "taut, repair " + budget,
@@ -25,15 +30,20 @@ const std::vector<Contender>& all_contenders() {
         {"taut", "taut", TautSettings{}},
         {"taut-class1", "taut, class 1", TautSettings{.cls = Class::ReliableUnordered}},
         {"taut-floor2", "taut, floor 2 ms", TautSettings{.config = {.rto_floor = 2ms}}},
-        {"taut-w4096", "taut, window 4,096", TautSettings{.config = {.window_pkts = 4096}}},
+        {"taut-fixed", "taut, fixed 64",
+         TautSettings{.config = {.window_pkts = 64, .congestion = Congestion::Fixed}}},
+        {"taut-stock", "taut, stock buffers", TautSettings{.socket = {stock_socket_buffer}}},
         {"taut-sealed", "taut, sealed", TautSettings{.sealed = true}},
-        {"taut-sealed-w4096", "taut, sealed, window 4,096",
-         TautSettings{.config = {.window_pkts = 4096}, .sealed = true}},
         with_repair("0.25"),
         with_repair("0.5"),
         with_repair("1"),
         with_repair("2"),
         with_repair("4"),
+        {"bbr", "BBR", TcpSettings{"bbr"}},
+        {"cubic", "CUBIC", TcpSettings{"cubic"}},
+        {"ngtcp2", "ngtcp2", QuicSettings{}},
+        {"zenoh", "Zenoh", ZenohSettings{}},
+        {"zenoh-tuned", "Zenoh, lease 300 ms", ZenohSettings{300ms}},
     };
     return contenders;
 }
@@ -59,7 +69,13 @@ PipePair Contender::make_pipes(const Host& a, const Host& b, std::size_t message
 
 std::optional<std::string> Contender::obstacle() const {
     try {
-        make_pipes(Host::loopback(), Host::loopback(), 1);
+        if (std::holds_alternative<QuicSettings>(settings)) {
+            QuicDownload::require_programs();
+        } else if (std::holds_alternative<ZenohSettings>(settings)) {
+            require_zenoh();
+        } else {
+            make_pipes(Host::loopback(), Host::loopback(), 1);
+        }
         return std::nullopt;
     } catch (const std::runtime_error& error) {
         return error.what();

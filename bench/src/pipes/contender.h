@@ -8,11 +8,14 @@ namespace taut::bench {
 
 struct EnetSettings {};
 
+/// ngtcp2's example programs. They make no pipes: see `QuicDownload`.
+struct QuicSettings {};
+
 /// A transport with its settings.
 struct Contender {
     std::string name;  ///< In the CSV and on the command line.
     std::string label; ///< In tables and plots.
-    std::variant<TautSettings, TcpSettings, EnetSettings> settings;
+    std::variant<TautSettings, TcpSettings, EnetSettings, QuicSettings, ZenohSettings> settings;
 
     PipePair make_pipes(const Host& a, const Host& b, std::size_t message_size) const;
 

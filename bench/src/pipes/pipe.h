@@ -6,7 +6,9 @@
 
 #include "rig/host.h"
 #include "taut/config.h"
+#include "taut/message.h"
 #include "taut/transport.h"
+#include "taut/udp.h"
 
 namespace taut::bench {
 
@@ -24,6 +26,11 @@ public:
     /// Gives false if the transport has no room until a later `step`.
     virtual bool send(ByteSpan message) = 0;
 
+    /// The same, for a transport that has classes and options. The others ignore them.
+    virtual bool send_as(Class /*cls*/, ByteSpan message, const SendOptions& /*options*/) {
+        return send(message);
+    }
+
     /// Reads, calling `on_message` for each whole message, and fires timers.
     virtual void step() = 0;
     virtual void flush() = 0;
@@ -36,6 +43,17 @@ public:
     std::function<void(ByteSpan)> on_message;
 };
 
+inline constexpr std::uint16_t mesh_port = 7000;
+
+/// One member's place in a mesh.
+struct MeshRole {
+    std::string name;
+    std::string peer; ///< The member that its pipe leads to.
+    std::vector<Endpoint> introducers;
+    std::uint16_t port = mesh_port;
+    std::function<void()> on_suspicion = [] {};
+};
+
 struct PipePair {
     std::unique_ptr<Pipe> a;
     std::unique_ptr<Pipe> b;
@@ -45,6 +63,7 @@ struct TautSettings {
     Config config{};
     Class cls = Class::ReliableOrdered;
     bool sealed = false; ///< On real sockets only.
+    UdpOptions socket{};
 };
 
 struct TcpSettings {
@@ -52,9 +71,25 @@ struct TcpSettings {
     bool tuned = false;
 };
 
+struct ZenohSettings {
+    std::optional<std::chrono::milliseconds> lease{}; ///< The silence after which a link is dead.
+};
+
 std::unique_ptr<Pipe> make_taut_pipe(UdpTransport& transport, const Endpoint& peer,
                                      const TautSettings& settings);
 PipePair make_taut_pipes(const Host& a, const Host& b, const TautSettings& settings);
+
+/// A `Node`, on every address of its host. It is established once it knows its peer.
+std::unique_ptr<Pipe> make_node_pipe(const Host& host, const MeshRole& role,
+                                     const TautSettings& settings);
+
+/// A Zenoh router, in a process of its own that ends after `limit`. It connects to each of the
+/// introducers, and is established once its peer has subscribed.
+std::unique_ptr<Pipe> make_zenoh_pipe(const Host& host, const MeshRole& role,
+                                      const ZenohSettings& settings, Duration limit);
+
+/// Throws `std::runtime_error` if this build has no Zenoh.
+void require_zenoh();
 
 /// Both ends know `message_size`, so TCP pays nothing for framing.
 PipePair make_tcp_pipes(const Host& a, const Host& b, const TcpSettings& settings,

@@ -39,6 +39,9 @@ public:
     bool establish() override { return true; }
 
     bool send(ByteSpan message) override { return session_.send(cls_, message); }
+    bool send_as(Class cls, ByteSpan message, const SendOptions& options) override {
+        return session_.send(cls, message, options);
+    }
     void step() override { session_.step(); }
     void flush() override { session_.flush(); }
     std::optional<Time> next_deadline() const override { return session_.next_deadline(); }
@@ -53,7 +56,9 @@ private:
 
 Socket socket_on(const Host& host, const TautSettings& settings) {
     Socket socket;
-    host.enter([&] { socket.udp = std::make_unique<RealUdpTransport>(Endpoint(host.ipv4(), 0)); });
+    host.enter([&] {
+        socket.udp = std::make_unique<RealUdpTransport>(Endpoint(host.ipv4(), 0), settings.socket);
+    });
     if (settings.sealed) {
         socket.sealed = seal(*socket.udp);
     }

@@ -11,10 +11,9 @@
 namespace taut::bench {
 namespace {
 
-constexpr double panel_width = 320;
+constexpr double plot_width = 960;
 constexpr double panel_height = 290;
 constexpr double header_height = 62;
-constexpr std::size_t panels_abreast = 3;
 
 struct Look {
     const char* colour;
@@ -22,12 +21,13 @@ struct Look {
 };
 
 // Okabe and Ito's palette, which colour-blind readers can tell apart.
-constexpr std::array<Look, 5> looks = {{
+constexpr std::array<Look, 6> looks = {{
     {"#D55E00", "M-4-4h8v8h-8z"},
     {"#E69F00", "M0-5.5 5.5 0 0 5.5-5.5 0z"},
     {"#CC79A7", "M0 5 5-4h-10z"},
     {"#0072B2", "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0"},
     {"#009E73", "M-1.7-5h3.4v3.3h3.3v3.4h-3.3v3.3h-3.4v-3.3h-3.3v-3.4h3.3z"},
+    {"#222222", "M-5-1h10v2h-10z"},
 }};
 
 /// Maps values to pixels. Its first and last ticks are its ends.
@@ -103,21 +103,23 @@ private:
     void text(double x, double y, const std::string& words, const std::string& attributes);
 
     const Plot& plot_;
+    bool is_timeline_ = plot_.style == PlotStyle::Timeline;
+    std::size_t panels_abreast_ = is_timeline_ ? 1 : 3;
+    double panel_width_ = plot_width / static_cast<double>(panels_abreast_);
     std::ostringstream svg_;
 };
 
 std::string Canvas::render() {
-    const std::size_t lines = (plot_.panels.size() + panels_abreast - 1) / panels_abreast;
-    svg_ << "<svg xmlns='http://www.w3.org/2000/svg' role='img' viewBox='0 0 "
-         << panel_width * panels_abreast << ' '
+    const std::size_t lines = (plot_.panels.size() + panels_abreast_ - 1) / panels_abreast_;
+    svg_ << "<svg xmlns='http://www.w3.org/2000/svg' role='img' viewBox='0 0 " << plot_width << ' '
          << header_height + panel_height * static_cast<double>(lines)
          << "' font-family='sans-serif' font-size='12' fill='#222'>\n<title>" << plot_.title
          << "</title>\n<rect width='100%' height='100%' fill='#fff'/>\n";
     text(16, 24, plot_.title, "font-size='16' font-weight='bold'");
     draw_legend();
     for (std::size_t i = 0; i < plot_.panels.size(); ++i) {
-        const std::size_t line = i / panels_abreast;
-        draw_panel(plot_.panels[i], panel_width * static_cast<double>(i % panels_abreast),
+        const std::size_t line = i / panels_abreast_;
+        draw_panel(plot_.panels[i], panel_width_ * static_cast<double>(i % panels_abreast_),
                    header_height + panel_height * static_cast<double>(line));
     }
     svg_ << "</svg>\n";
@@ -131,20 +133,24 @@ void Canvas::draw_legend() {
         text(x + 11, 48, label, "");
         x += 36 + 6.5 * static_cast<double>(label.size());
     }
-    text(x, 48, "↑ stalled", "");
+    if (!is_timeline_) {
+        text(x, 48, "↑ stalled", "");
+    }
 }
 
 void Canvas::draw_panel(const Panel& panel, double left, double top) {
     const auto [x_low, x_high] = extent(panel, &PlotPoint::x);
     const auto [y_low, y_high] = extent(panel, &PlotPoint::y);
-    const Axis x{even_ticks(x_low, x_high), false, left + 66, left + panel_width - 18};
-    const Axis y{round_numbers(y_low, y_high), true, top + panel_height - 48, top + 34};
+    const Axis x{even_ticks(x_low, x_high), false, left + 66, left + panel_width_ - 18};
+    const Axis y{is_timeline_ ? even_ticks(0, y_high) : round_numbers(y_low, y_high), !is_timeline_,
+                 top + panel_height - 48, top + 34};
     const double middle = (x.first_pixel + x.last_pixel) / 2;
 
-    text(left + panel_width / 2 + 6, top + 18, panel.title,
+    text(left + panel_width_ / 2 + 6, top + 18, panel.title,
          "text-anchor='middle' font-weight='bold'");
     text(middle, y.first_pixel + 35, plot_.x_label, "text-anchor='middle'");
-    text(-(y.first_pixel + y.last_pixel) / 2, left + 18, plot_.y_label,
+    text(-(y.first_pixel + y.last_pixel) / 2, left + 18,
+         panel.y_label.empty() ? plot_.y_label : panel.y_label,
          "text-anchor='middle' transform='rotate(-90)'");
     for (const double tick : x.ticks) {
         grid_line(x.pixel(tick), y.first_pixel, x.pixel(tick), y.last_pixel);
@@ -168,6 +174,15 @@ void Canvas::draw_series(const Series& series, const Axis& x, const Axis& y) {
         }
     }
     svg_ << "'/>\n";
+    if (is_timeline_) {
+        // A few markers tell the lines apart without their colours.
+        for (std::size_t i = 3 * static_cast<std::size_t>(&look - looks.data());
+             i < series.points.size(); i += 20) {
+            marker(x.pixel(series.points[i].x), y.pixel(series.points[i].y), look.colour,
+                   look.marker);
+        }
+        return;
+    }
 
     double noted_x = -100;
     double noted_y = -100;

@@ -20,16 +20,24 @@ struct Series {
 struct Panel {
     std::string title;
     std::vector<Series> series{};
+    std::string y_label{}; ///< In place of the plot's.
 };
 
-/// Panels three abreast, with a linear x axis and a logarithmic y axis. An infinite y is drawn
-/// as an arrow at the top.
+enum class PlotStyle : bool {
+    /// Marked points, three panels abreast, and a logarithmic y axis. An infinite y is drawn as an
+    /// arrow at the top.
+    Points,
+    /// Bare lines, in panels of full width, and a y axis from zero.
+    Timeline,
+};
+
 struct Plot {
     std::string title;
     std::string x_label;
     std::string y_label;
     std::vector<std::string> legend;
     std::vector<Panel> panels{};
+    PlotStyle style = PlotStyle::Points;
 };
 
 /// Labels must hold no markup.

@@ -1,58 +1,13 @@
 #include "results/summary.h"
 
 #include <algorithm>
-#include <cmath>
-#include <iomanip>
 #include <set>
-#include <sstream>
 #include <tuple>
 
 #include "pipes/contender.h"
 
 namespace taut::bench {
 namespace {
-
-using Cells = std::vector<std::string>;
-
-std::size_t width_of(const std::string& utf8) {
-    return std::count_if(utf8.begin(), utf8.end(), [](char byte) { return (byte & 0xc0) != 0x80; });
-}
-
-/// `lines` begins with the heading.
-std::string markdown(std::vector<Cells> lines) {
-    if (lines.size() < 2) {
-        return "";
-    }
-    Cells rule(lines[0].size(), "---");
-    for (const Cells& line : lines) {
-        for (std::size_t i = 0; i < line.size(); ++i) {
-            rule[i].resize(std::max(rule[i].size(), width_of(line[i])), '-');
-        }
-    }
-    lines.insert(lines.begin() + 1, rule);
-    std::string text;
-    for (const Cells& line : lines) {
-        for (std::size_t i = 0; i < line.size(); ++i) {
-            text += "| " + line[i] + std::string(rule[i].size() - width_of(line[i]) + 1, ' ');
-        }
-        text += "|\n";
-    }
-    return text;
-}
-
-std::string median_cell(const Table& records, const std::string& column, double scale = 1) {
-    const std::optional<Spread> spread = records.spread(column);
-    return spread ? figure(spread->median * scale) : "-";
-}
-
-std::string range_cell(const Table& records, const std::string& column) {
-    const std::optional<Spread> spread = records.spread(column);
-    if (!spread || records.records.size() == 1) {
-        return median_cell(records, column);
-    }
-    return figure(spread->median) + " (" + figure(spread->low) + " to " + figure(spread->high) +
-           ")";
-}
 
 std::string p99_and_wire(const Table& records) {
     return records.records.empty()
@@ -141,7 +96,7 @@ std::vector<Cells> judge_throughput(const Table& throughput) {
     std::vector<Cells> lines = {
         {"link, message", "taut Mbit/s", "peer Mbit/s", "ratio", "target", "result"}};
     for (const ThroughputRow& row : throughput_rows()) {
-        const auto own = rate_of(throughput, row, {"taut-w4096"});
+        const auto own = rate_of(throughput, row, {"taut"});
         const auto peer = rate_of(throughput, row, row.target.peers);
         if (own && peer && peer->value > 0) {
             const double ratio = own->value / peer->value;
@@ -151,18 +106,6 @@ std::vector<Cells> judge_throughput(const Table& throughput) {
         }
     }
     return lines;
-}
-
-/// A sentence on the judged `lines`, whose last cell is the verdict, and a table of those missed.
-std::string misses(std::vector<Cells> lines, const std::string& kind) {
-    const std::size_t targets = lines.size() - 1;
-    if (targets == 0) {
-        return "";
-    }
-    const std::size_t met = std::erase_if(lines, [](auto& line) { return line.back() == "met"; });
-    const std::string count = std::to_string(met) + " of the " + std::to_string(targets) + " " +
-                              kind + " targets are met.";
-    return count + (met == targets ? "\n" : " Not met:\n\n" + markdown(lines));
 }
 
 std::vector<Cells> beside_the_peers(const Table& latency, const std::vector<LatencyRow>& rows) {
@@ -199,7 +142,7 @@ std::vector<Contest> latency_contests(const Table& latency, const std::string& c
 std::vector<Contest> throughput_contests(const Table& throughput) {
     std::vector<Contest> contests;
     for (const ThroughputRow& row : throughput_rows()) {
-        const auto own = rate_of(throughput, row, {"taut-w4096"});
+        const auto own = rate_of(throughput, row, {"taut"});
         const auto peer = rate_of(throughput, row, peer_names());
         if (own && peer) {
             contests.push_back({row.label, peer->transport, peer->value / own->value});
@@ -209,20 +152,6 @@ std::vector<Contest> throughput_contests(const Table& throughput) {
 }
 
 } // namespace
-
-std::string figure(double value) {
-    if (std::isinf(value)) {
-        return "stalled";
-    }
-    std::ostringstream digits;
-    digits << std::fixed << std::setprecision(value >= 99.95 ? 0 : (value >= 9.995 ? 1 : 2))
-           << value;
-    std::string text = digits.str();
-    for (auto comma = std::ssize(text) - 3; value >= 999.5 && comma > 0; comma -= 3) {
-        text.insert(static_cast<std::size_t>(comma), ",");
-    }
-    return text;
-}
 
 std::vector<LatencyRow> measured_rows(const Table& latency) {
     std::vector<LatencyRow> rows = latency_rows();
@@ -249,9 +178,11 @@ std::string headline(const Table& latency) {
 std::string latency_overview(const Table& latency) {
     const std::vector<LatencyRow> rows = measured_rows(latency);
     std::vector<Cells> lines = beside_the_peers(latency, rows);
-    lines[0].emplace_back("taut, class 1");
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-        lines[i + 1].push_back(p99_and_wire(records_of(latency, rows[i], "taut-class1")));
+    for (const char* transport : {"taut-class1", "taut-fixed"}) {
+        lines[0].push_back(contender_named(transport).label);
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+            lines[i + 1].push_back(p99_and_wire(records_of(latency, rows[i], transport)));
+        }
     }
     return markdown(lines);
 }

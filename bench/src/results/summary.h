@@ -1,16 +1,16 @@
 #pragma once
 
+#include "results/markdown.h"
 #include "workloads/catalogue.h"
 
 namespace taut::bench {
 
-// Each of these gives a Markdown table, aligned so that it also reads well in a terminal. Rows
-// without records are left out, and with no rows the text is empty.
+// Each of these gives Markdown. Rows without records are left out.
 
 /// p99 and wire bytes for the rows that have targets, with a column for each transport.
 std::string headline(const Table& latency);
 
-/// The same for every row, with class 1 as well.
+/// The same for every row, with class 1 and the fixed window as well.
 std::string latency_overview(const Table& latency);
 
 /// Every figure of every transport.
@@ -36,19 +36,10 @@ std::string simulation_gap(const Table& latency, const Table& simulated);
 /// A sentence on the delay that the rig itself added.
 std::string rig_summary(const Table& rig);
 
-/// The records of one transport on one row.
-template <typename Row>
-Table records_of(const Table& table, const Row& row, const std::string& transport) {
-    return table.where(row.key()).where({{"transport", transport}});
-}
-
 /// The rows that `latency` has records for, a workload at a time.
 std::vector<LatencyRow> measured_rows(const Table& latency);
 
 /// Whichever of tuned TCP's two congestion controls had the lower p99 on `row`.
 std::string better_tuned_tcp(const Table& latency, const LatencyRow& row);
-
-/// Three significant digits or a whole number, with commas.
-std::string figure(double value);
 
 } // namespace taut::bench

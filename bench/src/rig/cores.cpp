@@ -28,4 +28,14 @@ OwnCore::~OwnCore() {
     ::sched_setaffinity(0, sizeof allowed_, &allowed_);
 }
 
+Precedence::Precedence() {
+    const sched_param above_programs{.sched_priority = 2};
+    ::sched_setscheduler(0, SCHED_RR, &above_programs);
+}
+
+Precedence::~Precedence() {
+    const sched_param ordinary{};
+    ::sched_setscheduler(0, SCHED_OTHER, &ordinary);
+}
+
 } // namespace taut::bench

@@ -22,4 +22,14 @@ private:
     cpu_set_t allowed_{};
 };
 
+/// While it lives, the calling thread runs ahead of every ordinary process, where the system
+/// permits that. So do the threads and programs that it starts.
+class Precedence {
+public:
+    Precedence();
+    Precedence(const Precedence&) = delete;
+    Precedence& operator=(const Precedence&) = delete;
+    ~Precedence();
+};
+
 } // namespace taut::bench

@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include "sim/link_model.h"
-
 namespace taut::bench {
 namespace {
 
@@ -15,21 +13,11 @@ constexpr std::size_t max_in_flight = std::size_t{1} << 18;
 
 } // namespace
 
-void Forwarder::impair(const Impairments& impairments) {
-    sim::validate(impairments);
-    const std::scoped_lock lock(mutex_);
-    impairments_ = impairments;
-    origin_ = monotonic_now();
-    state_ = {};
-    packets_judged_ = 0;
-}
-
 std::optional<Time> Forwarder::next_deadline() const {
     return flights_.empty() ? std::nullopt : std::optional(flights_.top().arrival);
 }
 
 void Forwarder::step() {
-    const std::scoped_lock lock(mutex_);
     for (int count = 0; count < packets_per_step; ++count) {
         Buffer& buffer = take_buffer();
         const ssize_t size = ::read(source_, buffer.data(), buffer.size());
@@ -38,29 +26,38 @@ void Forwarder::step() {
             checked(errno == EAGAIN ? 0 : -1, "read from the TUN device");
             return;
         }
-        admit(buffer, static_cast<std::size_t>(size), monotonic_now());
+        if (!launch(buffer, static_cast<std::size_t>(size))) {
+            free_.push_back(&buffer);
+        }
     }
 }
 
-void Forwarder::admit(Buffer& buffer, std::size_t size, Time now) {
-    // Real send times never repeat, so the count alone names a packet: the same seed then loses
-    // the same packets in every run.
-    const sim::Verdict verdict =
-        sim::LinkModel(impairments_, key_)
-            .judge({.index = packets_judged_++}, now - origin_, size, state_);
-    if (verdict.fate != Fate::InFlight || flights_.size() >= max_in_flight) {
-        free_.push_back(&buffer);
-        return;
+const Forwarder::Exit* Forwarder::exit_for(const Buffer& packet) const {
+    constexpr std::size_t third_byte_of_destination = 18;
+    const std::size_t host = std::to_integer<std::size_t>(packet[third_byte_of_destination]) - 1;
+    return host < exits_.size() && exits_[host].way != nullptr ? &exits_[host] : nullptr;
+}
+
+/// Gives false for a packet that is lost.
+bool Forwarder::launch(Buffer& buffer, std::size_t size) {
+    const Exit* exit = exit_for(buffer);
+    if (exit == nullptr) {
+        return false;
     }
-    flights_.push({origin_ + verdict.arrival, flights_launched_++, &buffer, size});
+    const sim::Verdict verdict = exit->way->judge(size);
+    if (verdict.fate != Fate::InFlight || flights_.size() >= max_in_flight) {
+        return false;
+    }
+    flights_.push({verdict.arrival, flights_launched_++, &buffer, size, exit->device});
     if (verdict.copy_arrival) {
         Buffer& copy = take_buffer();
         copy = buffer;
-        flights_.push({origin_ + *verdict.copy_arrival, flights_launched_++, &copy, size});
+        flights_.push({*verdict.copy_arrival, flights_launched_++, &copy, size, exit->device});
     }
     if (verdict.flipped_bit) {
         sim::flip_bit(buffer, *verdict.flipped_bit);
     }
+    return true;
 }
 
 void Forwarder::on_deadline() {
@@ -71,7 +68,7 @@ void Forwarder::on_deadline() {
         }
         const Flight& flight = flights_.top();
         // A packet that the device refuses, as it does a corrupted header, is simply lost.
-        [[maybe_unused]] const ssize_t written = ::write(destination_, flight.buffer, flight.size);
+        [[maybe_unused]] const ssize_t written = ::write(flight.device, flight.buffer, flight.size);
         free_.push_back(flight.buffer);
         flights_.pop();
     }

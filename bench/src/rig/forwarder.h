@@ -2,24 +2,30 @@
 
 #include <array>
 #include <deque>
-#include <mutex>
 #include <queue>
 
 #include "rig/reactor.h"
-#include "sim/link_model.h"
+#include "rig/way.h"
 
 namespace taut::bench {
 
-/// Carries IP packets one way between two TUN devices, through SimNet's link model.
+/// Host N, counted from 0, owns the addresses 10.77.N+1.x.
+constexpr std::uint32_t address_of_host(std::size_t index, std::uint8_t last = 1) {
+    return 0x0a4d0000 | static_cast<std::uint32_t>(index + 1) << 8 | last;
+}
+
+/// Carries the IP packets that one TUN device sends, each by its `Way` to its host's device.
 class Forwarder final : public Task {
 public:
     static constexpr std::size_t mtu = 1500;
 
-    Forwarder(int source, int destination, std::uint64_t key)
-        : source_(source), destination_(destination), key_(key) {}
+    struct Exit {
+        int device = -1;
+        Way* way = nullptr; ///< None for the host itself.
+    };
 
-    /// Restarts the link's clock and its count of packets, which key the draws. Thread-safe.
-    void impair(const Impairments& impairments);
+    /// `exits` has an entry for each host.
+    Forwarder(int source, std::vector<Exit> exits) : source_(source), exits_(std::move(exits)) {}
 
     void step() override;
     void on_deadline() override;
@@ -34,23 +40,17 @@ private:
         std::uint64_t order;
         Buffer* buffer;
         std::size_t size;
+        int device;
 
         auto operator<=>(const Flight&) const = default;
     };
 
-    void admit(Buffer& buffer, std::size_t size, Time now);
+    const Exit* exit_for(const Buffer& packet) const;
+    bool launch(Buffer& buffer, std::size_t size);
     Buffer& take_buffer();
 
     int source_;
-    int destination_;
-    std::uint64_t key_;
-
-    std::mutex mutex_; ///< Guards the next four.
-    Impairments impairments_;
-    Time origin_{};
-    sim::LinkState state_;
-    std::uint32_t packets_judged_ = 0;
-
+    std::vector<Exit> exits_;
     std::priority_queue<Flight, std::vector<Flight>, std::greater<>> flights_;
     std::uint64_t flights_launched_ = 0;
     std::deque<Buffer> buffers_;

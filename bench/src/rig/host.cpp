@@ -4,7 +4,9 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include <filesystem>
 #include <fstream>
+#include <sstream>
 #include <stdexcept>
 
 namespace taut::bench {
@@ -65,6 +67,33 @@ void Host::set_sysctl(const std::string& path, const std::string& value) const {
             throw std::runtime_error("cannot write /proc/sys/" + path);
         }
     });
+}
+
+void Host::bring_up(const std::string& device, const std::vector<std::string>& address) const {
+    if (std::filesystem::exists("/proc/sys/net/ipv6")) {
+        // Router solicitations would count as wire bytes.
+        set_sysctl("net/ipv6/conf/" + device + "/disable_ipv6", "1");
+    }
+    std::vector<std::string> command{"ip", "address", "add", "dev", device};
+    command.insert(command.end(), address.begin(), address.end());
+    run(command);
+    run({"ip", "link", "set", device, "txqueuelen", device_queue_packets, "arp", "off", "up"});
+}
+
+std::uint64_t Host::receive_buffer_overflows() const {
+    std::ifstream table;
+    enter([&] { table.open("/proc/thread-self/net/snmp"); });
+    // Each protocol has a line of names, and then one of values.
+    for (std::string names, values; std::getline(table, names) && std::getline(table, values);) {
+        std::istringstream name_words(names);
+        std::istringstream value_words(values);
+        for (std::string name, value; name_words >> name && value_words >> value;) {
+            if (names.starts_with("Udp:") && name == "RcvbufErrors") {
+                return std::stoull(value);
+            }
+        }
+    }
+    throw std::runtime_error("/proc/net/snmp does not count UDP's RcvbufErrors");
 }
 
 } // namespace taut::bench

@@ -6,6 +6,9 @@
 
 namespace taut::bench {
 
+/// Deep enough that a whole large window waits rather than drops. Linux 7.3 allows no more.
+inline constexpr const char* device_queue_packets = "32767";
+
 /// An address in a network namespace.
 class Host {
 public:
@@ -28,6 +31,12 @@ public:
 
     void run(const std::vector<std::string>& command) const;
     void set_sysctl(const std::string& path, const std::string& value) const;
+
+    /// `address` is in the words of `ip address add`.
+    void bring_up(const std::string& device, const std::vector<std::string>& address) const;
+
+    /// How many UDP datagrams have found their socket's buffer full.
+    std::uint64_t receive_buffer_overflows() const;
 
 private:
     Host(Descriptor space, std::uint32_t ipv4) : space_(std::move(space)), ipv4_(ipv4) {}

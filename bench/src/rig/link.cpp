@@ -1,53 +1,12 @@
 #include "rig/link.h"
 
-#include <fcntl.h>
-#include <linux/if_tun.h>
-#include <net/if.h>
-#include <sys/ioctl.h>
-
-#include <filesystem>
 #include <fstream>
 #include <sstream>
-
-#include "base/random.h"
-#include "rig/cores.h"
-#include "sim/link_model.h"
 
 namespace taut::bench {
 namespace {
 
 using namespace std::chrono_literals;
-
-/// Deep enough that a whole large window waits rather than drops. Linux 7.3 allows no more.
-constexpr const char* queue_packets = "32767";
-
-std::string dotted(std::uint32_t ipv4) {
-    const std::string text = Endpoint(ipv4, 0).to_string();
-    return text.substr(0, text.find(':'));
-}
-
-void bring_up(const Host& host, const std::string& device, std::uint32_t local,
-              std::uint32_t peer) {
-    if (std::filesystem::exists("/proc/sys/net/ipv6")) {
-        // Router solicitations would count as wire bytes.
-        host.set_sysctl("net/ipv6/conf/" + device + "/disable_ipv6", "1");
-    }
-    host.run({"ip", "address", "add", dotted(local), "peer", dotted(peer), "dev", device});
-    host.run({"ip", "link", "set", device, "txqueuelen", queue_packets, "arp", "off", "up"});
-}
-
-/// A TUN device offers no offloads unless asked, so the kernel hands over single packets.
-Descriptor make_tun(const Host& host, std::uint32_t peer) {
-    Descriptor device;
-    host.enter([&] {
-        device = own(::open("/dev/net/tun", O_RDWR | O_NONBLOCK | O_CLOEXEC), "open /dev/net/tun");
-        ifreq request{.ifr_ifrn = {"taut0"}};
-        request.ifr_flags = IFF_TUN | IFF_NO_PI;
-        checked(::ioctl(device.get(), TUNSETIFF, &request), "make a TUN device");
-    });
-    bring_up(host, "taut0", host.ipv4(), peer);
-    return device;
-}
 
 /// netem sits on a router between the hosts. On a host's own device it would see segmentation
 /// batches, drop them whole, and hold the sender's socket buffer for the length of the delay.
@@ -55,10 +14,10 @@ void make_veth(const Host& host, const Host& router, const std::string& port, st
     // With one hardware address everywhere, no ARP has to cross the lossy link.
     const std::string hardware = "02:00:00:00:00:01";
     router.run({"ip", "link", "add", port, "address", hardware, "type", "veth", "peer", "name",
-                "taut0", "address", hardware, "netns", host.path()});
-    host.run({"ethtool", "--offload", "taut0", "tx", "off", "tso", "off", "gso", "off"});
-    bring_up(host, "taut0", host.ipv4(), peer);
-    bring_up(router, port, router.ipv4(), host.ipv4());
+                device_name, "address", hardware, "netns", host.path()});
+    host.run({"ethtool", "--offload", device_name, "tx", "off", "tso", "off", "gso", "off"});
+    host.bring_up(device_name, {dotted(host.ipv4()), "peer", dotted(peer)});
+    router.bring_up(port, {dotted(router.ipv4()), "peer", dotted(host.ipv4())});
 }
 
 /// netem reorders by sending a packet at once, ahead of those that it is holding.
@@ -80,7 +39,7 @@ std::uint64_t bytes_sent(const Host& host, std::uint64_t header_per_packet) {
     std::ifstream table;
     host.enter([&] { table.open("/proc/thread-self/net/dev"); });
     for (std::string line; std::getline(table, line);) {
-        if (line.find("taut0:") != std::string::npos) {
+        if (line.find(device_name) != std::string::npos) {
             // Eight columns for receiving come first, then bytes and packets sent.
             std::istringstream columns(line.substr(line.find(':') + 1));
             std::array<std::uint64_t, 10> counters{};
@@ -114,9 +73,9 @@ std::vector<std::string> netem_command(const std::string& device, const Impairme
     const auto time = [](Duration duration) { return std::to_string(duration / 1us) + "us"; };
     std::vector<std::string> command{"tc", "qdisc", "replace", "dev", device, "root", "netem"};
     command.insert(command.end(),
-                   {"limit", queue_packets, "delay", time(delay), time(impairments.jitter), "loss",
-                    percent(impairments.loss), "duplicate", percent(impairments.dup), "reorder",
-                    percent(impairments.reorder)});
+                   {"limit", device_queue_packets, "delay", time(delay), time(impairments.jitter),
+                    "loss", percent(impairments.loss), "duplicate", percent(impairments.dup),
+                    "reorder", percent(impairments.reorder)});
     return command;
 }
 
@@ -129,21 +88,16 @@ Backend choose_backend(const std::string& wanted, const Impairments& impairments
     return wanted == "netem" || (wanted == "auto" && suits) ? Backend::Netem : Backend::Tun;
 }
 
-Link::Link(Host a, Host b, Backend backend, std::uint64_t seed)
-    : a_(std::move(a)), b_(std::move(b)), backend_(backend) {
+Link::Link(std::vector<Host> hosts, Backend backend, std::uint64_t seed)
+    : hosts_(std::move(hosts)), backend_(backend) {
     if (backend == Backend::Netem) {
         router_ = Host::anonymous(0x0a4d0001);
         router_->set_sysctl("net/ipv4/ip_forward", "1");
-        make_veth(a_, *router_, "to-a", b_.ipv4());
-        make_veth(b_, *router_, "to-b", a_.ipv4());
+        make_veth(a(), *router_, "to-a", b().ipv4());
+        make_veth(b(), *router_, "to-b", a().ipv4());
         return;
     }
-    devices_.push_back(make_tun(a_, b_.ipv4()));
-    devices_.push_back(make_tun(b_, a_.ipv4()));
-    for (const std::size_t from : {0, 1}) {
-        forwarders_.push_back(std::make_unique<Forwarder>(
-            devices_[from].get(), devices_[1 - from].get(), detail::derive(seed, from)));
-    }
+    board_ = std::make_unique<Switchboard>(hosts_, seed);
 }
 
 void Link::impair(const Impairments& impairments) {
@@ -151,39 +105,15 @@ void Link::impair(const Impairments& impairments) {
     if (router_) {
         router_->run(netem_command("to-a", impairments));
         router_->run(netem_command("to-b", impairments));
+        return;
     }
-    for (const auto& forwarder : forwarders_) {
-        forwarder->impair(impairments);
-    }
+    board_->for_each_way(
+        [&](std::size_t /*from*/, std::size_t /*to*/, Way& way) { way.impair(impairments); });
 }
 
 std::uint64_t Link::wire_bytes() const {
     const std::uint64_t ethernet_header = backend_ == Backend::Netem ? 14 : 0;
-    return bytes_sent(a_, ethernet_header) + bytes_sent(b_, ethernet_header);
-}
-
-Carrier::Carrier(const std::vector<Link*>& links, Traffic traffic)
-    : reactor_(traffic == Traffic::Light ? latency_tick : Duration{}) {
-    for (const Link* link : links) {
-        for (const auto& forwarder : link->forwarders_) {
-            reactor_.add(*forwarder);
-        }
-    }
-    thread_ = std::async(std::launch::async, [this, traffic] {
-        std::optional<OwnCore> core;
-        if (traffic == Traffic::Light) {
-            core.emplace(1, OwnCore::Urgency::Urgent);
-        }
-        while (!stopping_) {
-            reactor_.run_until(monotonic_now() + 50ms);
-        }
-    });
-}
-
-void Carrier::check() {
-    if (thread_.wait_for(0s) == std::future_status::ready) {
-        thread_.get();
-    }
+    return bytes_sent(a(), ethernet_header) + bytes_sent(b(), ethernet_header);
 }
 
 } // namespace taut::bench

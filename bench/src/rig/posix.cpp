@@ -2,13 +2,20 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 #include <stdexcept>
 
 namespace taut::bench {
+
+std::string dotted(std::uint32_t ipv4) {
+    const std::string text = Endpoint(ipv4, 0).to_string();
+    return text.substr(0, text.find(':'));
+}
 
 sockaddr_in socket_address(std::uint32_t ipv4, std::uint16_t port) {
     return {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(ipv4)}};
@@ -39,9 +46,16 @@ void enlarge_buffers(int socket) {
     }
 }
 
+void allow_many_descriptors() {
+    rlimit limit{};
+    checked(::getrlimit(RLIMIT_NOFILE, &limit), "getrlimit");
+    limit.rlim_cur = limit.rlim_max;
+    checked(::setrlimit(RLIMIT_NOFILE, &limit), "setrlimit");
+}
+
 namespace {
 
-pid_t spawn_with_output(std::vector<std::string>& words, int output) {
+pid_t spawn_with_output(std::vector<std::string>& words, int output, int input = STDIN_FILENO) {
     std::vector<char*> arguments;
     arguments.reserve(words.size() + 1);
     for (std::string& word : words) {
@@ -51,10 +65,21 @@ pid_t spawn_with_output(std::vector<std::string>& words, int output) {
 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
+    if (input != STDIN_FILENO) {
+        posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+    }
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+    // A program inherits real-time scheduling, but must not hold up the thread that started it.
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    const sched_param lowest{.sched_priority = ::sched_getscheduler(0) == SCHED_RR ? 1 : 0};
+    posix_spawnattr_setschedparam(&attributes, &lowest);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSCHEDPARAM);
     pid_t child = 0;
-    const int error = posix_spawnp(&child, arguments[0], &actions, nullptr, &arguments[0], environ);
+    const int error =
+        posix_spawnp(&child, arguments[0], &actions, &attributes, &arguments[0], environ);
+    posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     if (error != 0) {
         throw std::system_error(error, std::generic_category(), "cannot run " + words[0]);
@@ -81,6 +106,19 @@ void run_command(std::vector<std::string> words) {
         throw std::runtime_error(words[0] + " " + words[1] +
                                  " failed: " + output.substr(0, output.find('\n')));
     }
+}
+
+Child::Child(const std::vector<std::string>& words, Duration limit, int input) {
+    const auto seconds = std::chrono::ceil<std::chrono::seconds>(limit).count();
+    std::vector<std::string> command{"timeout", "--foreground", std::to_string(seconds)};
+    command.insert(command.end(), words.begin(), words.end());
+    const Descriptor silence = own(::open("/dev/null", O_WRONLY | O_CLOEXEC), "open /dev/null");
+    process_ = spawn_with_output(command, silence.get(), input);
+}
+
+Child::~Child() {
+    ::kill(process_, SIGTERM);
+    ::waitpid(process_, nullptr, 0);
 }
 
 } // namespace taut::bench

@@ -20,15 +20,20 @@ void Reactor::add(Task& task) {
 
 void Reactor::run_until(Time end) {
     ::prctl(PR_SET_TIMERSLACK, 1UL); // By default the kernel may wake a thread 50 µs late.
-    for (Time turn = monotonic_now(); turn < end; turn = monotonic_now()) {
+    for (Time began = monotonic_now(); began < end; began = monotonic_now()) {
         step_ready(end);
         step_due();
-        std::this_thread::sleep_for(turn + tick_ - monotonic_now());
+        std::this_thread::sleep_for(began + tick_ - monotonic_now());
     }
 }
 
+void Reactor::turn() {
+    step_ready(Time{});
+    step_due();
+}
+
 void Reactor::step_ready(Time end) {
-    const Time wake = alarms_.empty() ? end : std::min(end, alarms_.begin()->first);
+    const Time wake = std::min(end, deadline());
     const Time before = monotonic_now();
     const std::int64_t wait = (std::max(wake, before) - before).count();
     const timespec timeout{wait / 1'000'000'000, wait % 1'000'000'000};

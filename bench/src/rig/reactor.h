@@ -37,6 +37,12 @@ public:
     void add(Task& task);
     void run_until(Time end);
 
+    /// For a loop that drives several reactors: take a `turn` when `fd` is readable or the
+    /// deadline has come. It does not wait.
+    void turn();
+    Time deadline() const { return alarms_.empty() ? Time::max() : alarms_.begin()->first; }
+    int fd() const { return epoll_.get(); }
+
 private:
     struct Entry {
         Task* task;

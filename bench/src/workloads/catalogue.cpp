@@ -13,13 +13,13 @@ std::string percent_of(const Impairments& link) {
 
 std::vector<LatencyTarget> targets_of(const std::string& row) {
     static const std::map<std::string, std::vector<LatencyTarget>> targets = {
-        {"rr-0", {{"taut", 32, 1.15}, {"taut-r4", 32, 1.25}}},
-        {"rr-5", {{"taut", 65, 1.30}, {"taut-r4", 36, 3.5}}},
-        {"rr-20", {{"taut", 135, 1.70}, {"taut-r4", 40, 5.7}}},
-        {"rr-5-fades", {{"taut", 100, 1.30}, {"taut-r4", 85, 3.5}}},
-        {"stream64-5", {{"taut", 82, 2.6}, {"taut-r4", 25, 3.2}}},
-        {"stream512-10", {{"taut", 92, 1.45}, {"taut-r4", 40, 2.0}}},
-        {"rr-5-1ms", {{"taut", 30, 1.30}, {"taut-floor2", 8, std::nullopt}, {"taut-r4", 7, 3.5}}},
+        {"rr-0", {{"taut", 32, 1.15}, {"taut-r4", 32, 1.15}}},
+        {"rr-5", {{"taut", 65, 1.30}, {"taut-r4", 34, 2.6}}},
+        {"rr-20", {{"taut", 135, 1.72}, {"taut-r4", 36, 4.8}}},
+        {"rr-5-fades", {{"taut", 100, 1.30}, {"taut-r4", 88, 3.0}}},
+        {"stream64-5", {{"taut", 80, 2.4}, {"taut-r4", 21, 3.0}}},
+        {"stream512-10", {{"taut", 88, 1.45}, {"taut-r4", 30, 2.0}}},
+        {"rr-5-1ms", {{"taut", 30, 1.30}, {"taut-floor2", 8, std::nullopt}, {"taut-r4", 5, 2.6}}},
     };
     const auto found = targets.find(row);
     return found == targets.end() ? std::vector<LatencyTarget>{} : found->second;
@@ -29,7 +29,7 @@ LatencyRow on_link(LatencyRow row, const Impairments& link, const std::string& s
     row.name = row.family + "-" + percent_of(link) + suffix;
     row.link = link;
     row.targets = targets_of(row.name);
-    row.transports = {"tcp", "tcp-tuned-cubic", "tcp-tuned-bbr", "enet", "taut"};
+    row.transports = {"tcp", "tcp-tuned-cubic", "tcp-tuned-bbr", "enet", "taut", "taut-fixed"};
     if (row.is_stream()) {
         row.transports.emplace_back("taut-class1");
     }
@@ -105,24 +105,24 @@ const std::vector<ThroughputRow>& throughput_rows() {
         {.name = "loopback-32",
          .label = "loopback, 32 B",
          .size = 32,
-         .transports = {"tcp", "enet", "taut", "taut-w4096", "taut-sealed-w4096"},
+         .transports = {"tcp", "enet", "taut", "taut-fixed", "taut-stock", "taut-sealed"},
          .target = {5, {"enet"}, "ENet"}},
         {.name = "loopback-512",
          .label = "loopback, 512 B",
          .size = 512,
-         .transports = {"tcp", "enet", "taut", "taut-w4096", "taut-sealed-w4096"},
-         .target = {4, {"enet"}, "ENet"}},
+         .transports = {"tcp", "enet", "taut", "taut-fixed", "taut-stock", "taut-sealed"},
+         .target = {8, {"enet"}, "ENet"}},
         {.name = "link-0",
          .label = "30 ms, no loss, 512 B",
          .size = 512,
          .link = Impairments{.delay = usual_delay},
-         .transports = {"tcp", "tcp-tuned-bbr", "enet", "taut", "taut-w4096"},
+         .transports = {"tcp", "tcp-tuned-bbr", "enet", "taut", "taut-fixed", "taut-stock"},
          .target = {0.8, {"tcp"}, "TCP"}},
         {.name = "link-5",
          .label = "30 ms, 5% loss, 512 B",
          .size = 512,
          .link = Impairments{.loss = 0.05, .delay = usual_delay},
-         .transports = {"tcp", "tcp-tuned-cubic", "tcp-tuned-bbr", "enet", "taut", "taut-w4096"},
+         .transports = {"tcp", "tcp-tuned-cubic", "tcp-tuned-bbr", "enet", "taut", "taut-fixed"},
          .target = {1, {"tcp-tuned-cubic", "tcp-tuned-bbr"}, "tuned TCP"}},
     };
     return rows;

@@ -30,7 +30,7 @@ struct LatencyRow {
     Record key() const;
 };
 
-/// `taut-w4096` must reach `factor` times the best of `peers`.
+/// taut must reach `factor` times the best of `peers`.
 struct ThroughputTarget {
     double factor;
     std::vector<std::string> peers;

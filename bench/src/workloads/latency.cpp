@@ -1,7 +1,5 @@
 #include "workloads/latency.h"
 
-#include <sys/resource.h>
-
 #include "rig/cores.h"
 #include "workloads/trial.h"
 
@@ -19,13 +17,6 @@ struct Lane {
     std::uint64_t wire_bytes_before = 0;
     std::uint64_t wire_bytes = 0;
 };
-
-void allow_many_descriptors() {
-    rlimit limit{};
-    checked(::getrlimit(RLIMIT_NOFILE, &limit), "getrlimit");
-    limit.rlim_cur = limit.rlim_max;
-    checked(::setrlimit(RLIMIT_NOFILE, &limit), "setrlimit");
-}
 
 /// Handshakes cross the link's delay but not its loss: a lost SYN would cost TCP whole seconds.
 void connect_lanes(std::deque<Lane>& lanes) {
@@ -74,15 +65,15 @@ LatencyResults measure_latency(const std::vector<LatencyCase>& cases, Backend ba
     const Impairments clean{.delay = 15ms};
     Link witness_link(backend, seed);
     std::deque<Lane> lanes;
-    std::vector<Link*> links = {&witness_link};
+    std::vector<Switchboard*> boards = {witness_link.board()};
     std::vector<LinkToCheck> checks = {{&witness_link, clean}};
     for (const LatencyCase& what : cases) {
         const Backend suited = what.row->link.fade > 0ms ? Backend::Tun : backend;
         lanes.push_back({what, Link(suited, seed)});
-        links.push_back(&lanes.back().link);
-        checks.push_back({links.back(), what.row->link});
+        boards.push_back(lanes.back().link.board());
+        checks.push_back({&lanes.back().link, what.row->link});
     }
-    Carrier carrier(links, Carrier::Traffic::Light);
+    Carrier carrier(boards, Carrier::Traffic::Light);
     const OwnCore core(0, OwnCore::Urgency::Urgent);
     check_links(checks, 1s, 700);
     connect_lanes(lanes);

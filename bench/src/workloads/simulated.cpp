@@ -30,8 +30,8 @@ Record simulate_latency(const LatencyCase& what, std::uint64_t seed, const Timin
     std::vector<PipePair> pipes;
     std::vector<UdpTransport*> transports;
     for (int flow = 1; flow <= what.row->flows; ++flow) {
-        const Endpoint a(address_a, static_cast<std::uint16_t>(flow));
-        const Endpoint b(address_b, static_cast<std::uint16_t>(flow));
+        const Endpoint a(address_of_host(0), static_cast<std::uint16_t>(flow));
+        const Endpoint b(address_of_host(1), static_cast<std::uint16_t>(flow));
         transports.insert(transports.end(), {&net.endpoint(a), &net.endpoint(b)});
         pipes.push_back({make_taut_pipe(net.endpoint(a), b, settings),
                          make_taut_pipe(net.endpoint(b), a, settings)});

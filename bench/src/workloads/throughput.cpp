@@ -132,7 +132,7 @@ Record run_on_loopback(const ThroughputRow& row, const Contender& contender, con
 
 Record run_on_link(const ThroughputRow& row, const Contender& contender, Link&& link,
                    const Timing& timing) {
-    Carrier carrier({&link}, Carrier::Traffic::Heavy);
+    Carrier carrier({link.board()}, Carrier::Traffic::Heavy);
     check_links({{&link, *row.link}}, 120ms, 1000);
     link.impair({.delay = row.link->delay});
     const PipePair pipes = contender.make_pipes(link.a(), link.b(), row.size);

@@ -1,0 +1,10 @@
+find_package(zenohc 1 QUIET)
+if(NOT zenohc_FOUND)
+  message(STATUS "taut: zenoh-c not found, so taut_bench will skip it")
+  return()
+endif()
+
+add_executable(taut_zenoh_peer peer.cpp)
+taut_target_defaults(taut_zenoh_peer)
+target_link_libraries(taut_zenoh_peer PRIVATE zenohc::lib)
+add_dependencies(taut_bench taut_zenoh_peer)
