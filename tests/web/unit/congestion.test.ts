@@ -131,6 +131,13 @@ test("the line of the link's rate follows an action, and so do the flows", async
   expect(standing(shown).rates[0]).toBeCloseTo(0.95, 1);
 });
 
+test("a file that takes no samples is drawn, and keeps its traceHash", async () => {
+  const { sampleMs: _, ...scenario } = { ...race(["reno"], { link: slow }), durationMs: 3000 };
+  const { racers, report } = await run(scenario);
+  expect(racers[0].samples).toHaveLength(60);
+  expect(report.traceHash).toBe((await calls.run(scenario, {})).traceHash);
+});
+
 test("flows are added, changed and taken away", async () => {
   let scenario = await calls.validate(cases["The sawtooth"]);
   const change = async (index, controller) => {

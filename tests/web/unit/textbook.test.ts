@@ -147,6 +147,18 @@ test("every protocol can take either side, and keeps the terms", async () => {
   }
 });
 
+test("a message that TCP cuts in two is not shown acknowledged before it has arrived", async () => {
+  const { sides, timeline } = await run(sideBySide(["tcp"], {}, lose(2)));
+  expect(sides[0].arrows.map(({ label }) => label)).toContain("pkt 1 (m1–3)");
+  for (const time of timeline.stops) {
+    const { sender, receiver } = windowsAt(sides[0], time);
+    const early = sender.cells.filter(
+      (cell, place) => cell === "acked" && receiver.cells[place] === "absent",
+    );
+    expect(early, `at ${time} ms`).toEqual([]);
+  }
+});
+
 test("stop-and-wait's two numbers are not handed to a window", () => {
   const alone = sideBySide(["stopAndWait", "taut"], {});
   expect(termsOf(withProtocol(alone, 1, "goBackN")).sequenceSpace).toBe(plenty);

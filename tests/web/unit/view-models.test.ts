@@ -190,3 +190,14 @@ describe("gossip", () => {
     ]);
   });
 });
+
+test("the hops of a relayed message are drawn one after the other", () => {
+  const hop = (node, peer, atMs) => ({
+    ...{ node, peer, atMs, arrivesMs: atMs + 1, origin: "a", target: "c" },
+    ...{ kind: "data", messages: [{ message: 0 }] },
+  });
+  const flights = new Flights([hop("a", "b", 0), hop("b", "c", 1)], (name) => "abc".indexOf(name));
+  const legsAt = (time) =>
+    flights.at(time).map(({ traffic, from, to }) => `${traffic} ${from}${to}`);
+  expect([100, 300, 500].map(legsAt)).toEqual([["message 01"], ["message 12"], []]);
+});

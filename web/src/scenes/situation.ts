@@ -17,6 +17,9 @@ function flowLine(flow: Flow, scenario: Scenario): string {
     workloadText(workload),
     workload.messages && count(workload.messages, "message"),
     workload.startMs && `from ${ms(workload.startMs)} on`,
+    workload.stopMs &&
+      workload.stopMs < (scenario.durationMs ?? 0) &&
+      `until ${ms(workload.stopMs)}`,
     from && `from ${from} to ${to}`,
   ];
   const settings = transportText(flow);

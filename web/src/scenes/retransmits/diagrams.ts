@@ -30,7 +30,9 @@ export class Diagrams implements Stage<TransferRun> {
     };
     const rttHeight = this.kinds.includes("sequence") ? 110 : 280;
     const drawings = this.kinds.flatMap((kind) =>
-      lanes.map((lane, index) => {
+      lanes.flatMap((lane, index) => {
+        // A protocol with sequence numbers of the textbook's kind measures no round trips.
+        if (kind === "rtt" && lane.packets.some(({ seq }) => seq !== undefined)) return [];
         const isAffected = lane.name === whatIf?.drop.packet?.flow;
         const ghost = isAffected ? whatIf?.otherLanes[index] : undefined;
         const drawing =

@@ -78,9 +78,12 @@ export function timerSpans(events: readonly TraceEvent[]): TimerSpan[] {
   return spans.filter(({ fromMs, toMs }) => toMs > fromMs);
 }
 
-/** When the sender first sent each message, and first heard that it had arrived. */
-function sendings(events: readonly TraceEvent[]): Record<"sent" | "acked", Map<number, number>> {
-  const [sent, acked] = [new Map<number, number>(), new Map<number, number>()];
+/** When the sender first sent each message, and each time that it heard of a packet with it. */
+function sendings(events: readonly TraceEvent[]): {
+  sent: Map<number, number>;
+  acked: Map<number, number[]>;
+} {
+  const [sent, acked] = [new Map<number, number>(), new Map<number, number[]>()];
   const carried = new Map<number | null, Packet["messages"]>();
   for (const event of events) {
     if (event.type === "packet" && event.node === "sender") {
@@ -91,7 +94,7 @@ function sendings(events: readonly TraceEvent[]): Record<"sent" | "acked", Map<n
     }
     if (event.type === "acked" && event.node === "sender") {
       for (const { message } of carried.get(event.number) ?? []) {
-        if (!acked.has(message)) acked.set(message, event.atMs);
+        if (!acked.get(message)?.push(event.atMs)) acked.set(message, [event.atMs]);
       }
     }
   }
@@ -113,7 +116,11 @@ function messageLives(events: readonly TraceEvent[], known: Background): Message
     const isAwaited = Number.isFinite(journey.doneMs) || Number.isFinite(journey.heldMs);
     const isNear = readyMs >= near.start || (isAwaited && journey.doneMs >= near.start);
     if (!isNear && !carried.has(message)) return [];
-    const [sentMs = never, ackedMs = never] = [sent.get(message), acked.get(message)];
+    const sentMs = sent.get(message) ?? never;
+    // A message that is cut over several packets is not acknowledged with its first piece.
+    const acks = acked.get(message) ?? [];
+    const arrivedMs = Math.min(journey.heldMs, journey.deliveredMs);
+    const ackedMs = acks.find((atMs) => atMs >= arrivedMs) ?? acks.at(-1) ?? never;
     const isTraced = readyMs >= tracedFromMs || sent.has(message);
     return { ...journey, message, sentMs, ackedMs, isTraced };
   });

@@ -34,6 +34,7 @@ const top = rowsHeight + 26;
 const usualHeight = 320;
 /** Packets that leave 10 ms apart then have a line of text each. */
 const leastPixelsPerMs = 1.22;
+const longest = 16_000;
 const lineHeight = 12;
 /** A lost packet is drawn this far across, where a cross ends it. */
 const lostAt = 0.55;
@@ -194,7 +195,7 @@ function drawPresent(ladder: Ladder, side: Side, width: number): Animate {
 let frames = 0;
 
 function drawLadder(svg: Svg, width: number, side: Side, options: LadderOptions): Animate {
-  const length = Math.max(usualHeight, options.endMs * leastPixelsPerMs);
+  const length = Math.min(Math.max(usualHeight, options.endMs * leastPixelsPerMs), longest);
   const height = options.isWhole ? length : usualHeight;
   const [senderX, receiverX] = width > 400 ? [104, width - 96] : [88, width - 82];
   const x = (node: string): number => (node === "sender" ? senderX : receiverX);
