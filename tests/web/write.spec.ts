@@ -49,7 +49,7 @@ test("a wrong solution's first broken promise is named and opened; a right one p
   await press(page, "Show that moment");
   await expect(chart(page, "sequence-yours")).toBeInViewport();
   expect(await playhead(page)).toBeCloseTo(breach?.atMs ?? 0, 0);
-  await expect(chart(page, "sequence-yours")).toContainText("damaged");
+  await expect(chart(page, "sequence-yours")).toContainText(/damaged.*“intact” breaks/);
   await expect(chart(page, "sequence-beside")).toContainText("Selective Repeat");
   await page.getByText("Events as text").click();
   await expect(page.locator(".event-log")).toContainText(`Broken promise: ${breach?.text}`);
@@ -65,7 +65,9 @@ test("a detector is scored and drawn beside SWIM", async ({ page }) => {
   await visit(page, "write/detector");
   await check(page, solution("detector/direct-only"));
   await expect(verdict(page)).toContainText("Cut link, seed 1. It breaks the promise “accurate”");
-  await expect(page.locator('[data-trial="crash"]')).toContainText(/10 kept.*s.*SWIM \d\.\d\d s/);
+  await expect(page.locator('[data-trial="crash"]')).toContainText(
+    /10 seeds kept.*s.*SWIM \d\.\d\d s/,
+  );
   await expect(chart(page, "detector-yours")).toContainText(/calls . dead/);
   await expect(chart(page, "detector-swim")).not.toContainText("dead");
 });

@@ -111,6 +111,8 @@ async function grade(plan: Plan): Promise<void> {
   console.error(`wrote ${out}`);
 }
 
+process.once("SIGTERM", () => process.exit(143));
+
 let plan: Plan | undefined;
 try {
   plan = readPlan();

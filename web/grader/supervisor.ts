@@ -12,7 +12,10 @@ export interface Examination {
 export class Supervisor {
   private examiner: ChildProcess | undefined;
 
-  constructor(private readonly limitMs: number) {}
+  constructor(private readonly limitMs: number) {
+    // One that is stuck in a run would not notice that it had been left alone.
+    process.once("exit", () => this.stop());
+  }
 
   examine(job: Job): Promise<Examination> {
     this.examiner ??= fork(new URL("./examiner.ts", import.meta.url), {

@@ -181,6 +181,7 @@ describe("the sandbox", () => {
   test.each([
     ["functions", bare],
     ["exports", right],
+    ["an await at the top", `await 0;\n${right}`],
     ["a list of exports", `${bare}\nexport { sender, receiver };`],
     ["a default export", `export default (() => { ${bare}\nreturn { sender, receiver }; })();`],
     ["module.exports", `(() => { ${bare}\nmodule.exports = { sender, receiver }; })();`],

@@ -31,7 +31,7 @@ export const leftMargin = 62;
 const top = stripHeight + 12;
 const senderY = top + 30;
 const receiverY = senderY + 76;
-const deliveredY = receiverY + 34;
+export const deliveredY = receiverY + 34;
 const bottom = deliveredY + 24;
 
 /** A lost packet is drawn this far across, where a cross ends it. */

@@ -115,6 +115,10 @@ function drawAbsences(canvas: Canvas, trace: NetTrace): void {
 /** The latest are written first, since a run usually ends with what went wrong. */
 function drawNotes(canvas: Canvas, { events }: NetTrace, bottom: number): void {
   const { layer, x, y, key, write, stretch } = canvas;
+  const [left = 0] = x.range();
+  // Text to the right of the playhead would be veiled.
+  const writeBefore = (text: string, at: number, textY: number): void =>
+    write(text, Math.max(left, at - (text.length * letterWidth) / 2 - 3), textY, "strong");
   const inSight = events.filter(({ type, atMs }) => type !== "packet" && overlaps(stretch, atMs));
   for (const event of inSight.slice(-mostMarks).reverse()) {
     if (event.type !== "note" && event.type !== "message") continue;
@@ -122,14 +126,14 @@ function drawNotes(canvas: Canvas, { events }: NetTrace, bottom: number): void {
     if (event.type === "note" && event.node === undefined) {
       const line = layer.append("path").attr("class", lineClass({ tone: "ink", line: "dotted" }));
       line.attr("d", segment(at, 20, at, bottom));
-      write(shorten(event.text, 70), at, 14, "strong");
+      writeBefore(shorten(event.text, 70), at, 14);
     } else if (railY !== undefined) {
       const [text, look] =
         event.type === "note"
           ? [event.text, key("note", { tone: "ink", shape: "diamond" })]
           : [event.label, key("message handed over", { tone: "repair", shape: "circle" })];
       drawShape(canvas, look, at, railY, text);
-      write(shorten(text, 28), at, railY - 9, "strong");
+      writeBefore(shorten(text, 28), at, railY - 9);
     }
   }
 }

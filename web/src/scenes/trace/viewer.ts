@@ -42,7 +42,7 @@ export class Viewer {
   private times: readonly number[] = [];
 
   constructor(private readonly signal: AbortSignal) {
-    const pager = box("row pager", this.closer, this.wider, this.earlier, this.later, this.where);
+    const pager = box("row", this.closer, this.wider, this.earlier, this.later, this.where);
     this.node = box("stack", pager, this.stage, player(this.playback, signal), this.log.node);
     this.node.hidden = true;
     this.playback.onChange(() => {

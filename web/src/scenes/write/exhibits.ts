@@ -1,17 +1,23 @@
 // One run of the student's code, ready to draw beside another protocol's on the same network.
 
+import { scaleLinear } from "d3";
 import type { Flow, Scenario } from "taut-sim";
+import { rightMargin } from "../../charts/axes";
+import type { Drawing } from "../../charts/figure";
+import { shapePath, translate } from "../../charts/marks";
 import { describedTypes } from "../../sim/describe";
 import { handshakeMarker } from "../../sim/handshakes";
 import { identify } from "../../sim/identity";
 import { logLines } from "../../sim/narrator";
 import type { Simulator } from "../../sim/simulator";
 import type { LogLine } from "../../ui/event-log";
-import { sequenceDrawing } from "../retransmits/sequence";
+import { ms } from "../../ui/format";
+import { deliveredY, leftMargin, sequenceDrawing } from "../retransmits/sequence";
+import type { Stretch } from "../retransmits/stretch";
 import { traceLog } from "../trace/model";
 import { railsDrawing } from "../trace/rails";
 import type { Exhibit } from "../trace/viewer";
-import type { RunRequest, Story } from "./checker/exercise";
+import type { Breach, RunRequest, Story } from "./checker/exercise";
 import { type TransferTrial, transfer, workload } from "./checker/exercises";
 import { ownLane, wholeLane } from "./lane";
 
@@ -47,6 +53,25 @@ function inOrder(...logs: LogLine[][]): LogLine[] {
   return logs.flat().sort((a, b) => a.time - b.time);
 }
 
+/** The diagram has no mark of its own for a delivery that was wrong. */
+function withBreach(drawing: Drawing, { start, end }: Stretch, breach?: Breach): Drawing {
+  if (!breach || breach.atMs < start || breach.atMs > end) return drawing;
+  return {
+    ...drawing,
+    note: `At ${ms(breach.atMs)}: ${breach.text}`,
+    draw(svg, width) {
+      const animate = drawing.draw(svg, width);
+      const x = scaleLinear([start, end], [leftMargin, width - rightMargin])(breach.atMs);
+      const mark = svg.append("g").attr("class", "tone-loss");
+      mark.attr("transform", translate(x, deliveredY));
+      mark.append("path").attr("class", "solid").attr("d", shapePath("star", 130));
+      mark.append("text").attr("class", "toned halo").attr("text-anchor", "end");
+      mark.select("text").attr("x", -8).attr("y", -12).text(`“${breach.promise}” breaks`);
+      return animate;
+    },
+  };
+}
+
 async function showTransfer(
   { call }: Simulator,
   request: RunRequest,
@@ -71,7 +96,7 @@ async function showTransfer(
     drawings(stretch) {
       const options = { stretch, delayMs: trial.link.delayMs ?? 0 };
       return Object.fromEntries([
-        ["sequence-yours", sequenceDrawing(own, options)],
+        ["sequence-yours", withBreach(sequenceDrawing(own, options), stretch, story.breach)],
         ...others.map((lane) => ["sequence-beside", sequenceDrawing(lane, options)]),
       ]);
     },

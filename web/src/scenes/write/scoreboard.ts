@@ -79,7 +79,7 @@ export class Scoreboard {
   }
 
   private resultOf({ trial, failure, seedsKept }: TrialResult): HTMLElement {
-    const text = failure ? `“${failure.promise}” broke, seed ${failure.seed}` : `${seedsKept} kept`;
+    const text = failure ? `Breaks “${failure.promise}”` : `${seedsKept} seeds kept`;
     const open = (): void => this.hooks.onOpen(trial, failure?.seed ?? 1);
     return button(text, open, failure ? "link broken" : "link");
   }

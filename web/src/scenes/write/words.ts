@@ -7,7 +7,7 @@ import type { Breach, Exercise, Outcome } from "./checker/exercise";
 export function breachWords({ promises }: Exercise, { promise, atMs, text, line }: Breach): string {
   const place = line === undefined ? `At ${ms(atMs)}` : `At ${ms(atMs)}, line ${line}`;
   const stop = /[.?!]$/.test(text) ? "" : ".";
-  return `It breaks the promise “${promise}”: ${promises[promise]} ${place}: ${text}${stop}`;
+  return `It breaks the promise “${promise}”. (${promises[promise]}) ${place}: ${text}${stop}`;
 }
 
 export function runWords(exercise: Exercise, { breach, tookMs, packets }: Outcome): string {

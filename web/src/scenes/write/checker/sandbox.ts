@@ -114,7 +114,8 @@ export class Sandbox {
       };
       call(["clock"]);
       const exported = this.take(context, this.evaluate(context, setup.role));
-      if (exported) call(["start"], this.scope.manage(exported));
+      this.runJobs(context);
+      if (exported && !this.isStopped) call(["start"], this.scope.manage(exported));
       guest = (...parts) => this.guarded(() => call(parts));
     });
     return guest;
@@ -128,8 +129,12 @@ export class Sandbox {
   close(): void {
     const hasGrown = this.interpreter.getWasmMemory().buffer.byteLength > leastPages * pageBytes;
     if (!this.isSound || hasGrown) return;
-    this.scope.dispose();
-    spare = this.interpreter;
+    try {
+      this.scope.dispose();
+      spare = this.interpreter;
+    } catch {
+      // QuickJS aborts if the code has made it leak. The run's result stands.
+    }
   }
 
   private prepare(context: QuickJSContext, setup: GuestSetup, host: Host): QuickJSHandle {
