@@ -76,7 +76,7 @@ test("a class is graded into a CSV, whatever its members hand in", async () => {
   const csv = readFileSync(join(folder, "grades.csv"), "utf8");
   const rows = csvParse(csv.replace(/^\uFEFF/, ""));
   expect(csv.trimEnd().split(/[\r\n]/)).toHaveLength(7);
-  expect(rows).toMatchObject([
+  expect([...rows]).toMatchObject([
     { submission: `'=1+1;'=2,"x" [2J`, result: "fail", message: "'@SUM(A1):  -2" },
     { submission: "Zoë", result: "pass", trials_passed: "7", everything: "pass", promise: "" },
     { result: "fail", trials_passed: "6", loss: "pass", everything: "once", seed: "1" },

@@ -12,7 +12,13 @@ import { logLines } from "../../sim/narrator";
 import type { Simulator } from "../../sim/simulator";
 import type { LogLine } from "../../ui/event-log";
 import { ms } from "../../ui/format";
-import { deliveredY, leftMargin, sequenceDrawing } from "../retransmits/sequence";
+import type { Lane } from "../retransmits/lane";
+import {
+  deliveredY,
+  leftMargin,
+  type SequenceOptions,
+  sequenceDrawing,
+} from "../retransmits/sequence";
 import type { Stretch } from "../retransmits/stretch";
 import { traceLog } from "../trace/model";
 import { railsDrawing } from "../trace/rails";
@@ -51,6 +57,14 @@ function logOf(story: Story, owner: string): LogLine[] {
 
 function inOrder(...logs: LogLine[][]): LogLine[] {
   return logs.flat().sort((a, b) => a.time - b.time);
+}
+
+/** One flow may have finished long before the other. */
+function laneDrawing(lane: Lane, options: SequenceOptions): Drawing {
+  const drawing = sequenceDrawing(lane, options);
+  const doneMs = lane.messages.at(-1)?.deliveredMs ?? Number.POSITIVE_INFINITY;
+  if (doneMs >= options.stretch.start) return drawing;
+  return { ...drawing, note: `It delivered the last message at ${ms(doneMs)}.` };
 }
 
 /** The diagram has no mark of its own for a delivery that was wrong. */
@@ -96,8 +110,8 @@ async function showTransfer(
     drawings(stretch) {
       const options = { stretch, delayMs: trial.link.delayMs ?? 0 };
       return Object.fromEntries([
-        ["sequence-yours", withBreach(sequenceDrawing(own, options), stretch, story.breach)],
-        ...others.map((lane) => ["sequence-beside", sequenceDrawing(lane, options)]),
+        ["sequence-yours", withBreach(laneDrawing(own, options), stretch, story.breach)],
+        ...others.map((lane) => ["sequence-beside", laneDrawing(lane, options)]),
       ]);
     },
   };

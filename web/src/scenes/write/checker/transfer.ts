@@ -67,7 +67,7 @@ class Judge {
     const start = `The receiver delivered message ${message}`;
     if (message === next) {
       this.deliveredMs.push(this.bench.net.nowMs);
-      this.receiver.note(`delivers message ${message}`);
+      this.receiver.note(`Delivers message ${message}.`);
     } else if (message < 0) {
       this.bench.abandon("intact", { text: describeStranger(bytes, this.messages[next], next) });
     } else if (message < next) {
@@ -139,7 +139,7 @@ export function playTransfer(bench: Bench, trial: TransferTrial, isTold: boolean
   receiver.onMessage((_, { payload }) => far("onPacket", [...payload]));
   messages.forEach((message, index) => {
     net.setTimeout(() => {
-      sender.note(`is given message ${index}`);
+      sender.note(`Is given message ${index}.`);
       near("onMessage", [...message]);
     }, dueMs(index));
   });
