@@ -122,7 +122,7 @@ for (const [width, height] of [
     for (const route of lessonRoutes) {
       await visitStep(page, route);
       await press(page, "Run it");
-      const drawings = (await page.locator(".canvas").all()).slice(0, 2);
+      const drawings = (await page.locator(".canvas:visible").all()).slice(0, 2);
       await expectInSight([page.locator(".prose"), ...drawings], route);
     }
   });

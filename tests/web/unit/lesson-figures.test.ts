@@ -8,24 +8,25 @@ import { calls } from "../../../web/src/sim/calls";
 import { simulator } from "./simulator";
 
 async function factsOf(scenario) {
+  // The lessons on congestion speak of the latter half of the time in which all flows run.
+  const joinedMs = scenario.flows.at(-1).workload.startMs;
+  const fromMs = scenario.sampleMs ? (joinedMs + scenario.durationMs) / 2 : 0;
   const types = ["packet", "delivered", "rate", "route"] as const;
-  const { events, flows } = await calls.trace(scenario, { types, limit: 2_000_000 });
+  const { events, flows } = await calls.trace(scenario, { types, fromMs });
   const of = (flow, type) =>
     events.filter((each) => each.type === type && each.flow === flows[flow].name);
-  const fromMs = (scenario.flows.at(-1).workload.startMs + scenario.durationMs) / 2;
-  const settled = (flow, type) => of(flow, type).filter(({ atMs }) => atMs >= fromMs);
   const { delayMs, rateMbps, queueBytes } = scenario.link;
   return {
-    ...{ scenario, of, settled, rateMbps, roundTrip: 2 * delayMs, queue: queueBytes / 1000 },
+    ...{ scenario, of, rateMbps, roundTrip: 2 * delayMs, queue: queueBytes / 1000 },
     windows: flows[0].series
       ?.filter(({ atMs }) => atMs > fromMs)
       .map(({ windowBytes }) => windowBytes / 1000),
     last: (flow) => of(flow, "delivered").at(-1).atMs,
     rate: (flow) =>
-      (settled(flow, "delivered").length * 4096 * 8) / (1000 * (scenario.durationMs - fromMs)),
+      (of(flow, "delivered").length * 4096 * 8) / (1000 * (scenario.durationMs - fromMs)),
     wait: (flow) =>
       mean(
-        settled(flow, "packet").filter(({ node, fate }) => node === "sender" && fate === "arrives"),
+        of(flow, "packet").filter(({ node, fate }) => node === "sender" && fate === "arrives"),
         ({ queueMs = 0 }) => queueMs,
       ),
     routes: events.filter(
@@ -47,11 +48,11 @@ const stated: Record<string, (facts: Facts) => number[]> = {
   ],
   "stop-and-wait/2": ({ last }) => [last(0), last(1), 50],
   "go-back-n/3": ({ scenario }) => [scenario.flows[0].transport.timeoutMs, 50],
-  "sawtooth/1": ({ rateMbps, roundTrip, queue, windows, settled }) => [
+  "sawtooth/1": ({ rateMbps, roundTrip, queue, windows, of }) => [
     ...[rateMbps, roundTrip, queue, ...extent(windows).reverse()],
     mean(
       pairs(
-        settled(0, "rate").filter(({ reason }) => reason === "loss"),
+        of(0, "rate").filter(({ reason }) => reason === "loss"),
         (a, b) => (b.atMs - a.atMs) / 1000,
       ),
     ),
