@@ -183,6 +183,18 @@ TEST(Cost, AHealthyMeshSendsNothingForRouting) {
     }
 }
 
+TEST(Cost, AFlowThatFillsANarrowLinkDoesNotTakeItsOwnQueueForAFault) {
+    for (const std::uint64_t rate : {64'000U, 256'000U, 1'000'000U}) {
+        Mesh mesh(1, {.delay = 20ms, .rate = rate, .queue = 30'000});
+        mesh.form(4);
+        const auto& flow = mesh.flow(0, 1, rate / 50);
+        mesh.stream(40s, 125ms);
+        EXPECT_GT(flow.arrived.size(), 200U) << rate; // The link carries 250.
+        EXPECT_LE(mesh.total(&NodeStats::route_changes), 6U) << rate;
+        EXPECT_EQ(mesh.via(0, 1), Names{}) << rate;
+    }
+}
+
 TEST(Cost, WhereEveryLinkIsAsLossyRoutesStayDirectAndScoutsCostLittle) {
     for (const double loss : {0.01, 0.05, 0.2}) {
         for (const Duration interval : {10ms, 100ms}) {

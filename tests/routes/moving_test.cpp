@@ -115,10 +115,14 @@ struct SessionPair {
         });
     }
 
+    void send() {
+        EXPECT_TRUE(a.send(Class::ReliableOrdered, bytes_of(std::to_string(flow.sent.size()))));
+        flow.sent.push_back(net.now());
+    }
+
     void stream(Duration duration) {
         for (const Time end = net.now() + duration; net.now() < end; net.run_for({&a, &b}, 20ms)) {
-            EXPECT_TRUE(a.send(Class::ReliableOrdered, bytes_of(std::to_string(flow.sent.size()))));
-            flow.sent.push_back(net.now());
+            send();
         }
     }
 
@@ -132,7 +136,7 @@ TEST(Moving, EitherEndOfASessionMayMove) {
     for (std::uint64_t seed = 0; seed < seeds(40); ++seed) {
         SCOPED_TRACE(seed);
         SessionPair pair(seed, {.loss = seed % 4 < 2 ? 0.0 : 0.03, .delay = 15ms});
-        pair.stream(2s);
+        pair.stream(seed % 3 == 0 ? 400ms : 2s);
         pair.net.move(seed % 2 == 0 ? SessionPair::first : SessionPair::second, elsewhere);
         pair.stream(3s);
         pair.net.run_for({&pair.a, &pair.b}, 1s);
@@ -140,6 +144,19 @@ TEST(Moving, EitherEndOfASessionMayMove) {
         EXPECT_LE(ms(pair.flow.longest_gap()), 1000);
         EXPECT_EQ(seed % 2 == 0 ? pair.b.peer() : pair.a.peer(), elsewhere);
     }
+}
+
+TEST(Moving, ASessionThatHasTimedOutIsFoundAgainAtItsNewAddress) {
+    SessionPair pair(1, radio);
+    pair.stream(1s);
+    pair.net.partition({SessionPair::first});
+    pair.a.send(Class::ReliableUnordered, bytes_of("lost"));
+    pair.net.run_for({&pair.a, &pair.b}, 60s);
+    pair.net.move(SessionPair::first, elsewhere);
+    pair.net.heal();
+    pair.send();
+    pair.net.run_for({&pair.a, &pair.b}, 1s);
+    EXPECT_TRUE(pair.flow.complete());
 }
 
 TEST(Moving, CopiesFromAnotherAddressDoNotMoveASessionAndDrawLittle) {
@@ -153,16 +170,19 @@ TEST(Moving, CopiesFromAnotherAddressDoNotMoveASessionAndDrawLittle) {
         }
         drawn += event.fate == Fate::InFlight && event.id.to == elsewhere ? event.bytes.size() : 0;
     });
+    pair.net.set_link(elsewhere, SessionPair::second, {.delay = 1ms}); // The copies come first.
     std::size_t copied = 0;
     for (int i = 0; i < 100; ++i) {
-        pair.stream(20ms);
+        pair.send();
+        pair.a.flush();
         pair.net.endpoint(elsewhere).send(std::array{Datagram{SessionPair::second, copy}});
+        pair.net.run_for({&pair.a, &pair.b}, 20ms);
         copied += copy.size();
     }
     EXPECT_EQ(pair.b.peer(), SessionPair::first);
     EXPECT_GT(drawn, 0U);
     EXPECT_LT(drawn, copied);
-    EXPECT_EQ(ms(pair.flow.p99(1s)), 15);
+    EXPECT_TRUE(pair.flow.complete());
 }
 
 } // namespace

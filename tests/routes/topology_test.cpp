@@ -141,6 +141,21 @@ TEST(Topology, ARestartAtTheFarEndOfAChainIsNoticed) {
     expect_all_reach_all(mesh);
 }
 
+TEST(Topology, ASuccessorOutbidsAPredecessorThatOnlyADistantMemberRemembers) {
+    Mesh mesh(1);
+    mesh.form(3);
+    mesh.crash(1);
+    mesh.crash(2);
+    mesh.run_for(20s);
+    mesh.keep_only(3, {{1, 2}});
+    mesh.start(1);
+    mesh.start(2).join({Mesh::address(1)});
+    mesh.run_for(5s);
+    mesh.set_both_ways(0, 1, radio);
+    ASSERT_TRUE(mesh.time_to_agree(30s)) << mesh.disagreement();
+    expect_all_reach_all(mesh);
+}
+
 TEST(SmallPaths, TheLongestRecordsSpreadWhereDatagramsAreAtMost528Bytes) {
     Mesh mesh(1, {.delay = 15ms, .mtu = 528}, {.metadata = std::string(max_metadata_size, 'm')});
     mesh.form(2);

@@ -40,6 +40,8 @@ void Connection::receive(Time now, const wire::Packet& packet, const Contents& c
     }
     if (number) {
         receiver_.on_packet(now, datagram.waited, header, contents);
+    } else {
+        note_unnumbered(header);
     }
     if (duplicate) {
         return;
@@ -53,6 +55,22 @@ void Connection::receive(Time now, const wire::Packet& packet, const Contents& c
         on_frame(now, header, frame);
     }
     receiver_.handle_rebuilt(now, storage); // Last, because it overwrites `contents.frames`.
+}
+
+bool Connection::is_newest(const wire::Header& header) const {
+    if (header.has_number()) {
+        return !receiver_.is_duplicate(header.number);
+    }
+    return header.has_frames() ? header.number >= next_peer_ack_
+                               : header.clock.age_us > last_hello_;
+}
+
+void Connection::note_unnumbered(const wire::Header& header) {
+    if (header.has_frames()) {
+        next_peer_ack_ = std::max(next_peer_ack_, header.number + 1);
+    } else {
+        last_hello_ = std::max(last_hello_, header.clock.age_us);
+    }
 }
 
 /// The ack beside a clock says which packet the peer had seen when it read it.

@@ -50,6 +50,10 @@ public:
     /// For an observer: the packet that was just written, now finished as `datagram`.
     event::PacketSent describe(PacketKind kind, ByteSpan datagram) const;
 
+    /// A numbered packet that has not come before, or an Ack or a Hello later than any that has.
+    bool is_newest(const wire::Header& header) const;
+    void note_unnumbered(const wire::Header& header);
+
     /// When an ack must go even with no data to ride on.
     Time ack_deadline() const {
         return later(receiver_.ack_policy().deadline(), recovery_.next_ack());
@@ -85,6 +89,8 @@ private:
     Sender sender_;
     Receiver receiver_;
     std::uint64_t ack_packets_ = 0;
+    std::uint64_t next_peer_ack_ = 0;
+    std::uint64_t last_hello_ = 0; ///< By the peer's clock.
 };
 
 /// The clock as a handshake carries it.

@@ -87,6 +87,16 @@ SendResult Peer::enqueue(wire::Lane lane, ByteSpan payload, const Limits& limits
     return {};
 }
 
+bool Peer::is_fresh(const wire::Header& header) const {
+    if (!connection_ || header.type == wire::PacketType::Reset) {
+        return false;
+    }
+    if (header.type == wire::PacketType::Welcome) {
+        return header.token == handshake_.offered() && is_present(header.introduction);
+    }
+    return header.token == own_token() && connection_->is_newest(header);
+}
+
 bool Peer::takes_introduction(const wire::Header& header) const {
     // Each new connection is one more change to report, and slow handlers may fall behind.
     constexpr std::size_t most_unreported_changes = 256;
@@ -107,7 +117,9 @@ bool Peer::is_present(const wire::Introduction& introduction) const {
         handshake_.on_hello(now, header, reached, connection_.get());
         const bool confirms =
             connection_ && (header.token == own_token() || is_present(header.introduction));
-        if (!confirms) {
+        if (confirms) {
+            connection_->note_unnumbered(header);
+        } else {
             lifecycle_.on_welcoming(now);
         }
     } else if (header.type == wire::PacketType::Welcome && is_present(header.introduction)) {

@@ -57,6 +57,9 @@ public:
     Receipt receive(Time now, const wire::Packet& packet, const Datagram& datagram,
                     std::vector<wire::Frame>& frames, bool can_wait);
 
+    /// Whether it is the present connection's, and cannot be a recording of one that has come.
+    bool is_fresh(const wire::Header& header) const;
+
     /// Something must be sent before the rest of a batch is read.
     bool is_urgent() const;
 

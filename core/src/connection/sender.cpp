@@ -407,7 +407,7 @@ void Sender::on_route_changed(Time now, Duration rtt, bool old_route_failed) {
 }
 
 bool Sender::spend_on_copy(Time now, std::size_t size) {
-    if (!planner_ || !planner_->protects(now) || draft_->manifest.lanes == 0 ||
+    if (!planner_ || !planner_->guard().allows(now) || draft_->manifest.lanes == 0 ||
         recovery_.is_capping(now) || !planner_->spend(size)) {
         return false;
     }

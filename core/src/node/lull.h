@@ -35,7 +35,7 @@ private:
     static constexpr Duration gap_in_a_flow = std::chrono::milliseconds(350);
     static constexpr Duration least_wait = std::chrono::milliseconds(120);
     static constexpr Duration last_call = std::chrono::milliseconds(600);
-    static constexpr Duration shortest_flow = std::chrono::seconds(1);
+    static constexpr Duration shortest_flow = std::chrono::milliseconds(200);
     static constexpr int calls = 2;
 
     Time since_{};

@@ -24,7 +24,7 @@ Engine::Next SessionEngine::on_datagram(Time now, Incoming& incoming) {
     const Datagram& datagram = incoming.datagram;
     const bool strays = datagram.peer != path_.route.remote;
     const auto packet = wire::read_packet(incoming.body);
-    if (packet && (!strays || names_connection(packet->header))) {
+    if (packet && (!strays || peer_.is_fresh(packet->header))) {
         if (strays) {
             roaming().migration.on_stray(now, Route::back_from(datagram), path_.route,
                                          context_.dice);
@@ -40,15 +40,6 @@ Engine::Next SessionEngine::on_datagram(Time now, Incoming& incoming) {
         reject(datagram, strays ? RejectReason::Stranger : RejectReason::Malformed);
     }
     return Next::Nothing;
-}
-
-/// By a token of the present connection, which only its peer has been told.
-bool SessionEngine::names_connection(const wire::Header& header) const {
-    if (header.type == wire::PacketType::Welcome) {
-        return header.introduction.token == peer_.peer_token();
-    }
-    return header.type != wire::PacketType::Reset && header.token != 0 &&
-           header.token == peer_.own_token();
 }
 
 void SessionEngine::on_check(Time now, const wire::Check& check, const Datagram& datagram) {

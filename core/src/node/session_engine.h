@@ -34,7 +34,6 @@ private:
     };
 
     Roaming& roaming();
-    bool names_connection(const wire::Header& header) const;
     void on_check(Time now, const wire::Check& check, const Datagram& datagram);
     Next on_datagram(Time now, Incoming& incoming) override;
     std::optional<Draft> write_next(Time now, std::span<std::byte> body) override;

@@ -16,6 +16,7 @@ constexpr double light_loss = 0.005;
 constexpr double poor_loss = 0.1;
 constexpr Duration poor_rtt = 80ms;
 constexpr Duration false_alarms_count_for = 30s;
+constexpr Duration lateness_counts_for = 120s;
 
 } // namespace
 
@@ -73,6 +74,10 @@ void Router::on_probe_answered(const Entry& member, Life helper) {
     }
     Track& track = tracks_[member.member.life];
     track.indirect_answers = helper != 0 ? track.indirect_answers + 1 : 0;
+    if (helper == 0 && track.via.empty() && track.reminders > 0) {
+        --track.reminders;
+        swim_.tell_address(member.member.life);
+    }
     if (helper != 0 && track.hint.empty()) {
         track.hint = Via(helper);
     }
@@ -202,6 +207,15 @@ void Router::on_silence(const Entry& member, unsigned timeouts, double loss) {
     }
 }
 
+/// On a narrow link a scout waits behind this node's own data, and so is late without being lost.
+Duration Router::answer_time(const Entry& member) const {
+    const detail::Recovery* const recovery = member.path.recovery();
+    const Track* const track = find(member.member.life);
+    const bool was_late = track != nullptr && track->was_late > mesh_.now - lateness_counts_for;
+    return std::max(recovery != nullptr ? recovery->rtt.smoothed() * 3 / 2 : Duration{},
+                    was_late ? 2 * track->lateness : Duration{});
+}
+
 bool Router::wants_copies(const Track& track) const {
     return settings_.redundancy > 0 && track.via.empty() &&
            track.second_path.wants_relays(mesh_.now);
@@ -217,6 +231,9 @@ bool Router::is_poor(const Entry& member, const detail::Recovery& recovery) cons
 /// Nothing is heard from the member, or it hears nothing: takes the first way that works.
 void Router::rescue(const Entry& member, unsigned after, bool tells_member) {
     if (mesh_.table.size() < 3 && find(member.member.life) == nullptr) {
+        return;
+    }
+    if (tells_member && member.path.last_ack() > mesh_.now - answer_time(member)) {
         return;
     }
     Track& track = tracks_[member.member.life];

@@ -85,6 +85,7 @@ private:
     void on_probe_answered(const Entry& member, Life helper);
     void on_address_claimed(const Entry& member, const Endpoint& address);
     void on_silence(const Entry& member, unsigned timeouts, double loss);
+    Duration answer_time(const Entry& member) const;
     bool wants_copies(const Track& track) const;
     bool is_poor(const Entry& member, const detail::Recovery& recovery) const;
     void rescue(const Entry& member, unsigned after, bool tells_member);
@@ -110,6 +111,7 @@ private:
                   const Way& back);
     bool on_report(const Entry& sender, std::uint64_t arrival, const wire::Report& report,
                    const Way& back);
+    void on_late_report(const Entry& sender, Track& track, const wire::Report& report);
     void on_search(const Entry& sender, const wire::Search& search);
     void vouch(const Entry& member, const Via& via, Duration rtt);
     void answer(const Entry& member, const Way& back, const Post::Content& content);

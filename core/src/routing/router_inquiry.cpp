@@ -22,6 +22,7 @@ constexpr int scouts_to_a_new_address = 3;
 constexpr std::size_t relays_tried_at_once = 4;
 constexpr std::size_t relays_measured = 2;
 constexpr unsigned most_false_alarms = 2;
+constexpr unsigned address_reminders = 3;
 
 /// Loss takes longer to see than silence does, so it takes longer to be sure that it has ended.
 constexpr unsigned patience_after_loss = 32;
@@ -35,8 +36,10 @@ Inquiry* Router::inquire(const Entry& member) {
     Track& track = tracks_[member.member.life];
     if (!track.inquiry && inquiries_.size() < most_inquiries &&
         member.member.state != MemberState::Left && !mesh_.presence.ended()) {
+        const detail::Recovery* const recovery = member.path.recovery();
+        const auto rtt = recovery != nullptr ? std::optional(recovery->rtt.least()) : std::nullopt;
         track.inquiry = std::make_unique<Inquiry>(
-            Inquiry{Survey({track.via}, draw_tag()), mesh_.now, mesh_.now, mesh_.now});
+            Inquiry{Survey({track.via}, draw_tag(), rtt), mesh_.now, mesh_.now, mesh_.now});
         inquiries_.push_back(member.member.life);
         deadline_ = mesh_.now;
     }
@@ -175,7 +178,7 @@ void Router::begin_round(const Entry& member, Track& track) {
         }
     }
     // Another way may take twice as long as the present one, and while none answers, any longer.
-    const Duration usual = swim_.round_trip(member) * 9 / 4;
+    const Duration usual = std::max(swim_.round_trip(member) * 9 / 4, answer_time(member));
     const bool waits_longer = survey.rounds() > 2 && !survey.any_answered();
     inquiry.round_length = std::max({shortest_round, usual, survey.slowest_rtt() * 5 / 4,
                                      waits_longer ? inquiry.round_length * 3 / 2 : Duration{}});
@@ -291,6 +294,10 @@ void Router::adopt(const Entry& member, Track& track, const Survey::Choice& choi
         const unsigned again = track.returned > now - relapse_within ? 2 * track.patience : 0;
         track.patience = std::clamp(again, first, Survey::most_rounds);
     }
+    track.abandoned.reset();
+    if (choice.reason == RouteReason::Silence) {
+        track.abandoned = {track.via, track.inquiry->survey.present().tag};
+    }
     end_inquiry(life, track);
     track.search = {};
     track.review = {};
@@ -298,6 +305,7 @@ void Router::adopt(const Entry& member, Track& track, const Survey::Choice& choi
     if (choice.way.address) {
         swim_.move(life, *choice.way.address);
         swim_.tell_address(life);
+        track.reminders = address_reminders;
         track.alias.reset();
     } else if (!via.empty() && track.new_address && track.new_address_is_claimed) {
         swim_.move(life, *track.new_address);

@@ -4,6 +4,7 @@ namespace taut::routing {
 namespace {
 
 constexpr std::size_t rounds_remembered = 16;
+constexpr Duration most_lateness = std::chrono::seconds(4);
 
 /// Notes a scout, and gives the slots of its round that have come. Nothing if it is a repeat, or
 /// too old to tell.
@@ -86,10 +87,16 @@ void Router::answer(const Entry& member, const Way& back, const Post::Content& c
 bool Router::on_report(const Entry& sender, std::uint64_t arrival, const wire::Report& report,
                        const Way& back) {
     const auto found = tracks_.find(sender.member.life);
-    if (found == tracks_.end() || !found->second.inquiry) {
-        return true; // An earlier report has settled it.
+    if (found == tracks_.end()) {
+        return false;
     }
     Track& track = found->second;
+    if (track.abandoned && track.abandoned->tag == report.tag) {
+        on_late_report(sender, track, report);
+    }
+    if (!track.inquiry) {
+        return true; // An earlier report has settled it.
+    }
     Inquiry& inquiry = *track.inquiry;
     const Survey::Candidate* const candidate =
         inquiry.survey.on_report(report, arrival, std::max(post_.clock(), report.round));
@@ -106,6 +113,18 @@ bool Router::on_report(const Entry& sender, std::uint64_t arrival, const wire::R
         try_rescue(sender, track);
     }
     return true;
+}
+
+void Router::on_late_report(const Entry& sender, Track& track, const wire::Report& report) {
+    const Via via = std::exchange(track.abandoned, std::nullopt).value().via;
+    const Duration rtt =
+        std::chrono::microseconds(post_.clock() - std::min(report.round, post_.clock()));
+    track.lateness = std::min(rtt, most_lateness);
+    track.was_late = mesh_.now;
+    if (via.size() < track.via.size() && is_usable(via, sender.member.life)) {
+        end_inquiry(sender.member.life, track);
+        set_route(sender, track, {{via}, track.lateness, RouteReason::Shorter});
+    }
 }
 
 void Router::on_search(const Entry& sender, const wire::Search& search) {

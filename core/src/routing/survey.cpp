@@ -237,7 +237,9 @@ std::optional<RouteReason> Survey::wins_on_time(const Candidate& challenger) con
     if (challenger.way.via.size() < main.way.via.size() && gain >= -margin / 2) {
         return RouteReason::Shorter;
     }
-    return gain > margin ? std::optional(RouteReason::Delay) : std::nullopt;
+    // Any way looks slow while it carries the load, and the queue would only move with it.
+    const Duration queue = *main.rtt - std::min(*main.rtt, unloaded_rtt_.value_or(*main.rtt));
+    return gain - queue > margin ? std::optional(RouteReason::Delay) : std::nullopt;
 }
 
 } // namespace taut::routing

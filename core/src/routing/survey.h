@@ -45,7 +45,11 @@ public:
         RouteReason reason = RouteReason::Silence;
     };
 
-    Survey(const Way& present, std::uint32_t tag) { add(present, tag); }
+    /// `unloaded_rtt` is that of the present way, before this node's own packets queued on it.
+    Survey(const Way& present, std::uint32_t tag, std::optional<Duration> unloaded_rtt)
+        : unloaded_rtt_(unloaded_rtt) {
+        add(present, tag);
+    }
 
     /// False if it has been tried already, or no slot is free.
     bool add(const Way& way, std::uint32_t tag);
@@ -111,6 +115,7 @@ private:
     bool loses_clearly_less(const Candidate& challenger) const;
     std::optional<RouteReason> wins_on_time(const Candidate& challenger) const;
 
+    std::optional<Duration> unloaded_rtt_;
     std::vector<Candidate> candidates_; ///< The present way is first.
     std::vector<std::uint64_t> stamps_; ///< Of each round.
 };

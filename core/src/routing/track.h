@@ -43,6 +43,8 @@ struct Track {
     bool new_address_is_claimed = false; ///< It is from the member's own record.
     std::optional<Endpoint> inside{};
 
+    unsigned reminders = 0; ///< Of its new address, which it is told again in case that was lost.
+
     /// A host with several addresses may send from one that it is not known by.
     std::optional<Endpoint> alias{};
 
@@ -55,6 +57,15 @@ struct Track {
     unsigned false_alarms = 0;
     Time last_false_alarm = Time::min();
     unsigned indirect_answers = 0; ///< To probes, in a row.
+
+    /// The way that was last left for its silence. If it answers after all, it was only slow.
+    struct Abandoned {
+        Via via;
+        std::uint32_t tag = 0;
+    };
+    std::optional<Abandoned> abandoned{};
+    Duration lateness{}; ///< How long that answer took.
+    Time was_late = Time::min();
 
     // The member's own surveys, and copies.
     struct Round {

@@ -142,6 +142,7 @@ private:
     void conclude_join();
     void hear_packet(Teller teller, Verdicts::Source source);
     RumourEffect hear(Record record, const Teller& teller, Verdicts::Source source);
+    void pass_to_successor(const Record& record, Life teller);
     void send_corrections(const GossipHeader& header, const Endpoint& to);
     std::vector<Record> corrections_for(Life receiver) const;
 

@@ -320,6 +320,7 @@ RumourEffect Swim::hear(Record record, const Teller& teller, Verdicts::Source so
     if (departing()) {
         return RumourEffect::Known;
     }
+    pass_to_successor(record, teller.life);
     const bool doubted = teller.doubt == Teller::Doubt::All ||
                          (teller.doubt == Teller::Doubt::AboutOthers && record.life != teller.life);
     if (doubted && verdicts_.is_good_news(record)) {
@@ -327,6 +328,20 @@ RumourEffect Swim::hear(Record record, const Teller& teller, Verdicts::Source so
         return RumourEffect::Checking;
     }
     return verdicts_.hear(record, source);
+}
+
+/// The teller holds a departed life of that name, which the live one has not outbid. If the two
+/// cannot meet directly, this is how it hears of that.
+void Swim::pass_to_successor(const Record& record, Life teller) {
+    if (record.state != MemberState::Dead && record.state != MemberState::Left) {
+        return;
+    }
+    const Entry* const holder = context_.table.find(record.name);
+    if (holder && holder->member.live() && holder->member.life != record.life &&
+        holder->member.life != teller && !newer(holder->member.incarnation, record.incarnation)) {
+        courier_.send(holder->member.endpoint,
+                      {.kind = GossipKind::News, .to = holder->member.life}, std::array{record});
+    }
 }
 
 void Swim::send_corrections(const GossipHeader& header, const Endpoint& to) {
