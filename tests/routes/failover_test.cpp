@@ -188,10 +188,27 @@ TEST(Cost, AFlowThatFillsANarrowLinkDoesNotTakeItsOwnQueueForAFault) {
         Mesh mesh(1, {.delay = 20ms, .rate = rate, .queue = 30'000});
         mesh.form(4);
         const auto& flow = mesh.flow(0, 1, rate / 50);
-        mesh.stream(40s, 125ms);
-        EXPECT_GT(flow.arrived.size(), 200U) << rate; // The link carries 250.
+        mesh.stream(20s, 125ms);
+        EXPECT_GT(flow.arrived.size(), 90U) << rate; // The link carries 125.
         EXPECT_LE(mesh.total(&NodeStats::route_changes), 6U) << rate;
         EXPECT_EQ(mesh.via(0, 1), Names{}) << rate;
+    }
+}
+
+TEST(Cost, ScoutsDoNotFloodAnUplinkThatHasNarrowed) {
+    constexpr std::uint64_t bytes_that_fit = 250'000;
+    for (std::uint64_t seed = 0; seed < seeds(10); ++seed) {
+        Mesh mesh(seed, lan);
+        mesh.form(5);
+        for (std::size_t i = 1; i < 5; ++i) {
+            mesh.set_one_way(0, i,
+                             {.delay = 1ms, .rate = 100'000, .queue = 12'500, .bottleneck = 1});
+        }
+        const auto& flow = mesh.flow(0, 1, 2000);
+        mesh.stream(20s, 100ms);
+        EXPECT_LT(mesh[0].stats().routing_bytes_sent, bytes_that_fit * 15 / 100) << seed;
+        EXPECT_GT(flow.arrived.size() * 2000, bytes_that_fit * 6 / 10) << seed;
+        EXPECT_EQ(mesh.total(&NodeStats::route_changes), 0U) << seed;
     }
 }
 

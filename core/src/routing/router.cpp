@@ -17,6 +17,8 @@ constexpr double poor_loss = 0.1;
 constexpr Duration poor_rtt = 80ms;
 constexpr Duration false_alarms_count_for = 30s;
 constexpr Duration lateness_counts_for = 120s;
+constexpr Duration long_queue = 60ms;
+constexpr Duration queue_counts_for = 1s;
 
 } // namespace
 
@@ -154,6 +156,9 @@ void Router::on_forgotten(Time now, Life member) {
 void Router::on_traffic(Time now, Life member, const detail::Path& path, unsigned timeouts) {
     const detail::Recovery* const recovery = path.recovery();
     const double loss = recovery != nullptr ? recovery->loss.rate() : 0.0;
+    if (recovery != nullptr) {
+        note_queue(now, *recovery);
+    }
     const bool is_near = recovery == nullptr || recovery->rtt.least() < poor_rtt;
     if ((timeouts == 0 && loss <= 0.0 && is_near && tracks_.empty()) || mesh_.table.size() < 3) {
         return;
@@ -188,6 +193,11 @@ void Router::on_traffic(Time now, Life member, const detail::Path& path, unsigne
 void Router::on_relayed_traffic(Time now, Life member) {
     if (const Entry* const entry = mesh_.table.find(member)) {
         mesh_.now = now;
+        const Track& track = tracks_[member];
+        if (track.inquiry && track.inquiry->rescue_after && !track.inquiry->tells_member) {
+            // The member's silence was no fade, and its data will stall until acks get back.
+            track.inquiry->rescue_after = 1;
+        }
         review(*entry, 1);
         if (!via(member).empty()) {
             check(*entry);
@@ -207,13 +217,28 @@ void Router::on_silence(const Entry& member, unsigned timeouts, double loss) {
     }
 }
 
+void Router::note_queue(Time now, const detail::Recovery& recovery) {
+    const Duration rtt = recovery.rtt.latest();
+    if (rtt > 2 * recovery.rtt.least() + long_queue && recovery.last_ack) {
+        queued_rtt_ = now < queue_seen_until_ ? std::max(rtt, queued_rtt_) : rtt;
+        queue_seen_until_ =
+            std::max(queue_seen_until_, *recovery.last_ack + queue_counts_for + rtt);
+    }
+}
+
+/// As quick as the longest route would be with no queue on it.
+bool Router::is_prompt(Duration rtt) const {
+    return !sees_queue() && rtt < 2 * long_queue + 8 * swim_.shortest_round_trip();
+}
+
 /// On a narrow link a scout waits behind this node's own data, and so is late without being lost.
 Duration Router::answer_time(const Entry& member) const {
     const detail::Recovery* const recovery = member.path.recovery();
     const Track* const track = find(member.member.life);
     const bool was_late = track != nullptr && track->was_late > mesh_.now - lateness_counts_for;
-    return std::max(recovery != nullptr ? recovery->rtt.smoothed() * 3 / 2 : Duration{},
-                    was_late ? 2 * track->lateness : Duration{});
+    return std::max({recovery != nullptr ? recovery->rtt.smoothed() * 3 / 2 : Duration{},
+                     sees_queue() ? queued_rtt_ * 3 / 2 : Duration{},
+                     was_late ? 2 * track->lateness : Duration{}});
 }
 
 bool Router::wants_copies(const Track& track) const {
@@ -233,7 +258,8 @@ void Router::rescue(const Entry& member, unsigned after, bool tells_member) {
     if (mesh_.table.size() < 3 && find(member.member.life) == nullptr) {
         return;
     }
-    if (tells_member && member.path.last_ack() > mesh_.now - answer_time(member)) {
+    if ((tells_member || sees_queue()) &&
+        member.path.last_ack() > mesh_.now - answer_time(member)) {
         return;
     }
     Track& track = tracks_[member.member.life];

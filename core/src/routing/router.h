@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/context.h"
+#include "routing/allowance.h"
 #include "routing/searcher.h"
 #include "routing/track.h"
 #include "swim/swim.h"
@@ -85,6 +86,9 @@ private:
     void on_probe_answered(const Entry& member, Life helper);
     void on_address_claimed(const Entry& member, const Endpoint& address);
     void on_silence(const Entry& member, unsigned timeouts, double loss);
+    void note_queue(Time now, const detail::Recovery& recovery);
+    bool sees_queue() const { return mesh_.now < queue_seen_until_; }
+    bool is_prompt(Duration rtt) const;
     Duration answer_time(const Entry& member) const;
     bool wants_copies(const Track& track) const;
     bool is_poor(const Entry& member, const detail::Recovery& recovery) const;
@@ -113,7 +117,7 @@ private:
                    const Way& back);
     void on_late_report(const Entry& sender, Track& track, const wire::Report& report);
     void on_search(const Entry& sender, const wire::Search& search);
-    void vouch(const Entry& member, const Via& via, Duration rtt);
+    void vouch(const Entry& member, const Via& via, std::uint64_t stamp, Duration rtt);
     void answer(const Entry& member, const Way& back, const Post::Content& content);
 
     membership::Swim& swim_;
@@ -127,8 +131,15 @@ private:
     std::vector<Life> inquiries_;  ///< Those whose tracks have one.
     Time deadline_ = detail::never;
     Time last_false_alarm_ = Time::min(); ///< About any member.
-    std::size_t relayed_ = 0;             ///< Members whose route has relays.
-    Via last_found_;                      ///< What reaches one member often reaches the next.
+    Allowance allowance_;
+
+    /// The longest recent round trip of a connection that was waiting in a queue. It may be this
+    /// node's own uplink, or a channel that all share.
+    Duration queued_rtt_{};
+    Time queue_seen_until_ = Time::min();
+
+    std::size_t relayed_ = 0; ///< Members whose route has relays.
+    Via last_found_;          ///< What reaches one member often reaches the next.
     detail::Ring<Change> changes_;
 };
 

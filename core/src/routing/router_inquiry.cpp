@@ -85,8 +85,10 @@ void Router::tick(Time now) {
             search_due |= due;
         }
     }
-    if (search_due && searcher_.mesh_is_small()) {
+    if (search_due && searcher_.mesh_is_small() && allowance_.allows(now, mesh_.cluster_size())) {
+        const std::uint64_t sent_before = mesh_.stats.routing_bytes_sent;
         searcher_.search(sought);
+        allowance_.spend(mesh_.stats.routing_bytes_sent - sent_before);
     }
     note_deadline();
 }
@@ -160,6 +162,11 @@ void Router::add_relays(const Entry& member, Survey& survey) {
 void Router::begin_round(const Entry& member, Track& track) {
     Inquiry& inquiry = *track.inquiry;
     Survey& survey = inquiry.survey;
+    if (!allowance_.allows(mesh_.now, mesh_.cluster_size())) {
+        inquiry.round_ends = mesh_.now + 2 * Allowance::tick;
+        return;
+    }
+    const std::uint64_t sent_before = mesh_.stats.routing_bytes_sent;
     if (survey.rounds() >= rounds_of_silence && survey.silent_rounds() == 0) {
         survey.keep_best(relays_measured);
     }
@@ -177,6 +184,7 @@ void Router::begin_round(const Entry& member, Track& track) {
                 wire::Scout{candidate.slot, candidate.tag, urgent, swim_.whereabouts().inside()});
         }
     }
+    allowance_.spend(mesh_.stats.routing_bytes_sent - sent_before);
     // Another way may take twice as long as the present one, and while none answers, any longer.
     const Duration usual = std::max(swim_.round_trip(member) * 9 / 4, answer_time(member));
     const bool waits_longer = survey.rounds() > 2 && !survey.any_answered();

@@ -4,6 +4,12 @@ namespace taut::routing {
 namespace {
 
 constexpr std::size_t rounds_remembered = 16;
+
+// What a prompt answer earns, in bytes. Most of a round or a search goes unanswered.
+constexpr std::int64_t refund_for_report = 300;
+constexpr std::int64_t refund_for_roll_call = 40;
+constexpr std::int64_t refund_for_route = 4000;
+
 constexpr Duration most_lateness = std::chrono::seconds(4);
 
 /// Notes a scout, and gives the slots of its round that have come. Nothing if it is a repeat, or
@@ -51,7 +57,10 @@ bool Router::receive(Time now, const wire::RoutingPacket& packet, const Endpoint
     }
     const auto& found = std::get<wire::Found>(packet.content);
     if (const auto rtt = searcher_.on_found(packet.from, found)) {
-        vouch(*sender, found.via, *rtt);
+        allowance_.refund(!is_prompt(*rtt)    ? 0
+                          : found.via.empty() ? refund_for_roll_call
+                                              : refund_for_route);
+        vouch(*sender, found.via, found.id, *rtt);
     }
     return true;
 }
@@ -79,7 +88,7 @@ bool Router::on_scout(const Entry& sender, std::uint64_t round, const wire::Scou
 /// Either way may be the one that is broken, so it takes both.
 void Router::answer(const Entry& member, const Way& back, const Post::Content& content) {
     post_.send(member, back, post_.clock(), content);
-    if (const Way own{via(member.member.life)}; own != back) {
+    if (const Way own{via(member.member.life)}; own != back && !(sees_queue() && own.via.empty())) {
         post_.send(member, own, post_.clock(), content);
     }
 }
@@ -106,6 +115,8 @@ bool Router::on_report(const Entry& sender, std::uint64_t arrival, const wire::R
     if (back.address) {
         track.alias = back.address;
     }
+    const std::uint64_t age = post_.clock() - std::min(report.round, post_.clock());
+    allowance_.refund(is_prompt(std::chrono::microseconds(age)) ? refund_for_report : 0);
     track.second_path.on_rescued(mesh_.now, report.rescued);
     // The present way gets its usual time, or a quicker relay would win whenever a packet is lost.
     if (inquiry.rescue_after && track.via.empty() &&
@@ -136,7 +147,8 @@ void Router::on_search(const Entry& sender, const wire::Search& search) {
     answer(origin, {back}, wire::Found{search.id, search.trail.via});
     for (const wire::Trail& trail : search.seen) {
         if (trail.origin == mesh_.self().life) {
-            vouch(origin, trail.via, swim_.round_trip(origin) * std::ssize(trail.via.lives()));
+            vouch(origin, trail.via, post_.clock(),
+                  swim_.round_trip(origin) * (1 + std::ssize(trail.via.lives())));
         }
     }
     if (!back.empty()) {
@@ -146,14 +158,14 @@ void Router::on_search(const Entry& sender, const wire::Search& search) {
 }
 
 /// A search of this node's has reached the member by `via`.
-void Router::vouch(const Entry& member, const Via& via, Duration rtt) {
+void Router::vouch(const Entry& member, const Via& via, std::uint64_t stamp, Duration rtt) {
     const auto found = tracks_.find(member.member.life);
     if (found == tracks_.end() || !found->second.inquiry || !is_usable(via, member.member.life)) {
         return;
     }
     Track& track = found->second;
     if (track.inquiry->may_search && track.inquiry->survey.silent_rounds() > 1) {
-        track.inquiry->survey.vouch({via}, draw_tag(), rtt);
+        track.inquiry->survey.vouch({via}, draw_tag(), stamp, rtt);
         try_rescue(member, track);
     }
 }

@@ -75,13 +75,18 @@ const Candidate* Survey::on_report(const wire::Report& report, std::uint64_t arr
     return &*answered;
 }
 
-void Survey::vouch(const Way& way, std::uint32_t tag, Duration rtt) {
+void Survey::vouch(const Way& way, std::uint32_t tag, std::uint64_t stamp, Duration rtt) {
+    const auto begun = std::ranges::upper_bound(stamps_, stamp) - stamps_.begin();
+    if (begun == 0) {
+        return;
+    }
+    const std::uint64_t round = std::uint64_t{1} << (begun - 1);
     retire_silent();
     add(way, tag);
     const auto found = std::ranges::find(candidates_, way, &Candidate::way);
     if (found != candidates_.end()) {
-        found->sent |= last_rounds(1);
-        found->arrived |= last_rounds(1);
+        found->sent |= round;
+        found->arrived |= round;
         keep_least(found->rtt, rtt);
     }
 }
@@ -126,7 +131,9 @@ unsigned Survey::silent_rounds() const {
 std::optional<Survey::Choice> Survey::rescuer() const {
     for (const Candidate* challenger : ranked()) {
         // The direct way was left for a reason, so one lucky scout does not bring it back.
-        const int needed = challenger->way == Way{} ? 3 : 1;
+        // Nor does one that took long: it may have found room in a queue that dropped the other.
+        const bool slow = unloaded_rtt_ && challenger->rtt > 5 * *unloaded_rtt_ + 5 * least_gain;
+        const int needed = challenger->way == Way{} || (slow && !challenger->way.address) ? 3 : 1;
         if (std::popcount(challenger->arrived & last_rounds(silent_rounds())) >= needed) {
             return choice_of(*challenger,
                              challenger->way.address ? RouteReason::Moved : RouteReason::Silence);

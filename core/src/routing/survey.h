@@ -69,8 +69,9 @@ public:
     const Candidate* on_report(const wire::Report& report, std::uint64_t arrival,
                                std::uint64_t now);
 
-    /// A search has just got through by this way.
-    void vouch(const Way& way, std::uint32_t tag, Duration rtt);
+    /// A search that left at `stamp` has got through by this way. It counts for the round of its
+    /// time.
+    void vouch(const Way& way, std::uint32_t tag, std::uint64_t stamp, Duration rtt);
 
     /// Frees the slots of the relayed ways that have never answered.
     void retire_silent();
