@@ -107,6 +107,28 @@ TEST(OneFlow, RecoversFromALinkThatNarrowsAHundredfold) {
     EXPECT_GE(bed.goodput(flow), 8.5 * mbit);
 }
 
+TEST(OneFlow, IsNotMisledByWhatAWiderOrNoisierLinkTaughtIt) {
+    for (const Duration rtt : {0ms, 40ms, 100ms}) {
+        for (const double loss : {0.0, 0.6}) {
+            for (const Duration queue : {250ms, 1000ms}) {
+                Testbed bed({.loss = loss, .delay = rtt / 2});
+                Testbed::Connection& connection = bed.connect();
+                Testbed::Flow& bursts = bed.start(connection, {.bytes = 8000, .per_second = 5});
+                bed.run(5s);
+                bursts.stopped = true;
+                bed.change({.delay = rtt / 2}, {.delay = rtt / 2});
+                bed.run(500ms);
+                bed.change(link_of(400 * kbit, rtt, queue), {.delay = rtt / 2});
+                const Testbed::Flow& flood = bed.start(connection, {.bytes = 2000, .channel = 1});
+                bed.run(10s);
+                bed.measure(10s);
+                EXPECT_GE(bed.goodput(flood), 280 * kbit) << rtt.count() << ' ' << loss;
+                EXPECT_LE(bed.overflow(), 0.03);
+            }
+        }
+    }
+}
+
 TEST(OneFlow, SettlesOnARouteThatHasBecomeLonger) {
     Testbed bed(link_of(4 * mbit, 30ms, 300ms));
     const Testbed::Flow& flow = bed.start();

@@ -154,11 +154,13 @@ void Adaptive::measure_link(const Echo& echo) {
     wants_train_ = false;
     best_rate_ = static_cast<float>(*rate);
     measured_at_ = echo.packet.sent;
-    // Flows that start together queue behind each other's first packets, but not their handshakes.
-    if (const Duration first_rtt = std::exchange(first_rtt_, {}); first_rtt > 0s) {
-        meter_.lower_floor_to(first_rtt + from_seconds(3 * full_cost_ / *rate) + target_queue / 3 +
-                              3 * meter_.jitter());
-    }
+    // No round trip is shorter than a packet takes. And flows that start together queue behind each
+    // other's first packets, but not their handshakes.
+    const Duration packet = from_seconds(echo.packet.cost() / *rate);
+    const Duration first_rtt = std::exchange(first_rtt_, {});
+    meter_.keep_floor_within(packet, first_rtt > 0s ? first_rtt + 3 * packet + target_queue / 3 +
+                                                          3 * meter_.jitter()
+                                                    : never);
 }
 
 void Adaptive::end_round(Time now) {

@@ -108,7 +108,8 @@ private:
         float window_before = 0;
         float rate_before = 0;
         std::uint8_t samples_over = 0;
-        std::uint8_t cuts = 0;  ///< After the first.
+        std::uint8_t cuts = 0; ///< After the first.
+        std::uint8_t level_rounds = 0;
         bool was_large = false; ///< Enough packets that its cuts must show.
     };
 
@@ -213,9 +214,11 @@ private:
     Duration peak_queue_{}; ///< The most that stood for a round, or that the last cut answered.
     Duration rest_queue_{}; ///< The least since the last cut.
     Duration deep_queue_{}; ///< What the last cut answered.
+    Duration full_queue_{}; ///< What it was when it last overflowed.
     Duration lateness_{};
     Duration unevenness_{}; ///< Delay that has lately come and gone by itself.
     Time phase_start_{};
+    Time noise_holds_until_ = Time::min();
     Time measured_at_ = Time::min(); ///< When a train last gave `best_rate_`.
     Time last_empty_{};              ///< When a packet last met next to no queue.
     Time last_cut_ = Time::min();    ///< Packets from before it say nothing of its effect.

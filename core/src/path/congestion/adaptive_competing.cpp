@@ -48,12 +48,16 @@ Adaptive::Change Adaptive::begin_competing(Time now) {
               .rtt_shared = cycle_,
               .rtt_most = is_back ? rival_.rtt_most : cycle_,
               .is_confirmed = is_back};
+    if (loss_.noise() > LossJudge::most_likely_noise) {
+        loss_.forget_noise();
+    }
     loss_.forget();
     enter(Phase::Competing, now);
     if (!is_limited()) {
         return std::nullopt;
     }
-    if (is_back || now < measured_at_ + 4s) {
+    wants_train_ = false;
+    if (is_back || now < measured_at_ + 2s) {
         return push(now);
     }
     // The link may have become slower since it was measured.
@@ -69,11 +73,15 @@ bool Adaptive::is_queue_short() const {
 
 Adaptive::Change Adaptive::push(Time now) {
     if (crowd_queue() >
-        9 * (rival_.rtt - meter_.least_rtt())) { // Just the time that a packet now takes.
+        7 * (rival_.rtt - meter_.least_rtt())) { // Just the time that a packet now takes.
         meter_.forget_floor();
         set_window(ceiling_ = static_cast<float>(0.9 * best_rate_ * in_seconds(rival_.rtt)));
         resume(now);
         return RateReason::Probing;
+    }
+    if (wants_train_) { // The train was lost, so all that is known is what has been arriving.
+        best_rate_ =
+            std::min(best_rate_, static_cast<float>(4 * carried_lately() / in_seconds(cycle_)));
     }
     // In a long queue, flows like this one have been pushed enough, and a crowd's pushes would add
     // up.
@@ -131,7 +139,9 @@ Adaptive::Change Adaptive::compete(Time now, const Echo& echo, bool round_over) 
         return std::nullopt;
     }
     // Overflow needs a full queue, so loss beside a half empty one is noise.
-    3 * cycle_ < 2 * rival_.rtt_shared ? loss_.learn() : loss_.forget_if_innocent();
+    3 * cycle_ < 2 * rival_.rtt_shared&& loss_.recent().share() < LossJudge::most_likely_noise
+        ? loss_.learn()
+        : loss_.forget_if_innocent();
     if (!is_limited()) {
         if (3 * round_.least_queue < threshold()) {
             resume(now);
@@ -173,7 +183,7 @@ Adaptive::Change Adaptive::press_or_drain(Time now, const Echo& echo) {
         enter(Phase::Draining, now);
         return RateReason::Draining;
     }
-    if (has_half || !rival_.is_confirmed) {
+    if (has_half || !rival_.is_confirmed || !may_grow()) {
         return std::nullopt;
     }
     const bool regains = rival_.regaining_rounds > 0 && window_ + packet_cost_ < fair_window();

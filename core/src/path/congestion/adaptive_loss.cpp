@@ -29,11 +29,18 @@ bool Adaptive::may_overflow() const {
 
 /// Takes the round's losses for noise if its rate is known to be safe.
 void Adaptive::sift_losses() {
+    // Heavy noise would hide any overflow, so it has to be shown again and again.
+    if (round_.saturated && loss_.noise() > LossJudge::most_likely_noise &&
+        round_.start > noise_holds_until_) {
+        loss_.forget_noise();
+        return;
+    }
     const bool has_empty_queue = is_deep() && 2 * round_.total_queue < deep_queue_ * round_.acks;
     const bool is_safe =
         (phase_ == Phase::Starting ? is_limited() : window_ <= ceiling_) && !queue_stands();
-    const bool is_noise =
-        has_empty_queue ? loss_.recent().share() < 0.5F : is_safe && !loss_.is_suspicious();
+    const bool is_noise = has_empty_queue
+                              ? loss_.recent().share() < std::max(0.4F, loss_.noise() + 0.1F)
+                              : is_safe && !loss_.is_suspicious();
     is_noise ? loss_.learn() : loss_.forget_if_innocent();
 }
 
@@ -58,6 +65,7 @@ bool Adaptive::suspects_loss(bool round_over) const {
 Adaptive::Change Adaptive::begin_trial(Time now) {
     before_cut_ = static_cast<float>(window_);
     trials_ = 0;
+    full_queue_ = round_.most_queue;
     // One round's deliveries are a rough figure, so they count in full only against heavy loss.
     const double least = loss_.is_heavy() ? std::min<double>(window_ / 2, packet_cost_)
                                           : std::min(window_, used()) / 2;
@@ -83,10 +91,12 @@ Adaptive::Change Adaptive::keep_trying(Time now) {
     const bool remains = loss_.has_remained();
     const bool is_full =
         !overdue && may_overflow() && queue_stands() && loss_.recent().share() > 0.02F;
-    const bool doubtful = remains && (overflows_ > 1 || loss_.recent().share() > 0.3F);
+    const bool doubtful =
+        remains && (overflows_ > 1 || loss_.recent().share() > LossJudge::most_likely_noise);
     if (++trials_ < (is_full ? 5 : doubtful ? 3 : 1)) {
         return try_window(now, 0.7 * window_);
     }
+    noise_holds_until_ = now + later(3s, 8 * (now - phase_start_));
     loss_.end_trial(remains && trials_ == 1);
     bursts_from_ = remains ? now : now + 30s;
     if (remains) {

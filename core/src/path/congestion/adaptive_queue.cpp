@@ -22,12 +22,16 @@ Duration Adaptive::target() const {
 }
 
 /// On a narrow link a few packets are a long queue. Each flow may keep one of its own there, so the
-/// slowest gives way last; but several at the link's rate are enough for any crowd.
+/// slowest gives way last; but several at the link's rate are enough for any crowd. It stays
+/// within a queue that has been seen to overflow.
 Duration Adaptive::threshold() const {
     const double rate = std::max<double>(rate_, best_rate_ / 8);
     const Duration packet = rate > 0 && ceiling_ > 0 ? from_seconds(packet_cost_ / rate) : 0s;
-    return target() +
-           later(packet, earlier(later(3 * meter_.jitter(), unevenness_), meter_.most_noise()));
+    const Duration noise = earlier(later(3 * meter_.jitter(), unevenness_), meter_.most_noise());
+    const Duration room = round_.start < bursts_from_ && full_queue_ > target()
+                              ? 2 * full_queue_ / 3 - target()
+                              : packet;
+    return target() + later(earlier(packet, room), noise);
 }
 
 /// The part of the window that was in use when the packet left.
@@ -107,7 +111,10 @@ Adaptive::Change Adaptive::grow(Time now, const Echo& echo) {
     } else if (3 * (queue - rest_queue_) < threshold()) {
         step = std::max(step, (ceiling_ - window_) / 2);
     }
-    if (may_grow()) {
+    // Where loss may be overflow it takes long to be sure, so meanwhile keep to what arrives.
+    const bool may_be_full = may_overflow() && queue_stands() && loss_.recent().lost >= 1 &&
+                             loss_.recent().share() > loss_.noise() + 0.05F;
+    if (may_grow() && (!may_be_full || window_ < carried_lately())) {
         set_window(window_ + step);
     }
     return has_room ? RateReason::Room : RateReason::Probing;
@@ -217,10 +224,13 @@ void Adaptive::resume(Time now) {
 /// A queue shrinks with every packet that is taken out of it. A longer path does not.
 bool Adaptive::is_level() {
     const Duration tolerance = 1ms + meter_.jitter() / 2;
-    if (std::chrono::abs(round_.least_queue - retreat_.level_queue) > tolerance) {
+    if (std::chrono::abs(round_.least_queue - retreat_.level_queue) > tolerance ||
+        (loss_.recent().lost >= 2 && loss_.recent().share() > 0.4F)) {
+        retreat_.level_rounds = 0;
         retreat_.level_queue = round_.least_queue;
         retreat_.level_window = static_cast<float>(window_);
     }
+    retreat_.level_rounds = std::min<std::uint8_t>(retreat_.level_rounds + 1, 100);
     const double taken_out = retreat_.level_window - window_;
     return taken_out > window_ / 8 && taken_out > best_rate_ * in_seconds(3 * tolerance);
 }
@@ -259,6 +269,12 @@ Adaptive::Change Adaptive::yield_again(Time now, const Echo& echo) {
         resume(now);
         return RateReason::Room;
     }
+    // Its packets meet the same delay every time, so the link may just have become slower.
+    if (retreat_.level_rounds >= 2 && window_ < 3 * packet_cost_ && is_limited() &&
+        round_.least_queue > later(threshold(), crowd_queue() / 6) && now > measured_at_ + 2s) {
+        rival_.suspected_until = {};
+        return begin_competing(now);
+    }
     // A flow with a higher threshold is given a moment to reach it. Then all give way in earnest.
     const Duration queue = round_.least_queue;
     if (2 * queue < 3 * threshold() && (now - phase_start_ < 300ms || phase_rounds_ < 2)) {
@@ -267,6 +283,7 @@ Adaptive::Change Adaptive::yield_again(Time now, const Echo& echo) {
     if (suspects_rival(now)) {
         return begin_competing(now);
     }
+    retreat_.most_queue -= (retreat_.most_queue - queue) / 4;
     if (queue <= threshold() && retreat_.cuts >= 2) {
         resume(now);
         return std::nullopt;

@@ -16,9 +16,6 @@ constexpr std::uint8_t longest_run = 3;
 
 constexpr float remembered_packets = 2000;
 
-/// More loss than this is taken for noise only after a trial.
-constexpr float most_likely_noise = 0.3F;
-
 } // namespace
 
 void LossJudge::Tally::add(const Tally& other, float weight) {

@@ -28,6 +28,10 @@ public:
     void on_found();
     void on_rebuilt(std::uint64_t packets);
 
+    /// More loss than this is taken for noise only after a trial.
+    static constexpr float most_likely_noise = 0.3F;
+
+    void forget_noise() { noise_ = {}; }
     float noise() const { return noise_.share(); }
     const Tally& recent() const { return recent_; }
 

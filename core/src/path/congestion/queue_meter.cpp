@@ -70,11 +70,13 @@ void QueueMeter::on_echo(Time now, const Echo& echo, double rate) {
     note_step(outward_ - before);
 }
 
-void QueueMeter::lower_floor_to(Duration rtt) {
+void QueueMeter::keep_floor_within(Duration least, Duration most) {
     for (Floor* floor : {&floor_, &next_floor_}) {
-        const Duration excess = std::clamp<Duration>(floor->rtt - rtt, 0s, longest_by_ticks);
-        floor->rtt -= excess;
-        floor->outward -= static_cast<std::uint16_t>(excess / wire::arrival_tick);
+        const Duration wanted = later(earlier(floor->rtt, most), least);
+        const Duration change =
+            std::clamp<Duration>(wanted - floor->rtt, -longest_by_ticks, longest_by_ticks);
+        floor->rtt += change;
+        floor->outward += static_cast<std::uint16_t>(change / wire::arrival_tick);
     }
 }
 

@@ -38,7 +38,7 @@ public:
     /// The longest packet that has been timed.
     std::size_t timed_size() const { return floor_.size; }
 
-    void lower_floor_to(Duration rtt);
+    void keep_floor_within(Duration least, Duration most);
 
     /// While a rival keeps the queue full, the least delay of late is not the path's.
     void keep_floor(Time now) { period_start_ = now; }

@@ -28,14 +28,17 @@ public:
             first_arrived_ = echo.arrived;
             bytes_ = count_ = 0;
         }
-        if (count_ < packets / 2) {
-            return std::nullopt;
-        }
+
         // Acks may have been bunched on their way back, but ticks wrap.
         const Duration by_ticks =
             static_cast<std::uint16_t>(echo.arrived - first_arrived_) * wire::arrival_tick;
         const Duration span = echo.rtt - first_rtt_ > 3s ? echo.rtt - first_rtt_ : by_ticks;
-        return bytes_ / in_seconds(later(span + 2 * jitter, wire::arrival_tick));
+        // Two packets are enough on a slow link, whose queue may hold no more.
+        if (count_ == 0 || (count_ < packets / 2 && span < 15ms + earlier(4 * jitter, 45ms))) {
+            return std::nullopt;
+        }
+        return bytes_ /
+               in_seconds(later(span + earlier(2 * jitter, 5ms + span / 4), wire::arrival_tick));
     }
 
 private:
