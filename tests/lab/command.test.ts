@@ -1,6 +1,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { inflateSync } from "node:zlib";
 import { csvParse } from "d3";
 import { describe, expect, test } from "vitest";
 import { readExamples, temporaryFolder } from "../npm/support";
@@ -28,6 +29,33 @@ describe.runIf(process.platform === "linux")("taut sim", () => {
 
   test.each(readExamples())("has no warning about $name", ({ text }) => {
     expect(JSON.parse(sim(["-", "--json"], text)).warnings).toBeUndefined();
+  });
+
+  test.each([10, 70_000])("prints a link that holds a scenario with a title of %i", (length) => {
+    const scenario = { title: "é?>".repeat(length), mesh: { nodes: 2 } };
+    const link = sim(["-", "--link", "--seed", "7"], JSON.stringify(scenario));
+    const packed = /^#\/open\?v=1&s=([\w-]+)\n$/.exec(link)?.[1] ?? "";
+    const unpacked = inflateSync(Buffer.from(packed, "base64url")).toString();
+    expect(JSON.parse(unpacked)).toEqual({ ...scenario, seed: 7 });
+  });
+
+  test("refuses a link that the page would", () => {
+    const scenario = JSON.stringify({ title: "x".repeat(2 ** 20), mesh: { nodes: 2 } });
+    expect(refusal(["-", "--link"], scenario)).toContain("at most 1 MiB");
+  });
+
+  test("follows a trace from a file, however it was saved, and names a bad line", () => {
+    const trace = join(folder, "link.trace");
+    const scenario = JSON.stringify({
+      flows: [{ transport: { type: "tcp" }, workload: { type: "bulk", stopMs: 10_000 } }],
+    });
+    for (const text of ["12\n24\n", "\ufeff12 \r\n24\r\n\r\n"]) {
+      writeFileSync(trace, text);
+      const report = JSON.parse(sim(["-", "--json", "--capacity", trace], scenario));
+      expect(report.flows[0].goodputMbps).toBeCloseTo(0.95, 1);
+    }
+    writeFileSync(trace, "12\nsoon\n");
+    expect(refusal(["-", "--capacity", trace], scenario)).toMatch(/link\.trace: .*line 2/i);
   });
 
   test("marks a stalled flow's figures as lower bounds, and says what was lost", () => {

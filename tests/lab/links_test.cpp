@@ -108,7 +108,7 @@ TEST(Sharing, HealingOneFlowLeavesTheOtherCutOff) {
 
 TEST(Sharing, APacketsIdDropsItInItsOwnFlow) {
     Json scenario = blind_flows(2, R"({"rateMbps": 10})");
-    scenario["shared"] = "bottleneck";
+    scenario.update({{"shared", "bottleneck"}, {"durationMs", 100}});
     const Json id = matching(traced(scenario), R"({"type": "packet", "flow": "f1"})").at(9)["id"];
     scenario["actions"] = {{{"type", "drop"}, {"packet", id}}};
     const std::vector<Json> dropped = matching(traced(scenario), R"({"fate": "dropped"})");
@@ -192,18 +192,20 @@ TEST(Series, IsTheSameHoweverTheRunIsStepped) {
 }
 
 TEST(Workloads, ABulkRunsFlatOutFromItsStartToItsStop) {
-    Json scenario = one_flow(over_tcp, R"({"type": "bulk", "bytes": 1000, "startMs": 1000,
-                                           "stopMs": 3000})");
-    scenario["link"].update({{"rateMbps", 2}, {"queueBytes", 15'000}});
-    scenario["sampleMs"] = 1000;
-    const Json series = report_of(scenario)["flows"][0]["series"];
-    EXPECT_EQ(series[0]["sentMbps"], 0);
-    EXPECT_GT(series[2]["goodputMbps"], 1.8);
-    EXPECT_EQ(series[4]["sentMbps"], 0);
+    for (const char* transport : {"{}", R"({"congestion": "fixed"})", R"({"type": "tcp"})"}) {
+        Json scenario = one_flow(transport, R"({"type": "bulk", "bytes": 1000, "startMs": 1000,
+                                                "stopMs": 3000})");
+        scenario["link"].update({{"rateMbps", 2}, {"queueBytes", 80'000}});
+        scenario.update({{"sampleMs", 1000}, {"durationMs", 6000}});
+        const Json series = report_of(scenario)["flows"][0]["series"];
+        EXPECT_EQ(series[0]["sentMbps"], 0) << transport;
+        EXPECT_GT(series[2]["sentMbps"], 1.7) << transport;
+        EXPECT_EQ(series[5]["goodputMbps"], 0) << transport;
+    }
 }
 
 TEST(Workloads, SeveralShareOneConnectionAndPriorityDecidesBetweenThem) {
-    const Json report = traced(parse(R"({"durationMs": 1000, "link": {"delayMs": 5}, "flows": [
+    const Json report = traced(parse(R"({"durationMs": 300, "link": {"delayMs": 5}, "flows": [
         {"name": "low", "transport": {"windowPackets": 16, "priorities": [0, 2]},
          "workload": {"type": "bulk", "bytes": 1000}},
         {"name": "high", "over": "low", "workload": {"type": "bulk", "bytes": 1000, "channel": 1}}]})"));

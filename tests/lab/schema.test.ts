@@ -11,7 +11,7 @@ const schemaAccepts = new Ajv({ strictTypes: false }).compile(schema);
 
 /** The parser's complaints that a schema cannot make, because they concern several values. */
 const beyondSchemas =
-  /million messages|last channel|as one packet|\.capacity: .*line|giveUpMs"$|another flow|already has|needs a|no "mesh"|other than "from"|expected ("sender"|a node of|the name of a flow|a packet of)/;
+  /million messages|last channel|as one packet|Mahimahi trace|giveUpMs"$|another flow|already has|needs a|no "mesh"|other than "from"|expected ("sender"|a node of|the name of a flow|a packet of)/;
 
 function parserComplaint(scenario) {
   try {
@@ -98,8 +98,11 @@ test("the schema and the parser have the same keys", () => {
 test("they agree on every value at, and just past, every bound", () => {
   const bounds = schemaNodes.filter(([path]) => /^(min|max)imum$/.test(path.at(-1)));
   const numbers = new Set(bounds.flatMap(([, bound]) => [bound - 1, bound / 2, bound, bound + 1]));
-  const leaves = [...walk(everything)].filter(([, value]) => typeof value === "number");
-  expect(leaves.length).toBeGreaterThan(60);
+  const all = [...walk(everything)].filter(([, value]) => typeof value === "number");
+  // Each flow repeats the same keys with the same defaults, and one of each is enough.
+  const kindOf = ([path, value]) => `${path.join().replace(/\d+/g, "")}=${value}`;
+  const leaves = [...new Map(all.map((leaf) => [kindOf(leaf), leaf])).values()];
+  expect(leaves.length).toBeGreaterThan(50);
   expect(disagreements(leaves.flatMap(([path]) => [...numbers].map((n) => [path, n])))).toEqual([]);
 });
 

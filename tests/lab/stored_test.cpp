@@ -31,5 +31,14 @@ TEST(StoredScenarios, OpenWithEveryValueAndRunToTheirEnd) {
     EXPECT_GE(count, 13);
 }
 
+TEST(StoredScenarios, RunFixedWhereTheyNameAWindow) {
+    std::ifstream file(TAUT_SOURCE_DIR "/tests/lab/stored-scenarios.jsonl");
+    std::string bulk;
+    std::getline(file, bulk);
+    const Json flows = parse(validate(bulk))["flows"];
+    EXPECT_EQ(flows[0]["transport"]["congestion"], "adaptive");
+    EXPECT_EQ(flows[1]["transport"]["congestion"], "fixed");
+}
+
 } // namespace
 } // namespace taut::lab::test

@@ -55,6 +55,13 @@ TEST(TcpModel, KarnsRuleSkipsTheSampleUnlessATimestampSettlesIt) {
     EXPECT_EQ(matching(with, R"({"type": "rtt", "atMs": 2266})").at(0)["sampleMs"], 30);
 }
 
+TEST(TcpModel, ARestartedPeerAnswersWithAReset) {
+    const Json report =
+        traced(one_flow(over_tcp, R"({"type": "stream", "perSecond": 10})",
+                        R"([{"atMs": 1000, "type": "restart", "node": "receiver"}])"));
+    EXPECT_EQ(matching(report, R"({"type": "packet", "kind": "reset"})").at(0)["node"], "receiver");
+}
+
 TEST(TcpModel, AProbeFindsALostTailAfterTwoRoundTrips) {
     const Json report = traced(one_flow(over_tcp, R"({"type": "live", "bytes": 2896})",
                                         R"([{"type": "send"}, {"atMs": 1000, "type": "send"},

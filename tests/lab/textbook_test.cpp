@@ -108,7 +108,7 @@ TEST(Textbook, TheLeastSpaceIsEnoughUnderLossDamageAndCopies) {
 /// Packets of 1,000 B take 1 ms to send, and a = 15. Acks take no time and are never lost.
 Json on_the_books_link(std::string_view type, int window, double loss, double timeout_ms) {
     Json scenario = textbook(type, 1'000'000);
-    scenario["durationMs"] = type == "stopAndWait" ? 200'000 : 15'000;
+    scenario["durationMs"] = type == "stopAndWait" || loss > 0 ? 200'000 : 15'000;
     scenario["links"] = {{{"from", "sender"}, {"to", "receiver"}, {"rateMbps", 8}, {"loss", loss}}};
     scenario["link"]["queueBytes"] = 1'000'000;
     scenario["flows"][0]["workload"]["bytes"] = 959;
@@ -143,9 +143,9 @@ TEST(TextbookFormulas, UnderLossEachWastesWhatItShould) {
     for (const double p : {0.02, 0.1, 0.3}) {
         SCOPED_TRACE(p);
         EXPECT_NEAR(utilization(on_the_books_link("stopAndWait", 1, p, 31.001)) * 31, 1 - p, 0.02);
-        EXPECT_NEAR(efficiency(on_the_books_link("selectiveRepeat", window, p, 50)), 1 - p, 0.025);
+        EXPECT_NEAR(efficiency(on_the_books_link("selectiveRepeat", window, p, 50)), 1 - p, 0.01);
         EXPECT_NEAR(efficiency(on_the_books_link("goBackN", window, p, 50)),
-                    (1 - p) / (1 - p + window * p), 0.035);
+                    (1 - p) / (1 - p + window * p), 0.02);
     }
 }
 

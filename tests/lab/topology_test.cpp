@@ -79,5 +79,71 @@ TEST(Topology, ANodeBehindANatIsSeenAtAnotherAddressAndJoinsThroughOneThatIsNot)
     EXPECT_EQ(packets.at(0), "10.250.0.1:40000 to 10.0.0.2:7000");
 }
 
+Json with_stream(Json scenario, const char* from, const char* to) {
+    scenario["flows"] = {
+        {{"from", from},
+         {"to", to},
+         {"workload",
+          {{"type", "stream"}, {"perSecond", 20}, {"startMs", 5000}, {"messages", 100}}}}};
+    return scenario;
+}
+
+TEST(Routes, TheTraceFollowsAMessageRoundACutLink) {
+    const Json scenario = mesh_of(R"({"nodes": ["a", "b", "c"]})",
+                                  R"([{"atMs": 6000, "type": "cut", "from": "a", "to": "b"}])");
+    const Json report = report_of(with_stream(scenario, "a", "b"),
+                                  R"({"trace": {"types": ["packet", "route"], "fromMs": 6000}})");
+    const Json via_c = Json::array({"c"});
+    EXPECT_EQ(matching(report, R"({"type": "route", "node": "a", "peer": "b"})").at(0)["via"],
+              via_c);
+
+    const std::vector<Json> hops =
+        matching(report, R"({"messages": [{"message": 60, "resent": false, "flow": "taut"}]})");
+    ASSERT_EQ(hops.size(), 2U);
+    EXPECT_EQ(hops[0]["peer"], "c");
+    EXPECT_EQ(hops[1]["node"], "c");
+    for (const Json& hop : hops) {
+        EXPECT_EQ(hop["kind"], "data");
+        EXPECT_EQ(hop["origin"], "a");
+        EXPECT_EQ(hop["target"], "b");
+        EXPECT_EQ(hop["via"], via_c);
+    }
+
+    const Json& flow = report["flows"][0];
+    EXPECT_EQ(flow["messages"]["delivered"], 100);
+    ASSERT_EQ(flow["routes"].size(), 2U);
+    EXPECT_TRUE(flow["routes"][0]["via"].empty());
+    EXPECT_EQ(flow["routes"][1]["via"], via_c);
+    EXPECT_GT(flow["routes"][1]["packets"], 70);
+}
+
+TEST(Routes, AChainAgreesAndCarriesMessagesFromEndToEnd) {
+    const Json report =
+        report_of(with_stream(mesh_of(R"({"nodes": 5, "topology": "chain"})"), "n1", "n5"));
+    EXPECT_EQ(report["mesh"]["agreed"], true);
+    EXPECT_EQ(report["flows"][0]["messages"]["delivered"], 100);
+    EXPECT_EQ(report["flows"][0]["routes"].back()["via"], Json::array({"n2", "n3", "n4"}));
+}
+
+TEST(Routes, NothingIsLostBehindANatOrToAMove) {
+    for (const char* type : {"fullCone", "portRestricted", "symmetric"}) {
+        Json scenario = mesh_of(R"({"nodes": ["a", "b", "c"]})",
+                                R"([{"atMs": 7000, "type": "move", "node": "c"}])");
+        scenario["mesh"]["nat"] = {{{"node", "b"}, {"type", type}},
+                                   {{"node", "c"}, {"type", type}}};
+        const Json report = report_of(with_stream(scenario, "b", "c"));
+        EXPECT_EQ(report["flows"][0]["messages"]["delivered"], 100) << type;
+        EXPECT_EQ(report["mesh"]["agreed"], true) << type;
+    }
+}
+
+TEST(Routes, AConnectionOutlivesAMoveOfEitherEnd) {
+    for (const char* node : {"sender", "receiver"}) {
+        Json scenario = one_flow(over_taut, R"({"type": "stream", "messages": 300})");
+        scenario["actions"] = {{{"atMs", 2000}, {"type", "move"}, {"node", node}}};
+        EXPECT_EQ(report_of(scenario)["flows"][0]["outcomes"]["delivered"], 300) << node;
+    }
+}
+
 } // namespace
 } // namespace taut::lab::test

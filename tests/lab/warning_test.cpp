@@ -125,7 +125,7 @@ TEST(Pace, RequestsOnALinkWithNoDelayAreAMillisecondApart) {
 }
 
 TEST(Pace, ATransferThatTakesNoTimeIsNotCalledSlow) {
-    Json scenario = one_flow(over_taut, R"({"type": "bulk", "bytes": 1000})");
+    Json scenario = one_flow(R"({"congestion": "fixed"})", R"({"type": "bulk", "bytes": 1000})");
     scenario["link"]["delayMs"] = 0;
     EXPECT_GT(report_of(scenario)["flows"][0]["goodputMbps"], 1e6);
 }

@@ -216,6 +216,9 @@ Pace TautStack::pace(const Host& peer) const {
 
 bool TautStack::is_backlogged(const Host& peer) const {
     const Stats now = stats(peer);
+    if (now.rate == 0) {
+        return now.send_buffered > 2 * now.window; // The path is yet to be measured.
+    }
     return now.send_delay > least_backlog + 2 * now.srtt;
 }
 

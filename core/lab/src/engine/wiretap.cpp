@@ -186,7 +186,9 @@ PacketNote Wiretap::take_note(const DatagramEvent& event, const std::optional<Jo
     const std::uint64_t key = key_of(event.bytes);
     const auto found = std::ranges::find(notes, key, &Notes::value_type::first);
     if (found == notes.end()) {
-        return {.kind = hops_.kind_of(event.bytes)};
+        // A reset is the one segment that TCP sends outside any connection.
+        const bool is_tcp = world_.host_at(event.id.from).over_tcp();
+        return {.kind = is_tcp ? "reset" : hops_.kind_of(event.bytes)};
     }
     PacketNote note = found->second;
     // A node may send the same packet by a second route too.
