@@ -6,8 +6,8 @@ import { csvParse, format, groups, mean, median } from "d3";
 import type { Report, Scenario, TcpTransport } from "taut-sim";
 import { root, sim } from "./program.js";
 
-/** The benchmark's runs, and then a longer series of the cases whose p99 scatters most. */
-const results = ["bench/results/latency.csv", "bench/results/tcp/latency.csv"];
+/** Five runs of every case, and then a longer series of the cases whose p99 scatters most. */
+const results = ["bench/results/tcp/five-runs.csv", "bench/results/tcp/latency.csv"];
 
 /** The benchmark waits this long for the last messages, so it cannot tell longer latencies apart. */
 const drainMs = 2_500;
