@@ -34,8 +34,8 @@ TEST_F(TautNode, SendsLinesListsMembersAndLeavesOnASignal) {
     ASSERT_TRUE(a.says("/slash\n"));
     EXPECT_EQ(a.lines_after("<b> "), (Lines{"to all", "to a", "/slash"}));
 
-    a.write("to b\n");
-    ASSERT_TRUE(b.says("<a> to b"));
+    a.write(std::string(900'000, 'x') + " enough to measure a rate\n");
+    ASSERT_TRUE(b.says("enough to measure a rate"));
     a.write("/members\n");
     ASSERT_TRUE(a.says("%"));
     const std::string row = a.lines_after("b ").at(0);
