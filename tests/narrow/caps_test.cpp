@@ -46,6 +46,17 @@ TEST(TotalRate, IsKeptAndSharedEvenlyWithGossipCounted) {
     }
 }
 
+TEST(TotalRate, WhatASlowOrDeadMemberLeavesGoesToTheOthers) {
+    Crowd crowd(5, {.session = {.send_buffer = 50'000}, .max_total_rate = 2'000'000});
+    crowd.net.set_link(Crowd::address(0), Crowd::address(1), narrow(64'000));
+    crowd.net.partition({Crowd::address(2)});
+    crowd.send_flat_out();
+    crowd.run(3s);
+    const std::vector<double> rates = crowd.rates_over(5s);
+    EXPECT_GE(rates[1], 40'000);
+    EXPECT_GE(std::min(rates[3], rates[4]), 850'000);
+}
+
 TEST(TotalRate, ACommandDoesNotWaitForEveryMembersTurn) {
     Crowd crowd(21, {.session = {.send_buffer = 50'000}, .max_total_rate = 256'000});
     crowd.send_flat_out();

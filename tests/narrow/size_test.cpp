@@ -1,6 +1,6 @@
 // The longest datagram follows the path, with no ICMP, and a wide path pays nothing for that.
 
-#include "narrow/frames.h"
+#include "narrow/crowd.h"
 
 namespace taut::test {
 namespace {
@@ -156,10 +156,29 @@ TEST(Size, AWidePathPaysNothing) {
     EXPECT_EQ(long_packets, 1U);
 }
 
-TEST(Size, APathTooNarrowForAnySizeEndsInATimeout) {
-    Pair pair(with_mtu({.delay = 15ms}, 300), {.peer_timeout = 5s});
-    ASSERT_TRUE(pair.a.send(Class::ReliableOrdered, 1000));
-    EXPECT_TRUE(pair.settle(20s));
+TEST(Size, APathBelowTheSafeSizeWorksToo) {
+    for (const std::size_t mtu : {200, 400}) {
+        Pair pair(with_mtu({.delay = 15ms}, mtu));
+        ASSERT_TRUE(pair.a.send(Class::ReliableOrdered, 20'000));
+        EXPECT_TRUE(pair.settle(3s)) << mtu;
+        EXPECT_EQ(pair.a.delivered(), 1U);
+    }
+}
+
+TEST(Size, MembershipAndItsTablesCrossANarrowPath) {
+    const std::string metadata(max_metadata_size, 'm');
+    for (const std::size_t mtu : {576, 1152}) {
+        Crowd crowd(8, {.metadata = metadata}, 1, with_mtu({.loss = 0.02, .delay = 15ms}, mtu));
+        crowd[3].set_metadata(metadata);
+        crowd[5].broadcast(Class::ReliableOrdered, std::vector<std::byte>(10'000));
+        crowd.run(2s);
+        EXPECT_EQ(crowd.received[5], 70'000U);
+        for (std::size_t i = 0; i < crowd.size(); ++i) {
+            EXPECT_EQ(crowd[i].member("0").value().metadata, metadata);
+            EXPECT_EQ(crowd[i].member("3").value().metadata, metadata);
+        }
+        EXPECT_EQ(crowd.suspicions, 0U);
+    }
 }
 
 } // namespace

@@ -186,13 +186,14 @@ std::optional<Written> Connection::write_data(Time now, std::span<std::byte> buf
 
 [[gnu::noinline]] Written Connection::write_size_probe(Time now, std::span<std::byte> buffer,
                                                        std::size_t size) {
-    wire::Writer out = begin(buffer, next_header(now), std::max(size, recovery_.sizes.safe_size()));
+    wire::Writer out =
+        begin(buffer, next_header(now), size > 0 ? size : recovery_.sizes.safe_size());
     wire::write_frame(out, wire::Ping{});
     if (size > 0) {
         wire::write_frame(out, wire::Padding{out.room()});
     }
     const Written written{PacketKind::Data, out.size()};
-    sender_.finish_size_probe(now, written.datagram_size());
+    sender_.finish_size_probe(now, written.datagram_size(), size > 0);
     return written;
 }
 

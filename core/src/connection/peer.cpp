@@ -29,8 +29,7 @@ SendResult Peer::send(Class cls, ByteSpan payload, const SendOptions& options, T
         return {SendStatus::TooLarge};
     }
     const wire::Lane lane(options.channel, cls);
-    const SendResult result =
-        enqueue(lane, payload, {expires, options.key, options.ttl.value_or(0s)});
+    const SendResult result = enqueue(lane, payload, options, expires);
     if (result) {
         ++reporter_.stats.messages_sent;
         reporter_.emit(event::MessageQueued{result.id, cls, lane.channel(), payload.size()});
@@ -42,10 +41,12 @@ SendResult Peer::send_reserved(ByteSpan payload) {
     if (payload.size() > reserved_capacity) {
         return {SendStatus::TooLarge};
     }
-    return enqueue(wire::Lane(wire::reserved_channel, Class::ReliableUnordered), payload, {});
+    return enqueue(wire::Lane(wire::reserved_channel, Class::ReliableUnordered), payload, {},
+                   never);
 }
 
-SendResult Peer::enqueue(wire::Lane lane, ByteSpan payload, const Limits& limits) {
+SendResult Peer::enqueue(wire::Lane lane, ByteSpan payload, const SendOptions& options,
+                         Time expires) {
     if (lifecycle_.intent() != Intent::Open) {
         return {SendStatus::Closed};
     }
@@ -53,7 +54,11 @@ SendResult Peer::enqueue(wire::Lane lane, ByteSpan payload, const Limits& limits
         outbox_.buffer().note_refusal(lane.channel(), payload.size());
         return {SendStatus::WouldBlock};
     }
-    const SendResult result = outbox_.accept(lane, payload, limits);
+    const SendResult result =
+        options.ttl || options.key
+            ? outbox_.accept_perishable(lane, payload,
+                                        {expires, options.key, options.ttl.value_or(0s)})
+            : outbox_.accept(lane, payload);
     stale_timers_ |= result.status == SendStatus::Ok;
     return result;
 }

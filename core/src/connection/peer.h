@@ -132,7 +132,7 @@ public:
     unsigned timeouts() const;
 
 private:
-    SendResult enqueue(wire::Lane lane, ByteSpan payload, const Limits& limits);
+    SendResult enqueue(wire::Lane lane, ByteSpan payload, const SendOptions& options, Time expires);
     bool takes_introduction(const wire::Header& header) const;
     bool is_present(const wire::Introduction& introduction) const;
     void on_handshake(Time now, const wire::Header& header, const Endpoint& reached);

@@ -252,7 +252,7 @@ void Sender::on_ack(Time now, const wire::Ack& ack) {
 
 void Sender::steer(Time now, const Echo& echo) {
     if (recovery_.uplink != nullptr) {
-        recovery_.uplink->on_acked(now, echo.packet, echo.rtt, recovery_.rtt.least());
+        recovery_.uplink->on_acked(now, echo.packet, echo.rtt);
     }
     const std::optional<RateReason> reason = recovery_.controller->on_echo(now, echo);
     if (reason && reporter_.observed()) {
@@ -354,6 +354,9 @@ void Sender::detect_losses(Time now) {
 void Sender::on_timeout(Time now) {
     ++reporter_.stats.timeouts;
     const std::size_t usual = detector_.on_timeout(now);
+    if (recovery_.uplink != nullptr && recovery_.uplink->is_held_up(now)) {
+        return; // A probe from each of a crowd would only lengthen that queue.
+    }
     const Silence silence{window_.at(window_.floor()), window_.in_flight(), timeouts(),
                           has_backlog()};
     for (std::size_t left = std::min(usual, recovery_.controller->most_resends(silence));

@@ -31,7 +31,7 @@ public:
     /// A packet of the search for the path's size: how long to make it, or zero for no padding.
     /// `after_data` says that no data packet can go now.
     std::optional<std::size_t> size_probe_due(Time now, bool after_data);
-    void finish_size_probe(Time now, std::size_t datagram_size);
+    void finish_size_probe(Time now, std::size_t datagram_size, bool padded);
 
     /// Whether more data could follow at once.
     bool has_backlog() const { return outbox_.can_write(Gate::all_lanes); }

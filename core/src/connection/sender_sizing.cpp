@@ -12,11 +12,10 @@ std::optional<std::size_t> Sender::size_probe_due(Time now, bool after_data) {
     return size && recovery_.pacer.cap_allows(now) ? size : std::nullopt;
 }
 
-void Sender::finish_size_probe(Time now, std::size_t datagram_size) {
+void Sender::finish_size_probe(Time now, std::size_t datagram_size, bool padded) {
     SizeSearch& sizes = recovery_.sizes;
-    const SentPacket packet{.sent = now,
-                            .size = static_cast<std::uint16_t>(datagram_size),
-                            .size_probe = datagram_size > sizes.safe_size()};
+    const SentPacket packet{
+        .sent = now, .size = static_cast<std::uint16_t>(datagram_size), .size_probe = padded};
     packet.size_probe ? sizes.on_probe_sent() : sizes.on_witness_sent();
     recovery_.on_sent(window_.add(packet, {}));
     if (!draft_) {

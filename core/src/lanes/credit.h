@@ -37,7 +37,7 @@ public:
 
     /// One lane never gets it all, so that a hole in it leaves the others room.
     bool covers(const Outgoing& message, std::size_t lane_charge) const {
-        const Account account = account_of(message);
+        const Account account = account_of(message, must_fragment(message));
         if (used_[account] == 0 || !message.lane.reliable()) {
             return true;
         }
@@ -47,14 +47,16 @@ public:
     }
 
     void take(const Outgoing& message) {
-        const Account account = account_of(message);
+        const Account account = account_of(message, message.fragmented);
         assert(used_[account] == 0 || used_[account] + message.charge() <= limit_of(account));
         used_[account] += message.charge();
     }
 
     void give_back(const Outgoing& message) {
-        assert(used_[account_of(message)] >= message.charge());
-        used_[account_of(message)] -= message.charge();
+        // The path's size may have changed since it started.
+        const Account account = account_of(message, message.fragmented);
+        assert(used_[account] >= message.charge());
+        used_[account] -= message.charge();
     }
 
     /// The peer remembers a key for at least twice this many others. Its table follows its
@@ -74,9 +76,7 @@ public:
 private:
     enum Account : std::uint8_t { Whole, Fragmented, Reserved };
 
-    Account account_of(const Outgoing& message) const {
-        // The path's size may change while a message holds its credit.
-        const bool fragmented = message.started ? message.fragmented : must_fragment(message);
+    static Account account_of(const Outgoing& message, bool fragmented) {
         return message.lane.reserved() ? Reserved : fragmented ? Fragmented : Whole;
     }
 

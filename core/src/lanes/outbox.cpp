@@ -56,35 +56,35 @@ Outbox::Scheduled& Outbox::activate(wire::Lane lane) {
     return find_or_add(lane);
 }
 
-SendResult Outbox::accept(wire::Lane lane, ByteSpan payload, const Limits& limits) {
-    if (limits.key) {
-        return accept_keyed(lane, payload, limits);
-    }
-    const bool admitted = lane.reliable() || limits.perishable()
+SendResult Outbox::accept(wire::Lane lane, ByteSpan payload) {
+    const bool admitted = lane.reliable()
                               ? buffer_.admit(lane, payload.size(), nullptr)
                               : find_or_add(lane).lane.admit_unreliable(payload, batch_);
     if (!admitted) {
         return {SendStatus::WouldBlock};
     }
-    Outgoing& message = buffer_.store(lane, payload, limits);
+    Outgoing& message = buffer_.store(lane, payload);
     activate(lane).lane.push(message);
     return {SendStatus::Ok, message.id};
 }
 
-[[gnu::noinline]] SendResult Outbox::accept_keyed(wire::Lane lane, ByteSpan payload,
-                                                  const Limits& limits) {
+[[gnu::noinline]] SendResult Outbox::accept_perishable(wire::Lane lane, ByteSpan payload,
+                                                       const Limits& limits) {
     const std::uint64_t key = limits.key.value_or(0);
-    Outgoing* stale = buffer_.find(lane.channel(), key);
+    Outgoing* stale = limits.key ? buffer_.find(lane.channel(), key) : nullptr;
     if (!buffer_.admit(lane, payload.size(), stale)) {
         return {SendStatus::WouldBlock};
     }
     for (; stale != nullptr && stale->lane != lane; stale = buffer_.find(lane.channel(), key)) {
         activate(stale->lane).lane.shed(*stale);
     }
-    Outgoing& message = buffer_.store(lane, payload, limits);
+    Outgoing& message = buffer_.store(lane, payload);
+    buffer_.index(message, limits);
     if (stale != nullptr) {
         activate(lane).lane.replace(*stale, message);
         superseding_ |= lane.bit();
+    } else if (limits.key) {
+        activate(lane).lane.push_keyed(message);
     } else {
         activate(lane).lane.push(message);
     }

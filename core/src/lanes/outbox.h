@@ -13,7 +13,8 @@ class Outbox {
 public:
     explicit Outbox(Context& context);
 
-    SendResult accept(wire::Lane lane, ByteSpan payload, const Limits& limits);
+    SendResult accept(wire::Lane lane, ByteSpan payload);
+    SendResult accept_perishable(wire::Lane lane, ByteSpan payload, const Limits& limits);
 
     Time next_expiry() const { return buffer_.next_expiry(); }
 
@@ -94,7 +95,6 @@ private:
     Scheduled& lowest_of(std::uint64_t lanes) const;
     Scheduled* pick(std::uint64_t lanes) const;
     Scheduled* pick_fairly(std::uint64_t lanes) const;
-    SendResult accept_keyed(wire::Lane lane, ByteSpan payload, const Limits& limits);
     void review_superseded(const Manifest& manifest);
 
     template <typename Visit>

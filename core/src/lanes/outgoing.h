@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cassert>
 #include <utility>
 
@@ -16,8 +15,6 @@ struct Limits {
     Time expires = never;
     std::optional<std::uint64_t> key{};
     Duration ttl{};
-
-    bool perishable() const { return expires != never || key.has_value(); }
 };
 
 /// An accepted message. Its payload follows it in the same block.
@@ -30,7 +27,7 @@ struct Outgoing {
     std::uint64_t key = 0;
     std::uint32_t size = 0;
     std::uint32_t ttl_ms = 0;
-    std::uint32_t due_turn = 0; ///< When it would start, had its key never lost its place.
+    std::uint32_t due_turn = 0; ///< Its sequence number, had its key never lost its place.
     wire::Lane lane;
     bool keyed : 1 = false;
     bool perishable : 1 = false; ///< It has a key or a `ttl`.
@@ -45,7 +42,7 @@ struct Outgoing {
     Duration ttl() const { return std::chrono::milliseconds(ttl_ms); }
 
     /// What it adds to a backlog, which even an empty one does.
-    std::size_t weight() const { return std::max<std::size_t>(size, 1); }
+    std::size_t weight() const { return std::size_t{size} + 1; }
     std::size_t charge() const { return size + message_charge; }
     ByteSpan payload() const { return {reinterpret_cast<const std::byte*>(this + 1), size}; }
 };

@@ -26,7 +26,7 @@ std::uint32_t fingerprint(ByteSpan payload) {
 } // namespace
 
 void Overload::on_offer(const Offer& offer) {
-    period_.offered += std::max<std::size_t>(offer.payload.size(), 1);
+    period_.offered += offer.payload.size() + 1;
     const bool may_be_polling = habit_ == Habit::FillsUp && offer.batch != batch_;
     if (refused_ && offer.told_to_wait && !may_be_polling &&
         *refused_ != fingerprint(offer.payload)) {
@@ -36,7 +36,7 @@ void Overload::on_offer(const Offer& offer) {
 
 void Overload::on_accepted(const Offer& offer) {
     refused_.reset();
-    batch_bytes_ = (offer.batch == batch_ ? batch_bytes_ : 0) + offer.payload.size();
+    batch_bytes_ = (offer.batch == batch_ ? batch_bytes_ : 0) + offer.payload.size() + 1;
     batch_ = offer.batch;
     period_.largest_batch = std::max(period_.largest_batch, batch_bytes_);
 }

@@ -39,15 +39,12 @@ void SendBuffer::note_refusal(std::uint8_t channel, std::size_t size) {
     }
 }
 
-Outgoing& SendBuffer::store(wire::Lane lane, ByteSpan payload, const Limits& limits) {
+Outgoing& SendBuffer::store(wire::Lane lane, ByteSpan payload) {
     auto* message = new (context_.pool.allocate(sizeof(Outgoing) + payload.size())) Outgoing;
     wire::Writer({reinterpret_cast<std::byte*>(message + 1), payload.size()}).bytes(payload);
     message->id = lane.reserved() ? 0 : context_.next_message_id();
     message->size = static_cast<std::uint32_t>(payload.size());
     message->lane = lane;
-    if (limits.perishable()) {
-        index(*message, limits);
-    }
     charged_[lane.channel()] += static_cast<std::uint32_t>(message->charge());
     ++unreported_;
     return *message;

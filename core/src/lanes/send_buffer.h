@@ -22,7 +22,10 @@ public:
 
     /// Whether there is room, given that `replaced` would go. A refusal arms `take_writable`.
     bool admit(wire::Lane lane, std::size_t size, const Outgoing* replaced);
-    Outgoing& store(wire::Lane lane, ByteSpan payload, const Limits& limits);
+    Outgoing& store(wire::Lane lane, ByteSpan payload);
+
+    /// Gives a stored message its limits.
+    void index(Outgoing& message, const Limits& limits);
 
     /// Whether a replaced message may stay beside the one that has just been stored.
     bool can_keep_replaced(wire::Lane lane) const {
@@ -89,7 +92,6 @@ private:
         return channel == wire::reserved_channel ? reserved_capacity : limit_;
     }
     std::uint32_t writable_channels() const;
-    void index(Outgoing& message, const Limits& limits);
     void unindex(const Outgoing& message);
 
     Context& context_;

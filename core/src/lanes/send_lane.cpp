@@ -24,6 +24,7 @@ SendLane::~SendLane() {
     }
     if (!message.started) {
         dequeue(message);
+        watch_backlog();
     }
     if (!message.started || !lane_.reliable()) {
         buffer_.finish(message, Outcome::Dropped);
@@ -42,10 +43,6 @@ SendLane::~SendLane() {
 void SendLane::dequeue(Outgoing& message) {
     waiting_.remove(message);
     backlog_ -= message.weight();
-    --waiting_count_;
-    if (shedding_) {
-        watch_backlog();
-    }
 }
 
 void SendLane::clear_resends() {
@@ -135,14 +132,8 @@ void SendLane::start(Outgoing& message) {
     } else {
         ++first_started_;
     }
-    ++turns_;
-    if (message.keyed) {
-        buffer_.note_key_started();
-        if (message.superseded) {
-            finish_superseded(message);
-        }
-    } else if (shedding_ && !message.perishable) {
-        shedding_->overload.on_started(message.weight());
+    if (message.keyed || shedding_) {
+        note_started(message);
     }
 }
 

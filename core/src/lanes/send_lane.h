@@ -21,7 +21,6 @@ public:
     wire::Lane id() const { return lane_; }
 
     void push(Outgoing& message) {
-        message.due_turn = turns_ + waiting_count_++;
         waiting_.push_back(message);
         backlog_ += message.weight();
     }
@@ -32,6 +31,8 @@ public:
     /// As `cancel`, because the link did not get to it in time.
     void shed(Outgoing& message);
     void expire(Outgoing& message);
+
+    void push_keyed(Outgoing& message);
 
     /// Queues a message that has the key of `stale`, which goes unless it is worth finishing.
     void replace(Outgoing& stale, Outgoing& fresh);
@@ -87,6 +88,7 @@ private:
 
     Shedding& shedding();
     void shed_before_starting(const Manifest& manifest);
+    void note_started(Outgoing& message);
     void watch_backlog();
     void supersede(Outgoing& message);
     void finish_superseded(Outgoing& message);
@@ -113,7 +115,6 @@ private:
     void record(const Piece& piece, Manifest& manifest) const;
 
     wire::Lane lane_;
-    std::uint32_t turns_ = 0; ///< Counts the messages that have started, and wraps.
     SendBuffer& buffer_;
     Credit& credit_;
     OutgoingList waiting_;
@@ -126,7 +127,6 @@ private:
     std::uint64_t backlog_ = 0;   ///< The weight of `waiting_` and `resends_`.
     Outgoing* partial_ = nullptr; ///< Being sent in fragments, for the first time.
     std::uint32_t partial_offset_ = 0;
-    std::uint32_t waiting_count_ = 0;
     std::unique_ptr<Shedding> shedding_;
 };
 

@@ -14,6 +14,10 @@ constexpr std::uint64_t least_watched_backlog = 2048;
 /// How many later messages may pass a class 2 key before it counts as starved.
 constexpr std::int32_t most_overtaken = 2;
 
+std::int32_t turns_after(std::uint32_t turn, std::uint32_t other) {
+    return static_cast<std::int32_t>(turn - other);
+}
+
 /// Whether the link has been silent for so long that a fresh start beats finishing the message.
 bool is_stalled(std::uint32_t size, const Manifest& manifest) {
     return manifest.unanswered > 500ms + 8 * manifest.trip + 2 * time_to_send(size, manifest.rate);
@@ -35,31 +39,41 @@ void SendLane::shed(Outgoing& message) {
     cancel(message);
 }
 
-void SendLane::expire(Outgoing& message) {
+[[gnu::noinline]] void SendLane::expire(Outgoing& message) {
     if (!message.started || &message == partial_) {
         shedding().triage.on_expired(message, message.started ? partial_offset_ : 0);
     }
     shed(message);
 }
 
+void SendLane::push_keyed(Outgoing& message) {
+    // Neither is the count of messages that wait, which would cost every message something.
+    const std::uint64_t ahead =
+        std::min<std::uint64_t>(backlog_ / message.weight(), buffer_.unreported());
+    message.due_turn = static_cast<std::uint32_t>(next_sequence() + ahead);
+    push(message);
+}
+
 void SendLane::replace(Outgoing& stale, Outgoing& fresh) {
     if (stale.started || stale.superseded) {
-        push(fresh);
+        push_keyed(fresh);
         supersede(stale);
     } else if (lane_.cls() != Class::ReliableOrdered) {
         waiting_.insert_before(stale, fresh);
         backlog_ += fresh.weight();
-        ++waiting_count_;
         shed(stale);
-    } else if (static_cast<std::int32_t>(turns_ - stale.due_turn) > most_overtaken &&
+    } else if (turns_after(static_cast<std::uint32_t>(next_sequence()), stale.due_turn) >
+                   most_overtaken &&
                buffer_.can_keep_replaced(lane_)) {
         // Order puts each new value at the back, where a key that changes often would stay.
-        push(fresh);
+        push_keyed(fresh);
         stale.superseded = true;
         shedding().superseded_may_wait = true;
     } else {
-        push(fresh);
-        fresh.due_turn = stale.due_turn;
+        push_keyed(fresh);
+        if (turns_after(fresh.due_turn, stale.due_turn) > 0) {
+            fresh.due_turn = stale.due_turn;
+        }
         shed(stale);
     }
 }
@@ -134,7 +148,7 @@ void SendLane::drop_waiting_superseded() {
     shedding_->superseded_may_wait = false;
 }
 
-void SendLane::shed_before_starting(const Manifest& manifest) {
+[[gnu::noinline]] void SendLane::shed_before_starting(const Manifest& manifest) {
     shedding_->overload.on_turn(manifest.sent, manifest.trip);
     while (Outgoing* const next = waiting_.front()) {
         const Triage::Behind behind{*waiting_.back(), backlog_ - next->weight()};
@@ -149,7 +163,7 @@ void SendLane::shed_before_starting(const Manifest& manifest) {
     }
 }
 
-bool SendLane::admit_unreliable(ByteSpan payload, std::uint32_t batch) {
+[[gnu::noinline]] bool SendLane::admit_unreliable(ByteSpan payload, std::uint32_t batch) {
     if (!shedding_ && backlog_ + payload.size() < least_watched_backlog) {
         return buffer_.admit(lane_, payload.size(), nullptr);
     }
@@ -168,8 +182,20 @@ bool SendLane::admit_unreliable(ByteSpan payload, std::uint32_t batch) {
     return false;
 }
 
+[[gnu::noinline]] void SendLane::note_started(Outgoing& message) {
+    watch_backlog();
+    if (message.keyed) {
+        buffer_.note_key_started();
+        if (message.superseded) {
+            finish_superseded(message);
+        }
+    } else if (!message.perishable) {
+        shedding_->overload.on_started(message.weight());
+    }
+}
+
 void SendLane::watch_backlog() {
-    if (!lane_.reliable() && backlog_ <= shedding_->overload.fresh_backlog()) {
+    if (shedding_ && !lane_.reliable() && backlog_ <= shedding_->overload.fresh_backlog()) {
         buffer_.hold_back(lane_.channel(), false);
     }
 }

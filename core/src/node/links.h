@@ -14,7 +14,7 @@ class Link {
 public:
     Link(Context& context, Recipient& recipient, const Member& to, std::shared_ptr<Path> shared,
          Uplink& uplink)
-        : member(to), path(std::move(shared)), share(uplink, to.life),
+        : member(to), path(std::move(shared)), share(uplink, to.life, path->probe_rtt()),
           peer(context, recipient, *path, to.life) {
         path->uplink = &share;
     }

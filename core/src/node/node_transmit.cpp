@@ -141,7 +141,7 @@ void NodeEngine::rest(Time now, Link& link) {
     if (std::exchange(link.reported_ack, ack) != ack && ack) {
         swim_.on_traffic_acked(life, now);
     }
-    const unsigned timeouts = link.peer.timeouts();
+    const unsigned timeouts = link.share.is_held_up(now) ? 0 : link.peer.timeouts();
     const bool timed_out = std::exchange(link.reported_timeouts, timeouts) < timeouts;
     if (timed_out) {
         swim_.on_traffic_unanswered(life, now);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cassert>
 
+#include "wire/packet.h"
+
 namespace taut::detail {
 namespace {
 
@@ -65,7 +67,7 @@ void SizeSearch::on_data_sent(std::size_t size) {
 }
 
 void SizeSearch::on_acked(Time now, const Packet& packet) {
-    if (packet.size > safe_) {
+    if (packet.size > fallback()) {
         proven_ = std::max(proven_, static_cast<std::uint16_t>(packet.size));
         if (packet.number >= last_long_acked_) {
             last_long_acked_ = packet.number;
@@ -74,7 +76,7 @@ void SizeSearch::on_acked(Time now, const Packet& packet) {
     }
     if (packet.probe) {
         count_down(probes_in_flight_);
-        if (packet.size > size_) {
+        if (packet.size > size_ && packet.size <= ceiling_) { // It may be from another route.
             on_trial_passed(now, packet.size);
         }
     }
@@ -106,7 +108,7 @@ void SizeSearch::on_flight_abandoned() {
 
 void SizeSearch::on_data_lost(const Packet& packet) {
     const bool outlived = packet.number < last_long_acked_ && packet.size <= last_long_size_;
-    if (packet.size <= safe_ || packet.size > size_ || outlived) {
+    if (packet.size <= fallback() || packet.size > size_ || outlived) {
         return;
     }
     if (doubt_ != Doubt::Checking) {
@@ -142,20 +144,25 @@ void SizeSearch::end_doubt() {
     witness_ = witness_ == Witness::ForData ? Witness::None : witness_;
 }
 
+/// Where even the safe size dies, short packets would keep the connection up and nothing else.
+std::uint16_t SizeSearch::fallback() const {
+    return size_ > safe_ ? safe_ : std::min<std::uint16_t>(size_, wire::min_datagram);
+}
+
 /// The first trial is of the size that died, in case a full queue was to blame.
 void SizeSearch::fall_back() {
-    assert(suspect_ > safe_);
+    assert(suspect_ > fallback());
     trial_ = suspect_;
     too_long_ = ceiling_ + 1;
     trial_strikes_ = 0;
     next_trial_ = Time::min();
-    size_ = safe_;
-    proven_ = safe_;
+    proven_ = size_ = fallback();
     end_doubt();
 }
 
 void SizeSearch::on_trial_passed(Time now, std::size_t size) {
     size_ = static_cast<std::uint16_t>(size);
+    end_doubt();
     if (size_ >= too_long_) {
         too_long_ = ceiling_ + 1;
     }

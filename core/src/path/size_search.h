@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "base/never.h"
@@ -21,7 +22,7 @@ public:
     SizeSearch(std::size_t ceiling, std::size_t overhead);
 
     std::size_t size() const { return size_; }
-    std::size_t safe_size() const { return safe_; }
+    std::size_t safe_size() const { return std::min(safe_, size_); }
 
     struct Packet {
         std::uint64_t number = 0;
@@ -64,6 +65,7 @@ private:
     void on_trial_failed(Time now);
     void choose_trial(Time now);
     void end_doubt();
+    std::uint16_t fallback() const;
     void fall_back();
     bool is_searching() const { return next_trial_ == Time::min(); }
 

@@ -19,6 +19,9 @@ constexpr std::uint32_t overdraft = 2 * 1232;
 constexpr Duration cap_burst = 1ms;
 constexpr Duration cap_catch_up = 10ms;
 
+/// A path that has become longer is taken as it is after one or two of these.
+constexpr Duration rtt_period = 60s;
+
 /// Gossip that exceeds the cap must not silence messages for long after it has ended.
 constexpr Duration most_debt = 10s;
 
@@ -127,13 +130,30 @@ void Uplink::Share::charge(std::size_t size) {
 
 std::uint32_t Uplink::Share::on_sent(const SentPacket& packet) {
     charge(packet.size);
-    return uplink_.window_.on_sent(packet.sent, packet.has_messages ? packet.cost() : 0);
+    const std::uint32_t position =
+        uplink_.window_.on_sent(packet.sent, packet.has_messages ? packet.cost() : 0);
+    unanswered_ = unanswered_.value_or(Sent{position, packet.sent});
+    return position;
 }
 
-void Uplink::Share::on_acked(Time now, const SentPacket& packet, Duration rtt, Duration least_rtt) {
-    uplink_.window_.on_sample(now, {owner_, packet.uplink_position,
-                                    packet.has_messages ? packet.cost() : 0, packet.flight, rtt,
-                                    least_rtt});
+bool Uplink::Share::is_held_up(Time now) const {
+    return unanswered_ && uplink_.is_crowded() &&
+           uplink_.window_.may_hold(now, unanswered_->position, unanswered_->at);
+}
+
+void Uplink::Share::on_acked(Time now, const SentPacket& packet, Duration rtt) {
+    unanswered_.reset();
+    if (period_ends_ <= now) {
+        least_rtt_ = std::exchange(next_least_rtt_, never);
+    }
+    if (next_least_rtt_ == never) {
+        period_ends_ = now + rtt_period;
+    }
+    least_rtt_ = earlier(least_rtt_, rtt);
+    next_least_rtt_ = earlier(next_least_rtt_, rtt);
+    const std::uint32_t cost = packet.has_messages ? packet.cost() : 0;
+    uplink_.window_.on_sample(
+        now, {owner_, packet.uplink_position, cost, packet.flight, rtt, least_rtt_});
 }
 
 void Uplink::Share::on_ack_sent(Time now, std::size_t size) {

@@ -25,6 +25,7 @@ public:
 
     /// For every datagram that leaves.
     void on_datagram(Time now, std::size_t size) {
+        window_.on_datagram(size);
         if (cap_) {
             spend(now, size);
         }
@@ -63,7 +64,8 @@ private:
 /// One connection's dealings with the uplink.
 class Uplink::Share {
 public:
-    Share(Uplink& uplink, std::uint64_t owner) : uplink_(uplink), owner_(owner) {}
+    Share(Uplink& uplink, std::uint64_t owner, std::optional<Duration> known_rtt = std::nullopt)
+        : uplink_(uplink), owner_(owner), least_rtt_(known_rtt.value_or(never)) {}
     Share(const Share&) = delete;
     Share& operator=(const Share&) = delete;
     ~Share();
@@ -79,6 +81,9 @@ public:
     /// Nothing of its own is ready to go.
     void rest();
 
+    /// Whether the uplink's queue explains why its packets have had no answer.
+    bool is_held_up(Time now) const;
+
     bool is_waiting() const { return waits_; }
     bool waits_for_cap() const { return uplink_.cap_ && uplink_.opens_at() == uplink_.free_at_; }
     bool is_capping(Time now) const { return uplink_.free_at_ > now; }
@@ -88,7 +93,7 @@ public:
 
     /// Gives the packet's `uplink_position`.
     std::uint32_t on_sent(const SentPacket& packet);
-    void on_acked(Time now, const SentPacket& packet, Duration rtt, Duration least_rtt);
+    void on_acked(Time now, const SentPacket& packet, Duration rtt);
 
     /// Counts a datagram that draws no ack.
     void charge(std::size_t size);
@@ -98,6 +103,11 @@ public:
     void on_ack_sent(Time now, std::size_t size);
 
 private:
+    struct Sent {
+        std::uint32_t position = 0;
+        Time at{};
+    };
+
     Leave ask_in_force(Time now);
     void stop_waiting();
 
@@ -106,6 +116,13 @@ private:
     std::uint64_t had_ = 0; ///< Bytes, but for time in which it wanted none.
     std::uint64_t place_ = 0;
     Time next_ack_ = Time::min();
+    std::optional<Sent> unanswered_; ///< The first packet since its last ack.
+
+    /// The connection's own may have been measured behind the very queue that is looked for.
+    Duration least_rtt_;
+    Duration next_least_rtt_ = never;
+    Time period_ends_ = never;
+
     bool busy_ = false;
     bool waits_ = false; ///< It has been refused, and has not run out of data since.
 };
