@@ -80,7 +80,8 @@ void SizeSearch::on_acked(Time now, const Packet& packet) {
             on_trial_passed(now, packet.size);
         }
     }
-    if (suspect_ != 0 && packet.size >= suspect_) {
+    // Sizes vary by a few bytes, so waiting for the longest again would let noise add up.
+    if (packet.size >= (doubt_ == Doubt::Checking ? suspect_ : shortest_lost_)) {
         end_doubt();
     } else if (doubt_ == Doubt::Listening) {
         doubt_ = Doubt::Checking;
@@ -114,6 +115,7 @@ void SizeSearch::on_data_lost(const Packet& packet) {
     if (doubt_ != Doubt::Checking) {
         suspect_ = std::max(suspect_, static_cast<std::uint16_t>(packet.size));
     }
+    shortest_lost_ = std::min(shortest_lost_, static_cast<std::uint16_t>(packet.size));
     losses_ = std::min<std::uint8_t>(losses_ + 1, losses_before_doubt);
     if (doubt_ == Doubt::None && (losses_ == losses_before_doubt || proven_ == 0)) {
         doubt_ = Doubt::Listening;
@@ -138,6 +140,7 @@ void SizeSearch::on_check_failed(bool witnessed) {
 void SizeSearch::end_doubt() {
     doubt_ = Doubt::None;
     suspect_ = 0;
+    shortest_lost_ = UINT16_MAX;
     losses_ = 0;
     strikes_ = 0;
     probes_owed_ = 0;

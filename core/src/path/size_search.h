@@ -77,7 +77,8 @@ private:
     std::uint64_t last_long_acked_ = 0;
     std::uint16_t last_long_size_ = 0; ///< Losses of no more than this before it were noise.
 
-    std::uint16_t suspect_ = 0; ///< The longest that was lost, with none as long acked since.
+    std::uint16_t suspect_ = 0; ///< The longest of a run of losses.
+    std::uint16_t shortest_lost_ = UINT16_MAX;
     std::uint8_t losses_ = 0;
     std::uint8_t strikes_ = 0; ///< Probes that died where their witnesses did not.
     Doubt doubt_ = Doubt::None;
