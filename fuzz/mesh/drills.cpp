@@ -35,8 +35,16 @@ void demand_service(Cluster& cluster, std::span<Process* const> processes) {
                     cluster.traffic.send(processes[i]->life(), to.config.name, cls, drill_size));
             }
         }
-        cluster.run_for(time_for_service(world),
-                        [&] { return std::ranges::all_of(sent, finished); });
+        const auto done = [&] { return std::ranges::all_of(sent, finished); };
+        cluster.run_for(time_for_service(world), done);
+        // Routes are found on demand, and a chain is promised within 5 s.
+        const auto seeks_routes = [](const Process* process) {
+            return process->life().node->stats().routing_sent > 0;
+        };
+        if (cls == Class::ReliableOrdered && !done() &&
+            std::ranges::any_of(processes, seeks_routes)) {
+            cluster.run_for(4s, done);
+        }
         for (const Record* record : sent) {
             if (world.require(record != nullptr, "5 service", "a message was refused")) {
                 const bool first = record->flow->connected_at >= record->sent_at &&

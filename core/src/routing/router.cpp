@@ -44,12 +44,30 @@ void Router::on_sign(const Entry& member, const Sign& sign) {
     case Sign::Kind::ProbeAnswered:
         return on_probe_answered(member, sign.helper);
     case Sign::Kind::OtherSource:
-        check_source(mesh_.now, member, sign.address);
-        tracks_[sign.member].alias = sign.address;
-        return;
+        return on_other_source(member, sign.address);
     case Sign::Kind::AddressClaimed:
         return on_address_claimed(member, sign.address);
     }
+}
+
+void Router::on_other_source(const Entry& member, const Endpoint& source) {
+    Track& track = tracks_[member.member.life];
+    // It is no mere alias unless the address that the member is known by has been seen to work.
+    if (!track.direct_works) {
+        track.alias.reset();
+    }
+    // An old survey may have given up on that address, at a time when it did not work.
+    const Inquiry* const old = track.inquiry.get();
+    if (old != nullptr && old->survey.rounds() > 3 && !old->survey.any_answered() &&
+        old->began <= mesh_.now - check_interval) {
+        end_inquiry(member.member.life, track);
+        if (Inquiry* const fresh = inquire(member)) {
+            fresh->rescue_after = 1;
+            fresh->may_search = true;
+        }
+    }
+    check_source(mesh_.now, member, source);
+    track.alias = source;
 }
 
 void Router::on_ping_missed(const Entry& member, unsigned misses) {
@@ -160,7 +178,7 @@ void Router::on_traffic(Time now, Life member, const detail::Path& path, unsigne
         note_queue(now, *recovery);
     }
     const bool is_near = recovery == nullptr || recovery->rtt.least() < poor_rtt;
-    if ((timeouts == 0 && loss <= 0.0 && is_near && tracks_.empty()) || mesh_.table.size() < 3) {
+    if (tracks_.empty() && ((timeouts == 0 && loss <= 0.0 && is_near) || mesh_.table.size() < 3)) {
         return;
     }
     const Entry* const entry = mesh_.table.find(member);
@@ -235,10 +253,11 @@ bool Router::is_prompt(Duration rtt) const {
 Duration Router::answer_time(const Entry& member) const {
     const detail::Recovery* const recovery = member.path.recovery();
     const Track* const track = find(member.member.life);
+    const Duration usual = recovery != nullptr ? recovery->rtt.smoothed() : Duration{};
+    // A member that has been paused answers late too, but its usual round trip shows no queue.
     const bool was_late = track != nullptr && track->was_late > mesh_.now - lateness_counts_for;
-    return std::max({recovery != nullptr ? recovery->rtt.smoothed() * 3 / 2 : Duration{},
-                     sees_queue() ? queued_rtt_ * 3 / 2 : Duration{},
-                     was_late ? 2 * track->lateness : Duration{}});
+    return std::max({usual * 3 / 2, sees_queue() ? queued_rtt_ * 3 / 2 : Duration{},
+                     was_late ? std::min(2 * track->lateness, 8 * usual) : Duration{}});
 }
 
 bool Router::wants_copies(const Track& track) const {
@@ -264,7 +283,8 @@ void Router::rescue(const Entry& member, unsigned after, bool tells_member) {
     }
     Track& track = tracks_[member.member.life];
     const bool may_search = track.search.allows(mesh_.now);
-    const bool has_lead = !track.hint.empty() || member.member.gateway != 0 || track.new_address;
+    const bool has_lead =
+        !track.hint.empty() || track.alias || member.member.gateway != 0 || track.new_address;
     const bool rested = track.last_inquiry <= mesh_.now - least_rest;
     if (!track.inquiry &&
         (!(may_search || has_lead) || !(rested || (tells_member && may_search)))) {

@@ -81,6 +81,7 @@ private:
 
     void take_signs();
     void on_sign(const Entry& member, const membership::Sign& sign);
+    void on_other_source(const Entry& member, const Endpoint& source);
     void on_ping_missed(const Entry& member, unsigned misses);
     bool pings_are_lossy() const;
     void on_probe_answered(const Entry& member, Life helper);

@@ -9,6 +9,7 @@ using namespace std::chrono_literals;
 constexpr std::size_t most_inquiries = 32;
 
 constexpr Duration shortest_round = 25ms;
+constexpr Duration longest_stretch = 200ms;
 
 /// Rounds in which no way answers, before the member counts as out of reach.
 constexpr unsigned rounds_of_search = 7;
@@ -188,8 +189,9 @@ void Router::begin_round(const Entry& member, Track& track) {
     // Another way may take twice as long as the present one, and while none answers, any longer.
     const Duration usual = std::max(swim_.round_trip(member) * 9 / 4, answer_time(member));
     const bool waits_longer = survey.rounds() > 2 && !survey.any_answered();
-    inquiry.round_length = std::max({shortest_round, usual, survey.slowest_rtt() * 5 / 4,
-                                     waits_longer ? inquiry.round_length * 3 / 2 : Duration{}});
+    inquiry.round_length = std::max(
+        {shortest_round, usual, survey.slowest_rtt() * 5 / 4,
+         waits_longer ? std::min(inquiry.round_length * 3 / 2, longest_stretch) : Duration{}});
     inquiry.round_began = mesh_.now;
     inquiry.round_ends = mesh_.now + inquiry.round_length;
 }

@@ -13,18 +13,10 @@ constexpr Duration fresh_for = 4s;
 
 constexpr unsigned most_answers = 3;
 
-constexpr Duration first_rest = 250ms;
-constexpr unsigned most_doublings = 5;
-
 } // namespace
 
 void Searcher::search(std::span<const Life> sought) {
-    if (last_search_ <= mesh_.now - 4 * fresh_for) {
-        fruitless_ = 0;
-    }
-    // When much of a mesh has gone, every search is long and none finds anything.
-    const bool rests = !called_roll_ && fruitless_ > 0;
-    if (last_search_ > mesh_.now - (rests ? first_rest * (1 << (fruitless_ - 1)) : 2 * least_gap)) {
+    if (last_search_ > mesh_.now - 2 * least_gap) {
         return;
     }
     const bool deep = called_roll_ && last_search_ > mesh_.now - fresh_for;
@@ -42,7 +34,6 @@ void Searcher::search(std::span<const Life> sought) {
     search.onward = search.sought;
     if (deep) {
         search.depth = wire::max_relays;
-        fruitless_ = std::min(fruitless_ + 1, most_doublings);
         for (const Entry* entry : mesh_.table.live()) {
             if (!neighbours_.contains(entry->member.life)) {
                 search.onward.add(entry->member.life, search.id);
@@ -111,8 +102,6 @@ std::optional<Duration> Searcher::on_found(Life from, const wire::Found& found) 
     }
     if (found.via.empty()) {
         neighbours_.insert(from);
-    } else {
-        fruitless_ = 0;
     }
     return age;
 }

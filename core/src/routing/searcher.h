@@ -17,8 +17,7 @@ public:
 
     bool mesh_is_small() const { return mesh_.cluster_size() <= largest_searched_mesh; }
 
-    /// One search serves for all who are `sought`. Does nothing if one has only just gone, or
-    /// the last few found nothing.
+    /// One search serves for all who are `sought`. Does nothing if one has only just gone.
     void search(std::span<const Life> sought);
 
     /// Passes it on. True if this node is sought, and has yet to answer often enough.
@@ -45,7 +44,6 @@ private:
     std::map<Life, Visit> visits_;
     std::set<Life> neighbours_; ///< Who answered the last roll call.
     Time last_search_ = Time::min();
-    unsigned fruitless_ = 0;   ///< Deep searches since one found a route.
     bool called_roll_ = false; ///< The last search was one.
 };
 
