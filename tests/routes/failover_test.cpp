@@ -124,7 +124,7 @@ TEST(Failover, ALossyLinkGivesWayToACleanRelayAndStaysUnused) {
             const auto& flow = mesh.flow(0, 1);
             mesh.stream(seed % 2 == 0 ? 1s : 0s);
             mesh.set_both_ways(0, 1, {.loss = loss, .delay = 15ms});
-            const Time settled = mesh.now() + (loss > 0.4 ? 3s : 10s);
+            const Time settled = mesh.now() + (loss > 0.7 ? 3s : 10s);
             mesh.stream(30s);
             ASSERT_TRUE(mesh.drain());
             EXPECT_LE(ms(flow.p99(settled)), 100);

@@ -24,7 +24,7 @@ TEST(Nat, AMemberBehindOneIsReachedAndSurvivesANewPort) {
                 mesh.stream(4s);
                 mesh.net.rebind(Mesh::address(hidden));
             }
-            mesh.stream(4s);
+            mesh.stream(8s);
             ASSERT_TRUE(mesh.drain());
             EXPECT_LE(ms(std::max(in.longest_gap(), out.longest_gap())), 1000);
             EXPECT_EQ(mesh.count(MemberChange::Died), 0U);

@@ -37,7 +37,7 @@ TEST(SecondPath, AStreamOutrunsFadesWithinItsRedundancy) {
         mesh.stream(40s, 3333us);
         ASSERT_TRUE(mesh.drain());
         EXPECT_LE(ms(flow.p99(warm)), 40) << seed;
-        EXPECT_EQ(mesh[0].route("node-1")->copies_via.size(), 2U);
+        EXPECT_EQ(mesh[0].route("node-1")->copies_via.size(), 3U);
         EXPECT_LE(mesh[0].stats("node-1")->repair_bytes_sent, 4 * 540 * flow.sent.size());
     }
 }

@@ -46,8 +46,10 @@ void SecondPath::choose(Time now, std::vector<Life> best_first, double redundanc
             best_first.push_back(relay);
         }
     }
-    // A relayed copy crosses two links that fade too, so a second is worth having.
-    best_first.resize(std::min<std::size_t>(best_first.size(), redundancy >= 3 ? 2 : 1));
+    // A relayed copy crosses two links that fade too, so it takes several. One share is left to
+    // repair.
+    const auto most = static_cast<std::size_t>(std::clamp(redundancy - 1, 1.0, 3.0));
+    best_first.resize(std::min(best_first.size(), most));
     relays_ = std::move(best_first);
     no_relay_ = {};
     next_choice_ = now + choice_lasts;
