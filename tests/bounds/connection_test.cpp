@@ -106,9 +106,10 @@ TEST(Connections, APeerThatIgnoresItsCreditStaysWithinTheStatedMemory) {
     EXPECT_LT(heap_bytes() - before, 3 * (3 * buffer + 2 * longest) + 160 * kibibyte);
 }
 
-/// What a liar can make a node with default settings hold, with `frames` for every reliable lane.
+/// What a liar can make a node with the least default buffer hold, with `frames` for every reliable
+/// lane.
 std::int64_t heap_taken_by(const std::function<void(wire::Writer&, wire::Lane, unsigned)>& frames) {
-    Stage stage(no_probing);
+    Stage stage(no_probing, {.receive_buffer = 1474 * kibibyte});
     Puppet liar(stage, 1);
     liar.join();
     liar.connect();

@@ -103,8 +103,10 @@ TEST(Loss, OnAStreamAMessageLostTwiceIsSentTwice) {
     Pair pair;
     pair.warm_up();
     int copies = 0;
-    pair.net.drop_if(
-        [&](const DatagramId&, ByteSpan bytes) { return bytes.size() > 1000 && ++copies <= 3; });
+    pair.net.drop_if([&](const DatagramId&, ByteSpan bytes) {
+        const bool is_size_probe = bytes.size() > 1100;
+        return bytes.size() > 1000 && !is_size_probe && ++copies <= 3;
+    });
     pair.a.send(Class::ReliableOrdered, 1000);
     const std::size_t unlucky = pair.a.sent.size() - 1;
     for (int i = 0; i < 200; ++i) {

@@ -31,7 +31,7 @@ std::uint64_t Gate::express_lanes() const {
     if (settings_.congestion == Congestion::Fixed || !has_credit) {
         return 0;
     }
-    const bool behind_background = window_.background_in_flight() > 0;
+    const bool behind_background = window_.background_in_flight() > 0 && !top_is_bulk_;
     return outbox_.light_lanes() | (behind_background ? ~outbox_.background_lanes() : 0);
 }
 
@@ -64,6 +64,7 @@ std::uint64_t Gate::lanes_open_on_path(Time now) {
         return 0;
     }
     const bool has_room = window_.flight_cost() < controller.window();
+    top_is_bulk_ = top_is_bulk_ && has_top_backlog();
     express_ = !has_room || pacer.is_pacing(now);
     if (!express_) {
         return pacer.cap_allows(now) ? lanes : 0;
@@ -73,6 +74,7 @@ std::uint64_t Gate::lanes_open_on_path(Time now) {
     if (lanes &= express_lanes(); lanes != 0 && outbox_.can_write(lanes)) {
         return pacer.cap_allows(now) ? lanes : 0;
     }
+    top_is_bulk_ = has_top_backlog();
     has_room ? pacer.hold() : pacer.rest();
     return 0;
 }
@@ -81,6 +83,10 @@ std::uint64_t Gate::lanes_open_on_path(Time now) {
 /// their own. The controller still sees the queue that they make.
 bool Gate::has_allowance() const {
     return window_.exempt_cost() < 2 * recovery_.max_datagram();
+}
+
+bool Gate::has_top_backlog() const {
+    return outbox_.background_lanes() != 0 && outbox_.can_write(~outbox_.background_lanes());
 }
 
 bool Gate::on_sent(std::size_t size) {

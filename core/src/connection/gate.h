@@ -29,6 +29,7 @@ private:
     std::uint64_t lanes_within_ceiling() const;
     std::uint64_t express_lanes() const;
     bool has_allowance() const;
+    bool has_top_backlog() const;
 
     const Settings& settings_;
     const Outbox& outbox_;
@@ -38,6 +39,10 @@ private:
     /// Bytes that have passed the controller since it last let a packet go.
     std::uint32_t overdraft_ = 0;
     bool express_ = false;
+
+    /// The top priority has used up what may pass, so it takes its turns by weight until it is
+    /// empty.
+    bool top_is_bulk_ = false;
 };
 
 } // namespace taut::detail

@@ -334,9 +334,14 @@ void Sender::on_loss_report(Time now, const wire::LossReport& report) {
     }
 }
 
+/// What the records of sent packets are bounded by, since `window_pkts` is mostly far off.
+std::size_t Sender::window_in_use() const {
+    return std::min(settings_.window, std::max<std::size_t>(window_.in_flight(), 64));
+}
+
 void Sender::detect_losses(Time now) {
     // Records are kept from the floor up, so a peer must not be able to hold it down for long.
-    const std::uint64_t most_above_floor = std::uint64_t{64} * settings_.window + 1024;
+    const std::uint64_t most_above_floor = std::uint64_t{64} * window_in_use() + 1024;
     while (detector_.reorder_deadline().at <= now ||
            window_.next_number() - window_.floor() > most_above_floor) {
         declare_lost(now, LossCause::LaterAck);
@@ -395,7 +400,7 @@ void Sender::on_timeout(Time now) {
 void Sender::forget_old_packets(Time now) {
     // While no ack comes, the RTT may have grown by any amount, and only a late ack can show it.
     const Time keep_from = timeouts() > 0 ? Time::min() : now - 3 * recovery_.rtt.rto() - 10ms;
-    window_.forget(keep_from, 8 * settings_.window + 256);
+    window_.forget(keep_from, 8 * window_in_use() + 256);
 }
 
 void Sender::on_route_changed(Time now, Duration rtt, bool old_route_failed) {

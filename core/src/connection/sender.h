@@ -96,6 +96,7 @@ private:
     std::optional<Duration> round_trip_of(Time now, const wire::Ack& ack) const;
     void steer(Time now, const Echo& echo);
     void sample_rtt(Time now, Duration sample);
+    std::size_t window_in_use() const;
     void detect_losses(Time now);
     void on_timeout(Time now);
     void declare_lost(Time now, LossCause cause);
