@@ -115,9 +115,10 @@ private:
 
     /// What is known of a flow that keeps the queue full.
     struct Rival {
-        Duration rtt{};        ///< With its packets alone in the queue.
-        Duration rtt_shared{}; ///< The most with both, since the last drain.
-        Duration rtt_most{};   ///< Likewise, since it was first suspected.
+        Duration rtt{};                  ///< With its packets alone in the queue.
+        Duration rtt_shared{};           ///< The most with both, since the last drain.
+        Duration rtt_most{};             ///< Likewise, since it was first suspected.
+        Duration rtt_if_unmoved = never; ///< By this flow's push.
         Duration rtt_before_drain{};
         Duration rtt_draining{};
         Time suspected_until{}; ///< It may only have left the queue empty for a moment.

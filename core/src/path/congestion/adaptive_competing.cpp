@@ -21,8 +21,12 @@ bool Adaptive::suspects_rival(Time now) const {
     if (retreat_.most_queue - queue > taken_out + later(threshold(), retreat_.most_queue / 3)) {
         return false;
     }
+    // A latecomer takes the rival's queue for the path, but can tell how little of the link it has.
+    const bool has_a_sliver =
+        6 * retreat_.window_before < best_rate_ * in_seconds(meter_.least_rtt()) &&
+        retreat_.window_before > 12 * packet_cost_;
     const bool is_squeezed = retreat_.was_large
-                                 ? retreat_.cuts + (rival_.squeezes + 1) / 2 >= 2
+                                 ? retreat_.cuts + (rival_.squeezes + 1) / 2 >= 2 || has_a_sliver
                                  : queue > crowd && now - last_empty_ > later(1500ms, 10 * crowd);
     if (now >= rival_.cleared_until && is_limited() && 2 * queue > threshold() &&
         ((is_squeezed && retreat_.most_queue < 4 * target()) || now < rival_.suspected_until)) {
@@ -89,7 +93,12 @@ Adaptive::Change Adaptive::push(Time now) {
         const double regained =
             0.8 * std::min(retreat_.rate_before, best_rate_ / 2) * in_seconds(rival_.rtt);
         const Duration beyond_threshold = target() + earlier(threshold() - target(), target());
+        const double before = window_;
         set_window(std::max({window_, regained, best_rate_ * in_seconds(beyond_threshold)}));
+        const Duration added = from_seconds((window_ - before) / best_rate_);
+        if (retreat_.was_large && 2 * added > target()) {
+            rival_.rtt_if_unmoved = cycle_ + 3 * added / 4;
+        }
     }
     wants_train_ = false;
     rival_.has_pushed = true;
@@ -122,8 +131,8 @@ Adaptive::Change Adaptive::compete(Time now, const Echo& echo, bool round_over) 
         (is_limited() ? !is_regaining : loss_.is_excessive(0, LossJudge::well_known))) {
         rival_.regaining_rounds = rival_.is_confirmed ? 0 : rival_.regaining_rounds;
         const double flight = std::min<double>(
-            window_, is_limited() ? (window_ + echo.packet.flight) / 2 : echo.packet.flight);
-        set_window(std::max((loss_.is_heavy() ? 0.5 : 0.8) * flight, 2.0 * packet_cost_));
+            window_, is_limited() ? (3 * window_ + echo.packet.flight) / 4 : echo.packet.flight);
+        set_window(std::max((loss_.is_heavy() ? 0.5 : 0.85) * flight, 2.0 * packet_cost_));
         last_cut_ = now;
         rival_.rtt_shared -=
             rival_.rtt_shared / 8; // That much of the coming fall is this flow's own.
@@ -163,7 +172,7 @@ bool Adaptive::is_drain_due(Time now, const Echo& echo) {
     }
     // The first drain is soon, so that a mistake ends before others take this flow for a rival.
     if (!rival_.is_confirmed) {
-        return waited > 400ms;
+        return waited > 400ms && (rival_.rtt_if_unmoved == never || phase_rounds_ >= 4);
     }
     const Duration fall = rival_.rtt_shared - cycle_;
     const Duration rest = later(1s, earlier(5 * cycle_, 2 * cycle_ + 1s));
@@ -175,7 +184,12 @@ bool Adaptive::is_drain_due(Time now, const Echo& echo) {
 
 Adaptive::Change Adaptive::press_or_drain(Time now, const Echo& echo) {
     const bool has_half = cycle_ > 2 * rival_.rtt;
-    if (is_drain_due(now, echo)) {
+    bool drains = is_drain_due(now, echo);
+    if (drains && !rival_.is_confirmed && cycle_ >= rival_.rtt_if_unmoved) { // Nobody gave way.
+        rival_.is_confirmed = true;
+        drains = false;
+    }
+    if (drains) {
         before_cut_ = static_cast<float>(window_);
         rival_.rtt_before_drain = cycle_;
         set_window(std::min<double>(window_ / 4, packet_cost_));
@@ -211,9 +225,9 @@ Adaptive::Change Adaptive::drain(Time now, bool round_over) {
     if (phase_rounds_ < 2 || (fall > later(target() / 2, cycle_ / 32) && phase_rounds_ < 8)) {
         return std::nullopt;
     }
-    if (!rival_.is_confirmed && !is_queue_short() && 4 * cycle_ < 3 * rival_.rtt) {
-        return stop_competing(now, before_cut_); // The others are giving way after all.
-    }
+    // Others that are still giving way may be of this kind after all.
+    const bool is_in_doubt =
+        !rival_.is_confirmed && !is_queue_short() && 4 * cycle_ < 3 * rival_.rtt;
     const bool steady = 3 * std::chrono::abs(cycle_ - rival_.rtt) < target();
     rival_.steady_drains = steady ? rival_.steady_drains + 1 : 0;
     if (rival_.steady_drains == 3) { // So even a rival may be a longer path: look again.
@@ -224,7 +238,7 @@ Adaptive::Change Adaptive::drain(Time now, bool round_over) {
     rival_.rtt = rival_.rtt_shared = cycle_;
     rival_.peer_ticks = 0;
     retreat_.floor = meter_.least_rtt();
-    rival_.is_confirmed = true;
+    rival_.is_confirmed = !is_in_doubt;
     loss_.forget();
     enter(Phase::Competing, now);
     return RateReason::Competing;

@@ -206,7 +206,10 @@ Adaptive::Change Adaptive::yield(Time now, double carried) {
         rate_ = static_cast<float>(carried / in_seconds(later(cycle_, meter_.least_rtt())));
     }
     before_cut_ = static_cast<float>(window_);
-    set_window(std::max(drain_margin * carried, std::min<double>(window_, packet_cost_ / 5)));
+    set_window(std::max(drain_margin * carried,
+                        std::min<double>(window_, meter_.outward() > 6 * crowd_queue()
+                                                      ? packet_cost_
+                                                      : packet_cost_ / 5)));
     ceiling_ = static_cast<float>(window_ / drain_margin);
     deep_queue_ = peak_queue_;
     deep_until_ = now + later(5s, 40 * cycle_);
@@ -263,7 +266,7 @@ Adaptive::Change Adaptive::keep_yielding(Time now, const Echo& echo, bool round_
 
 /// A whole round has passed, and the queue has not gone.
 Adaptive::Change Adaptive::yield_again(Time now, const Echo& echo) {
-    if (is_level()) {
+    if (is_level() && !suspects_rival(now)) {
         meter_.forget_floor();
         set_window(ceiling_ = retreat_.level_window);
         resume(now);
