@@ -9,7 +9,7 @@
 namespace taut::bench {
 namespace {
 
-constexpr const char* port = "4433";
+constexpr const char* server_port = "4433";
 
 /// The server makes up as many bytes as the path's name says.
 constexpr const char* body_bytes = "100000000000";
@@ -55,7 +55,7 @@ QuicDownload::QuicDownload(const Host& server, const Host& client, Duration limi
     server.enter([&] {
         server_.emplace(std::vector<std::string>{"gtlsserver", "--quiet", "--cc=bbr",
                                                  "--max-dyn-length=100G", "--htdocs", served,
-                                                 address_, port, key, certificate},
+                                                 address_, server_port, key, certificate},
                         limit_);
     });
     std::this_thread::sleep_for(time_to_listen);
@@ -67,7 +67,7 @@ void QuicDownload::start() {
                                            "--download",
                                            folder_.path,
                                            address_,
-                                           port,
+                                           server_port,
                                            std::string("https://localhost/") + body_bytes};
     client_host_.enter([&] { client_.emplace(command, limit_); });
 }

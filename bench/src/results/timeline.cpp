@@ -40,8 +40,9 @@ Plot plot_timeline(const Study& study, const Table& series) {
             line_of(plot.legend.emplace_back("the link's rate"), own, "capacity_mbit_per_s"));
         for (Panel panel : {rate, queue}) {
             // taut is drawn last, over the others.
-            std::ranges::stable_partition(panel.series,
-                                          [](const Series& line) { return line.label != "taut"; });
+            const auto own_line =
+                std::ranges::find(panel.series, std::string("taut"), &Series::label);
+            std::rotate(own_line, own_line + 1, panel.series.end());
             plot.panels.push_back(std::move(panel));
         }
     }

@@ -14,7 +14,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration tick = 250us;
+constexpr Duration round_period = 250us;
 
 /// Lets others take the lock, however busy the thread is.
 constexpr Duration least_rest = 20us;
@@ -69,7 +69,8 @@ private:
             const Time began = monotonic_now();
             make_round(began);
             lock.unlock();
-            std::this_thread::sleep_for(std::max(began + tick - monotonic_now(), least_rest));
+            std::this_thread::sleep_for(
+                std::max(began + round_period - monotonic_now(), least_rest));
         }
     }
 

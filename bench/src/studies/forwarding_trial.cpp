@@ -7,10 +7,10 @@
 namespace taut::bench {
 namespace {
 
-constexpr std::size_t message_size = 512;
+constexpr std::size_t bulk_size = 512;
 
 /// Keeps the sender and the receiver from hearing each other, as a broken link would.
-constexpr const char* cut = R"(table ip cut {
+constexpr const char* cutting_rules = R"(table ip cut {
     chain input {
         type filter hook input priority filter;
         udp sport . udp dport { 7001 . 7002, 7002 . 7001 } drop;
@@ -37,12 +37,12 @@ double mbit_on_loopback(const TautSettings& settings, const Timing& timing, bool
     const auto receiving = member("receiver", "sender", 7002);
     establish_all({third.get(), sending.get(), receiving.get()});
     if (relayed) {
-        host.run({"nft", cut});
+        host.run({"nft", cutting_rules});
     }
 
-    BulkReceiver bystander(*third, message_size);
-    BulkSender sender(*sending, message_size);
-    BulkReceiver receiver(*receiving, message_size);
+    BulkReceiver bystander(*third, bulk_size);
+    BulkSender sender(*sending, bulk_size);
+    BulkReceiver receiver(*receiving, bulk_size);
     const Time begin = monotonic_now() + timing.warm_up;
     std::future<void> third_thread = drive(bystander, begin + timing.counted);
     std::future<void> sender_thread = drive(sender, begin + timing.counted);
@@ -53,7 +53,7 @@ double mbit_on_loopback(const TautSettings& settings, const Timing& timing, bool
     reactor.run_until(begin + timing.counted);
     third_thread.get();
     sender_thread.get();
-    return static_cast<double>((receiver.count() - before) * message_size) * 8e-6 /
+    return static_cast<double>((receiver.count() - before) * bulk_size) * 8e-6 /
            in_seconds(timing.counted);
 }
 

@@ -102,6 +102,7 @@ void LinkTrial::connect() {
         logs_.rival = {&add_pipes(contender_named("cubic"), 1, bulk.size).send(bulk, 0s)};
     }
     std::vector<Pipe*> pipes;
+    pipes.reserve(stations_.size());
     for (Station& station : stations_) {
         pipes.push_back(&station.pipe());
     }

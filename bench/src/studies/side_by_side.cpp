@@ -4,6 +4,7 @@
 #include <future>
 #include <list>
 #include <thread>
+#include <tuple>
 
 namespace taut::bench {
 namespace {
@@ -46,7 +47,9 @@ double load_of(const std::list<Running>& running) {
 void run_side_by_side(std::vector<StudyCase> cases, double max_load,
                       const std::function<void(const StudyCase&, Findings)>& on_done) {
     allow_many_descriptors();
-    std::ranges::stable_sort(cases, std::greater{}, [](auto& what) { return what.row->length; });
+    std::ranges::sort(cases, {}, [](const StudyCase& what) {
+        return std::tuple(-what.row->length, what.run, what.row, what.contender);
+    });
     std::list<Running> running;
     while (!cases.empty() || !running.empty()) {
         const auto next = std::ranges::find_if(cases, [&](const StudyCase& what) {
