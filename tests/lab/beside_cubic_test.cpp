@@ -31,5 +31,13 @@ TEST(BesideCubic, InAShortQueueWhenCubicIsFirst) {
     expect_both_get_a_quarter(30, false);
 }
 
+TEST(BesideCubic, InALongQueueWhenTautIsFirst) {
+    expect_both_get_a_quarter(300, true);
+}
+
+TEST(BesideCubic, InALongQueueWhenCubicIsFirst) {
+    expect_both_get_a_quarter(300, false);
+}
+
 } // namespace
 } // namespace taut::lab::test
