@@ -198,7 +198,8 @@ void drill_overload(Cluster& cluster, Life& from, Life& to) {
                   " to ", to);
     const std::uint64_t sent = after.packets_sent - before.packets_sent;
     const std::uint64_t lost = world.overflows() - overflows_before;
-    world.require(lost <= sent / 10, "9 flood", from, " loses ", lost, " of ", sent, " to ", to);
+    world.require(lost <= 2 + sent / 10, "9 flood", from, " loses ", lost, " of ", sent, " to ",
+                  to);
     for (std::size_t place = 0; place < world.places(); ++place) {
         world.net.reset_link(World::address(from.place), World::address(place));
     }

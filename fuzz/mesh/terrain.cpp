@@ -58,7 +58,7 @@ void Terrain::draw_nats(Dice& dice, std::size_t size) {
 }
 
 std::size_t Terrain::parent_of(std::size_t place) const {
-    return place < parents_.size() ? parents_[place] : 0;
+    return place < parents_.size() && !is_open() ? parents_[place] : 0;
 }
 
 std::optional<Nat> Terrain::nat_of(std::size_t place) const {

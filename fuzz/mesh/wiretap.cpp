@@ -1,12 +1,23 @@
 #include "wiretap.h"
 
 #include "packet_inside.h"
+#include "wire/frames.h"
 
 namespace taut::mesh {
 namespace {
 
-/// No path is so narrow that a message this short is fragmented.
-constexpr std::size_t surely_whole = 350;
+bool is_fragment(const event::PacketSent& packet, const event::Carried& carried) {
+    const wire::Packet parsed = wire::read_packet(packet_inside(packet.bytes)).value();
+    for (wire::Reader in(parsed.frames); !in.empty();) {
+        const wire::Frame frame = wire::read_frame(in);
+        const auto* const fragment = std::get_if<wire::Fragment>(&frame);
+        if (fragment != nullptr && fragment->lane == wire::Lane(carried.channel, carried.cls) &&
+            fragment->sequence == carried.sequence) {
+            return true;
+        }
+    }
+    return false;
+}
 
 /// The header names the connection and the packet.
 std::size_t fingerprint(ByteSpan datagram) {
@@ -51,11 +62,13 @@ void Wiretap::on_sent(const Life& life, const event::PacketSent& packet) {
         if (!record) {
             continue; // Membership's own.
         }
-        // One that has been begun may be finished, though a newer one has its key.
-        const bool withdrawn = record->replaced && !record->transmitted;
+        // Though a newer one has its key, one that has been begun may be finished, and class 2 may
+        // keep its place so that the key does not starve.
+        const bool withdrawn =
+            record->replaced && !record->transmitted && record->cls != Class::ReliableOrdered;
         world_.require(world_.now() < record->expires_at && !withdrawn && !record->outcome,
                        "2 sent after its end", *record);
-        if (record->size <= surely_whole) {
+        if (!is_fragment(packet, carried)) {
             world_.require(record->reliable() || !record->transmitted, "class 0 resent", *record);
             if (record->owed || !record->reliable()) {
                 whole.push_back(record);

@@ -246,6 +246,9 @@ void Sender::on_ack(Time now, const wire::Ack& ack) {
     detect_losses(now);
     if (sample) {
         steer(now, {window_.at(ack.largest), *sample, ack.arrived});
+        if (window_.in_flight() == 0) {
+            recovery_.pacer.on_flight_answered(now, *sample);
+        }
     }
     forget_old_packets(now);
 }

@@ -13,6 +13,9 @@ constexpr Duration most_catch_up = 10ms;
 /// What `max_rate` lets go at once, as time at that rate.
 constexpr Duration rate_burst = 1ms;
 
+/// One of a crowd may have to wait this long for its turn, however near its peer is.
+constexpr Duration least_idle_wait = 500ms;
+
 } // namespace
 
 void Pacer::hold() {
@@ -43,6 +46,14 @@ void Pacer::on_sent(Time now, std::size_t bytes, std::optional<Pace> pace, Durat
     if (settings_.max_rate) {
         cap_.burst = rate_burst;
         cap_.spend(now, time_at_max_rate(bytes), cap_.burst + late);
+    }
+}
+
+void Pacer::on_flight_answered(Time now, Duration rtt) {
+    const Time latest = now + later(least_idle_wait, 64 * rtt);
+    if (pace_.free_at > latest) {
+        pace_.free_at = latest;
+        wake_ = earlier(wake_, latest);
     }
 }
 

@@ -27,6 +27,10 @@ public:
 
     void on_sent(Time now, std::size_t bytes, std::optional<Pace> pace, Duration srtt);
 
+    /// Everything sent has been answered within `rtt`. A wait that was set while the link was far
+    /// slower is cut short.
+    void on_flight_answered(Time now, Duration rtt);
+
     /// When `max_rate` next lets a packet go for its ack alone. Acks do not wait behind data, but
     /// count against the rate, and leave it half while it waits.
     Time next_ack() const { return acks_.free_at; }

@@ -1,5 +1,7 @@
 #include "routing/relay.h"
 
+#include "taut/membership_observer.h"
+
 namespace taut::routing {
 namespace {
 
@@ -15,6 +17,14 @@ std::size_t capacity_of(const RelayConfig& config, std::size_t max_datagram) {
     }
     const std::uint64_t useful = std::max<std::uint64_t>(*config.max_rate / 80, 4 * max_datagram);
     return static_cast<std::size_t>(std::min<std::uint64_t>(config.queue, useful));
+}
+
+/// News is left out. If it crowded out probes, the suspicions that follow would make more of it.
+bool is_probe(ByteSpan packet) {
+    const wire::PacketType type = wire::type_of(wire::first_of(packet));
+    const bool is_news = type == wire::PacketType::Gossip && packet.size() > 1 &&
+                         packet[1] == static_cast<std::byte>(GossipKind::News);
+    return type >= wire::PacketType::Gossip && !is_news;
 }
 
 } // namespace
@@ -33,8 +43,7 @@ void Relay::forward(wire::RouteHeader header, ByteSpan packet) {
     std::span<std::byte> room;
     if (config_.enabled && next != nullptr && next->member.live() &&
         size + wire::checksum_size <= settings_.max_datagram) {
-        const bool is_control = wire::type_of(wire::first_of(packet)) >= wire::PacketType::Gossip;
-        room = (is_control ? control_ : data_).push(next->direct_route(), size);
+        room = (is_probe(packet) ? control_ : data_).push(next->direct_route(), size);
     }
     if (room.empty()) {
         ++mesh_.stats.relay_dropped;

@@ -27,7 +27,7 @@ private:
     RelayConfig config_;
     const detail::Settings& settings_;
     membership::Context& mesh_;
-    ParcelQueue control_; ///< Gossip and scouts, or a full relay would look like a dead member.
+    ParcelQueue control_; ///< Probes and scouts, or a full relay would look like a dead member.
     ParcelQueue data_;
     Time next_at_ = Time::min(); ///< When the cap allows the next packet.
     bool capped_ = false;
