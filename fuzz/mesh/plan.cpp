@@ -91,7 +91,9 @@ Config Plan::draw_config(Dice& dice) const {
 RelayConfig Plan::draw_relay(Dice& dice, std::size_t place) const {
     RelayConfig relay{.enabled = terrain.relays(place)};
     if (features.rate_caps && dice.chance(0.5)) {
-        relay.max_rate = least_cap * dice.pick({1U, 10U});
+        // docs/routing.md asks this much of a relay that the whole mesh depends on.
+        const std::uint64_t for_probes = terrain.on_spine(place) ? 50'000 * size : 0;
+        relay.max_rate = std::max(least_cap * dice.pick({1U, 10U}), for_probes);
     }
     if (features.tiny_buffers && dice.chance(0.5)) {
         relay.queue = 20'000;
