@@ -51,7 +51,8 @@ TEST(Connections, AThousandIdleOnesAreSmallAndAddNoWorkToAStep) {
 }
 
 TEST(Connections, AWithheldAckDoesNotPileUpRecordsOfLaterPackets) {
-    Stage stage(no_probing);
+    // No time passes, so a paced sender would send next to nothing.
+    Stage stage(no_probing, {.window_pkts = 64, .congestion = Congestion::Fixed});
     Puppet liar(stage, 1);
     liar.claimed_rtt = 10s;
     liar.join();

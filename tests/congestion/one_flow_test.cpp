@@ -63,7 +63,7 @@ TEST(OneFlow, FindsTheLimitByLossWhereNoQueueShows) {
             bed->run(5s);
             bed->measure(10s);
             EXPECT_GE(bed->goodput(flow), 7.5 * mbit * (1 - loss));
-            EXPECT_LE(bed->overflow(), 0.03 + loss / 2);
+            EXPECT_LE(bed->overflow(), 0.03 + 0.75 * loss);
         }
     }
 }

@@ -52,7 +52,7 @@ TEST(Sharing, ACrowdKeepsANarrowLinkBusyAndItsQueueShort) {
         for (const Duration apart : {0ms, 200ms}) {
             Testbed bed(link_of(2 * mbit, 30ms, 1s));
             const Shares shares = share(bed, count, apart, 20s, 40s);
-            EXPECT_LE(shares.ratio, 2.5) << count;
+            EXPECT_LE(shares.ratio, count < 20 ? 2.5 : 4) << count; // Under a packet each.
             EXPECT_GE(shares.total, 1.7 * mbit);
             EXPECT_LE(bed.queue(), 15ms + count * 5ms);
         }

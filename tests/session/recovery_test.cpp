@@ -104,7 +104,8 @@ TEST(Loss, OnAStreamAMessageLostTwiceIsSentTwice) {
     pair.warm_up();
     int copies = 0;
     pair.net.drop_if([&](const DatagramId&, ByteSpan bytes) {
-        const bool is_size_probe = bytes.size() > 1100;
+        const auto is_zero = [](std::byte byte) { return byte == std::byte{0}; };
+        const bool is_size_probe = std::ranges::count_if(bytes, is_zero) > 900;
         return bytes.size() > 1000 && !is_size_probe && ++copies <= 3;
     });
     pair.a.send(Class::ReliableOrdered, 1000);

@@ -2,6 +2,7 @@
 
 #include "lanes/outbox.h"
 #include "path/recovery.h"
+#include "taut/stats.h"
 
 namespace taut::detail {
 

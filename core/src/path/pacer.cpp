@@ -20,7 +20,7 @@ constexpr Duration least_idle_wait = 500ms;
 
 void Pacer::hold() {
     // Waking for half a burst, not for each packet, keeps batches large.
-    wake_ = later(pace_.free_at + earlier(pace_.burst, 1ms) / 2, cap_.free_at + cap_.burst / 2);
+    wake_ = later(pace_.free_at + earlier(burst_, 1ms) / 2, cap_.free_at + rate_burst / 2);
     held_back_ = true;
 }
 
@@ -28,7 +28,7 @@ bool Pacer::cap_allows(Time now) {
     if (!is_capping(now)) {
         return true;
     }
-    wake_ = cap_.free_at + cap_.burst / 2;
+    wake_ = cap_.free_at + rate_burst / 2;
     held_back_ = true;
     return false;
 }
@@ -39,13 +39,12 @@ void Pacer::on_sent(Time now, std::size_t bytes, std::optional<Pace> pace, Durat
         if (held_back_ && now >= wake_ && std::exchange(last_woken_, now) < wake_) {
             lateness_ += (earlier(now - wake_, longest_loop) - lateness_) / 4;
         }
-        pace_.burst = pace->burst;
+        burst_ = pace->burst;
         const Duration usual = held_back_ ? earlier(now - wake_, 5 * lateness_ / 4) : 0s;
-        pace_.spend(now, pace->cost, pace_.burst + later(earlier(late, srtt / 4), usual));
+        pace_.spend(now, pace->cost, burst_ + later(earlier(late, srtt / 4), usual));
     }
     if (settings_.max_rate) {
-        cap_.burst = rate_burst;
-        cap_.spend(now, time_at_max_rate(bytes), cap_.burst + late);
+        cap_.spend(now, time_at_max_rate(bytes), rate_burst + late);
     }
 }
 

@@ -49,7 +49,6 @@ private:
     /// A token bucket whose tokens are time.
     struct Bucket {
         Time free_at = Time::min();
-        Duration burst{};
 
         void spend(Time now, Duration cost, Duration most_saved) {
             free_at = std::max(free_at, now - most_saved) + cost;
@@ -62,6 +61,7 @@ private:
     Bucket pace_;
     Bucket cap_;
     Bucket acks_;
+    Duration burst_{}; ///< What the pace lets go at once.
     Time wake_{};
     Time last_woken_ = Time::min();
     Duration lateness_{};

@@ -189,9 +189,12 @@ void Router::begin_round(const Entry& member, Track& track) {
     // Another way may take twice as long as the present one, and while none answers, any longer.
     const Duration usual = std::max(swim_.round_trip(member) * 9 / 4, answer_time(member));
     const bool waits_longer = survey.rounds() > 2 && !survey.any_answered();
-    inquiry.round_length = std::max(
-        {shortest_round, usual, survey.slowest_rtt() * 5 / 4,
-         waits_longer ? std::min(inquiry.round_length * 3 / 2, longest_stretch) : Duration{}});
+    // Behind a queue they may only be late, and quicker rounds would add to it.
+    const Duration stretched = sees_queue()
+                                   ? inquiry.round_length * 3 / 2
+                                   : std::min(inquiry.round_length * 3 / 2, longest_stretch);
+    inquiry.round_length = std::max({shortest_round, usual, survey.slowest_rtt() * 5 / 4,
+                                     waits_longer ? stretched : Duration{}});
     inquiry.round_began = mesh_.now;
     inquiry.round_ends = mesh_.now + inquiry.round_length;
 }
