@@ -42,7 +42,10 @@ std::optional<Pace> Adaptive::on_sent(const SentPacket& packet, const RttEstimat
     burst_ = follows ? std::min<std::uint8_t>(burst_ + 1, least_burst) : 1;
     round_.burst = std::max(round_.burst, burst_);
     packet_cost_ += (static_cast<float>(packet.cost()) - packet_cost_) / 4;
-    if (train_left_ > 0 && --train_left_ > 0) {
+    if (train_left_ > 0) {
+        --train_left_;
+    }
+    if (train_left_ > 0) {
         return std::nullopt;
     }
     // Faster than a window per round trip, so that the window stays the limit.
