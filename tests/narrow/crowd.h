@@ -11,7 +11,7 @@ namespace taut::test {
 class Crowd {
 public:
     /// `first` is for node 0, and the others have the defaults.
-    explicit Crowd(std::size_t count, NodeConfig first = {}, std::uint64_t seed = 1,
+    explicit Crowd(std::size_t count, const NodeConfig& first = {}, std::uint64_t seed = 1,
                    const Impairments& link = {.delay = 15ms})
         : net(seed, link), received(count), delivered_to(count) {
         for (std::size_t i = 0; i < count; ++i) {
@@ -72,6 +72,7 @@ public:
         std::ranges::fill(delivered_to, 0);
         run(length);
         std::vector<double> rates;
+        rates.reserve(delivered_to.size());
         for (const std::size_t bytes : delivered_to) {
             rates.push_back(8.0 * static_cast<double>(bytes) /
                             std::chrono::duration<double>(length).count());

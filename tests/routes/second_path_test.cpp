@@ -21,6 +21,7 @@ TEST(SecondPath, RequestAndReplyOutrunFades) {
         mesh.send(requests);
         mesh.run_for(120s);
         std::vector<Duration> round_trips;
+        round_trips.reserve(replies.arrived.size());
         for (std::size_t i = 0; i < replies.arrived.size(); ++i) {
             round_trips.push_back(replies.arrived[i] - requests.sent[i]);
         }

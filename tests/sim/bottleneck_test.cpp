@@ -140,10 +140,8 @@ TEST(Bottleneck, BadCapacitiesAreRefused) {
 }
 
 TEST(Mahimahi, ReadsFilesAsPeopleSaveThem) {
-    for (const char* text : {"1\n1\n7\n", "1\n1\n7",
-                             "\xef\xbb\xbf"
-                             "1\r\n1\r\n7\r\n\r\n",
-                             "1\r1\r7", "# LTE\n 1 \n\n\t1\n007 # the end\n"}) {
+    for (const char* text : {"1\n1\n7\n", "1\n1\n7", "\357\273\2771\r\n1\r\n7\r\n\r\n", "1\r1\r7",
+                             "# LTE\n 1 \n\n\t1\n007 # the end\n"}) {
         EXPECT_EQ(Capacity::from_mahimahi(text).trace, (Times{1ms, 1ms, 7ms})) << text;
     }
 }
