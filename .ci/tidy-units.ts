@@ -128,7 +128,10 @@ export async function findUnits(paths: string[]): Promise<Unit[]> {
   writeFileSync(database, JSON.stringify(entries));
 
   const includes = scanIncludes(database);
-  return files.map((file) => {
+  // The benchmark's Zenoh peer parses only where that optional library is installed.
+  const parses = (file: string): boolean =>
+    includes.has(file) || !file.startsWith(join(root, "bench/zenoh/"));
+  return files.filter(parses).map((file) => {
     const entry = entries.find((candidate) => candidate.file === file);
     const read = includes.get(file);
     return entry && read ? describe(entry, read) : { file, family: file };
