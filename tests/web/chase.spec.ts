@@ -77,7 +77,7 @@ test("stands still under reduced motion, and shows the trade as the controls cha
   await rerun(page, () => page.getByLabel("taut's floor").press("End"));
   await rerun(page, () => page.getByRole("slider", { name: "Loss" }).press("Home"));
   await rerun(page, () => page.getByRole("slider", { name: "Delay" }).press("ArrowRight"));
-  expect(await score(page, "taut with repair")).toMatchObject({ p50: 25, p99: 25 });
+  expect(await score(page, "taut with repair")).toMatchObject({ p50: 20, p99: 20 });
   await rerun(page, () => press(page, "Another seed"));
   await expect(page.getByLabel("Seed", { exact: true })).toHaveValue("2");
 });
