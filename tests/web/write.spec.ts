@@ -61,6 +61,17 @@ test("a wrong solution's first broken promise is named and opened; a right one p
   await expect(chart(page, "sequence-beside").locator("h2")).toHaveText("taut");
 });
 
+test("the checker tells three wrong solutions apart", async ({ page }) => {
+  await visit(page, "write");
+  const promises = new Set();
+  for (const name of ["no-checksum", "alternating-bit", "no-second-ack"]) {
+    await check(page, solution(`transfer/${name}`));
+    await expect(verdict(page)).toContainText("It breaks the promise");
+    promises.add(/“(.*?)”/.exec(await verdict(page).innerText())?.[1]);
+  }
+  expect(promises.size).toBe(3);
+});
+
 test("a detector is scored and drawn beside SWIM", async ({ page }) => {
   await visit(page, "write/detector");
   await check(page, solution("detector/direct-only"));
