@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 
 #include "path/rtt.h"
@@ -96,6 +97,9 @@ inline double in_seconds(Duration duration) {
 }
 
 inline Duration from_seconds(double seconds) {
+    // A division by a rate near zero gives any number at all, and sums of these must not overflow.
+    constexpr double most = 1e6;
+    seconds = seconds < most ? std::max(seconds, -most) : most;
     return Duration(static_cast<Duration::rep>(seconds * 1e9));
 }
 
