@@ -49,7 +49,7 @@ bool Uplink::allows_overdraft(Time now) const {
 /// How far a share may get ahead of the others, so that a wide uplink keeps its batches.
 std::uint64_t Uplink::quantum() const {
     const std::uint64_t by_window = is_crowded() ? window_.size() / busy_ : UINT32_MAX;
-    return std::min(by_window, cap_.value_or(UINT64_MAX) / 8 / (1s / cap_burst));
+    return std::min<std::uint64_t>(by_window, cap_.value_or(UINT64_MAX) / 8 / (1s / cap_burst));
 }
 
 Duration Uplink::time_at_cap(std::size_t size) const {
