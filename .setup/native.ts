@@ -5,6 +5,7 @@ import {
   systemToolchain,
   type Toolchain,
 } from "./compilers.js";
+import { condaEnvironment } from "./conda.js";
 import { type Environment, Failure, run, say } from "./shell.js";
 
 export type Preset = "release" | "dev";
@@ -18,6 +19,12 @@ export interface NativeBuild {
   leftOut: string[];
 }
 
+/** Debian has no Zenoh, and only a build that may leave nothing out needs the benchmark's peer. */
+async function zenohSetting(): Promise<string> {
+  const prefix = await condaEnvironment("zenoh", ["libzenohc=1.7"]);
+  return `-Dzenohc_DIR=${prefix}/lib/cmake/zenohc`;
+}
+
 async function configure(
   preset: Preset,
   toolchain: Toolchain,
@@ -25,6 +32,9 @@ async function configure(
 ): Promise<NativeBuild> {
   const env = { ...buildEnvironment(), ...toolchain.env, CXX: toolchain.compiler };
   const settings = [`-DTAUT_WERROR=${strict ? "ON" : "OFF"}`, ...toolchain.cmakeSettings];
+  if (strict) {
+    settings.push(await zenohSetting());
+  }
   let output = "";
   const onOutput = (text: string): void => {
     output += text;
