@@ -130,6 +130,7 @@ public:
 
     /// How many resends or Hellos the peer has ignored since it last acked something new.
     unsigned timeouts() const;
+    std::optional<Time> dialling_since() const { return lifecycle_.dialling_since(); }
 
 private:
     SendResult enqueue(wire::Lane lane, ByteSpan payload, const SendOptions& options, Time expires);

@@ -9,7 +9,8 @@ std::optional<std::size_t> Sender::size_probe_due(Time now, bool after_data) {
     }
     // A probe goes before data, which would otherwise take every turn that a cap gives.
     const std::optional<std::size_t> size = sizes.probe_due(now);
-    return size && recovery_.pacer.cap_allows(now) ? size : std::nullopt;
+    const bool node_is_capped = recovery_.uplink != nullptr && recovery_.uplink->is_capping(now);
+    return size && !node_is_capped && recovery_.pacer.cap_allows(now) ? size : std::nullopt;
 }
 
 void Sender::finish_size_probe(Time now, std::size_t datagram_size, bool padded) {

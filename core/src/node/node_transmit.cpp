@@ -146,7 +146,9 @@ void NodeEngine::rest(Time now, Link& link) {
     if (timed_out) {
         swim_.on_traffic_unanswered(life, now);
     }
-    router_.on_traffic(now, life, *link.path, timed_out ? timeouts : 0);
+    const bool is_silent =
+        timed_out && !router_.awaits_welcome(now, life, link.peer.dialling_since());
+    router_.on_traffic(now, life, *link.path, is_silent ? timeouts : 0);
     if (owes_last_writable(link)) {
         links_.rest_until(link, Time::min());
     } else if (link.peer.state() != SessionState::Closed) {

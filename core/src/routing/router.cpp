@@ -207,6 +207,11 @@ void Router::on_traffic(Time now, Life member, const detail::Path& path, unsigne
     }
 }
 
+bool Router::awaits_welcome(Time now, Life member, std::optional<Time> dialling_since) const {
+    const Entry* const entry = mesh_.table.find(member);
+    return entry != nullptr && dialling_since > now - swim_.round_trip(*entry) * 3 / 2;
+}
+
 /// One of the two directions goes through relays, so the other deserves a look.
 void Router::on_relayed_traffic(Time now, Life member) {
     if (const Entry* const entry = mesh_.table.find(member)) {
@@ -230,7 +235,8 @@ void Router::on_silence(const Entry& member, unsigned timeouts, double loss) {
         track != nullptr && track->last_false_alarm > mesh_.now - false_alarms_count_for;
     const bool fades = track != nullptr && track->second_path.sees_fades();
     const unsigned doubt = fades || loss >= poor_loss ? 1 : 0;
-    if (timeouts > doubt + (loss > light_loss ? 1 : 0) + (cried_wolf ? track->false_alarms : 0)) {
+    const unsigned missed = timeouts + (track != nullptr ? track->indirect_answers : 0);
+    if (missed > doubt + (loss > light_loss ? 1 : 0) + (cried_wolf ? track->false_alarms : 0)) {
         rescue(member, 1 + doubt, true);
     }
 }
@@ -249,11 +255,22 @@ bool Router::is_prompt(Duration rtt) const {
     return !sees_queue() && rtt < 2 * long_queue + 8 * swim_.shortest_round_trip();
 }
 
+/// The connection's round trip, unless it is that of a queue or a pause which has ended since.
+Duration Router::loaded_round_trip(const Entry& member) const {
+    const detail::Recovery* const recovery = member.path.recovery();
+    if (recovery == nullptr || !recovery->last_ack) {
+        return {};
+    }
+    const Duration rtt = std::min(recovery->rtt.smoothed(), 2 * recovery->rtt.latest());
+    const bool probed_since = member.path.last_answer > *recovery->last_ack + rtt;
+    const bool is_old = mesh_.now > *recovery->last_ack + queue_counts_for + 2 * rtt;
+    return probed_since || is_old ? std::min(rtt, swim_.round_trip(member)) : rtt;
+}
+
 /// On a narrow link a scout waits behind this node's own data, and so is late without being lost.
 Duration Router::answer_time(const Entry& member) const {
-    const detail::Recovery* const recovery = member.path.recovery();
     const Track* const track = find(member.member.life);
-    const Duration usual = recovery != nullptr ? recovery->rtt.smoothed() : Duration{};
+    const Duration usual = loaded_round_trip(member);
     // A member that has been paused answers late too, but its usual round trip shows no queue.
     const bool was_late = track != nullptr && track->was_late > mesh_.now - lateness_counts_for;
     return std::max({usual * 3 / 2, sees_queue() ? queued_rtt_ * 3 / 2 : Duration{},

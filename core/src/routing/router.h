@@ -42,6 +42,10 @@ public:
 
     /// The connection to a member is in use. `timeouts` is zero unless there has just been another.
     void on_traffic(Time now, Life member, const detail::Path& path, unsigned timeouts);
+
+    /// Hellos are repeated before a far member can have answered the first, which is no silence.
+    bool awaits_welcome(Time now, Life member, std::optional<Time> dialling_since) const;
+
     void on_relayed_traffic(Time now, Life member);
     void on_copy_was_new(Life member) {
         if (const auto found = tracks_.find(member); found != tracks_.end()) {
@@ -90,6 +94,7 @@ private:
     void note_queue(Time now, const detail::Recovery& recovery);
     bool sees_queue() const { return mesh_.now < queue_seen_until_; }
     bool is_prompt(Duration rtt) const;
+    Duration loaded_round_trip(const Entry& member) const;
     Duration answer_time(const Entry& member) const;
     bool wants_copies(const Track& track) const;
     bool is_poor(const Entry& member, const detail::Recovery& recovery) const;

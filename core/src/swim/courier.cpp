@@ -58,7 +58,9 @@ Stamp Courier::send(const Endpoint& to, GossipHeader header, std::span<const Rec
     if (to == way_back_.remote) {
         packet = {.route = way_back_, .back = via_back_};
     }
-    packet.member = receiver && to == receiver->member.endpoint && !handshaking_ ? header.to : 0;
+    // An answer takes the member's route too: where its packet came from may not be reachable.
+    const bool is_routed = receiver && (to == receiver->member.endpoint || to == way_back_.remote);
+    packet.member = is_routed && !handshaking_ ? header.to : 0;
     post_all(packet, header, inseparable);
     return header.stamp;
 }
