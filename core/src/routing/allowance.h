@@ -11,13 +11,13 @@ namespace taut::routing {
 class Allowance {
 public:
     /// A search goes to every member, so a larger mesh needs more.
-    bool allows(Time now, std::size_t members) {
+    bool allows(Time now, std::size_t members, bool can_wait = false) {
         const auto size = static_cast<std::int64_t>(std::min<std::size_t>(members, 64));
         const std::int64_t per_second = 1000 + 50 * size;
         const std::int64_t ticks = (now - refilled_) / tick;
         refilled_ += ticks * tick;
         refund(ticks * per_second / (std::chrono::seconds(1) / tick));
-        return owed_ < 3000 + 100 * size;
+        return owed_ < (3000 + 100 * size) / (can_wait ? 8 : 1);
     }
 
     void spend(std::uint64_t bytes) { owed_ += static_cast<std::int64_t>(bytes); }

@@ -10,13 +10,20 @@ using namespace std::chrono_literals;
 /// Lets a timer that fires late catch up.
 constexpr Duration burst_under_cap = 2ms;
 
-/// Under a cap, a longer queue than a tenth of a second would add delay and nothing else.
-std::size_t capacity_of(const RelayConfig& config, std::size_t max_datagram) {
+/// Under a cap, a longer queue than a tenth of a second would add delay to data and nothing else.
+/// Probes come in bursts, and each that is dropped draws several more, so they may wait longer.
+constexpr Duration longest_wait_of_data = 100ms;
+constexpr Duration longest_wait_of_probes = 500ms;
+
+std::size_t capacity_of(const RelayConfig& config, std::size_t quarters, Duration wait,
+                        std::size_t max_datagram) {
+    const std::size_t most = config.queue / 4 * quarters;
     if (!config.max_rate) {
-        return config.queue;
+        return most;
     }
-    const std::uint64_t useful = std::max<std::uint64_t>(*config.max_rate / 80, 4 * max_datagram);
-    return static_cast<std::size_t>(std::min<std::uint64_t>(config.queue, useful));
+    const std::uint64_t useful = *config.max_rate / 8 / static_cast<std::uint64_t>(1s / wait);
+    return static_cast<std::size_t>(
+        std::min<std::uint64_t>(most, std::max<std::uint64_t>(useful, 3 * max_datagram)));
 }
 
 /// News is left out. If it crowded out probes, the suspicions that follow would make more of it.
@@ -31,8 +38,8 @@ bool is_probe(ByteSpan packet) {
 
 Relay::Relay(const RelayConfig& config, const detail::Settings& settings, membership::Context& mesh)
     : config_(config), settings_(settings), mesh_(mesh),
-      control_(capacity_of(config, settings.max_datagram) / 4),
-      data_(capacity_of(config, settings.max_datagram) / 4 * 3) {}
+      control_(capacity_of(config, 1, longest_wait_of_probes, settings.max_datagram)),
+      data_(capacity_of(config, 3, longest_wait_of_data, settings.max_datagram)) {}
 
 void Relay::forward(wire::RouteHeader header, ByteSpan packet) {
     assert(!header.has_arrived() && header.next_hop() == mesh_.self().life);
@@ -59,7 +66,12 @@ std::optional<Outgoing> Relay::write_packet(Time now, std::span<std::byte> body)
     if (!has_work()) {
         return std::nullopt;
     }
-    const Outgoing outgoing = (control_.empty() ? data_ : control_).pop(body);
+    // Probes go first, but leave half to data that waits.
+    const bool compete = !control_.empty() && !data_.empty();
+    const bool takes_probe = compete ? probes_ahead_ <= 0 : data_.empty();
+    const Outgoing outgoing = (takes_probe ? control_ : data_).pop(body);
+    const auto size = static_cast<std::ptrdiff_t>(outgoing.size);
+    probes_ahead_ = compete ? probes_ahead_ + (takes_probe ? size : -size) : 0;
     const std::size_t datagram = outgoing.size + wire::checksum_size;
     ++mesh_.stats.packets_relayed;
     mesh_.stats.bytes_relayed += datagram;

@@ -29,7 +29,8 @@ private:
     membership::Context& mesh_;
     ParcelQueue control_; ///< Probes and scouts, or a full relay would look like a dead member.
     ParcelQueue data_;
-    Time next_at_ = Time::min(); ///< When the cap allows the next packet.
+    std::ptrdiff_t probes_ahead_ = 0; ///< In bytes, while both queues hold something.
+    Time next_at_ = Time::min();      ///< When the cap allows the next packet.
     bool capped_ = false;
 };
 

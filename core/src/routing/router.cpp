@@ -103,7 +103,8 @@ void Router::on_probe_answered(const Entry& member, Life helper) {
     }
     if (track.indirect_answers >= (pings_are_lossy() ? 4U : 2U)) {
         rescue(member, 2, true);
-    } else if (!track.via.empty()) {
+    } else if (!track.via.empty() && track.idle_check.allows(mesh_.now)) {
+        track.idle_check.wait(mesh_.now);
         check(member);
     }
 }
@@ -244,7 +245,10 @@ void Router::on_silence(const Entry& member, unsigned timeouts, double loss) {
 void Router::note_queue(Time now, const detail::Recovery& recovery) {
     const Duration rtt = recovery.rtt.latest();
     if (rtt > 2 * recovery.rtt.least() + long_queue && recovery.last_ack) {
-        queued_rtt_ = now < queue_seen_until_ ? std::max(rtt, queued_rtt_) : rtt;
+        if (rtt >= queued_rtt_ || now > queued_rtt_seen_ + queue_counts_for + queued_rtt_) {
+            queued_rtt_ = rtt;
+            queued_rtt_seen_ = *recovery.last_ack;
+        }
         queue_seen_until_ =
             std::max(queue_seen_until_, *recovery.last_ack + queue_counts_for + rtt);
     }
@@ -267,13 +271,21 @@ Duration Router::loaded_round_trip(const Entry& member) const {
     return probed_since || is_old ? std::min(rtt, swim_.round_trip(member)) : rtt;
 }
 
+/// How long the member's last ping took, if that shows a queue which may still be there.
+Duration Router::late_ping(const Entry& member) const {
+    const bool is_late = member.ping_took > 2 * swim_.shortest_round_trip() + long_queue &&
+                         member.ping_answered > mesh_.now - queue_counts_for - member.ping_took;
+    return is_late ? std::min(member.ping_took, Track::most_lateness) : Duration{};
+}
+
 /// On a narrow link a scout waits behind this node's own data, and so is late without being lost.
 Duration Router::answer_time(const Entry& member) const {
     const Track* const track = find(member.member.life);
     const Duration usual = loaded_round_trip(member);
     // A member that has been paused answers late too, but its usual round trip shows no queue.
     const bool was_late = track != nullptr && track->was_late > mesh_.now - lateness_counts_for;
-    return std::max({usual * 3 / 2, sees_queue() ? queued_rtt_ * 3 / 2 : Duration{},
+    return std::max({usual * 3 / 2, late_ping(member) * 3 / 2,
+                     sees_queue() ? queued_rtt_ * 3 / 2 : Duration{},
                      was_late ? std::min(2 * track->lateness, 8 * usual) : Duration{}});
 }
 
@@ -289,6 +301,19 @@ bool Router::is_poor(const Entry& member, const detail::Recovery& recovery) cons
            (rtt >= poor_rtt && rtt > 3 * swim_.shortest_round_trip());
 }
 
+/// Behind a queue, at either end, a doubt has to outlast the time that an answer takes.
+bool Router::queue_explains_silence(const Entry& member, Track& track) const {
+    if (!sees_queue() && late_ping(member) == Duration{}) {
+        return false;
+    }
+    const Duration wait = answer_time(member);
+    if (member.path.last_answer >= track.doubted ||
+        track.doubted < mesh_.now - 2 * wait - queue_counts_for) {
+        track.doubted = mesh_.now;
+    }
+    return track.doubted > mesh_.now - wait;
+}
+
 /// Nothing is heard from the member, or it hears nothing: takes the first way that works.
 void Router::rescue(const Entry& member, unsigned after, bool tells_member) {
     if (mesh_.table.size() < 3 && find(member.member.life) == nullptr) {
@@ -299,6 +324,9 @@ void Router::rescue(const Entry& member, unsigned after, bool tells_member) {
         return;
     }
     Track& track = tracks_[member.member.life];
+    if (queue_explains_silence(member, track)) {
+        return;
+    }
     const bool may_search = track.search.allows(mesh_.now);
     const bool has_lead =
         !track.hint.empty() || track.alias || member.member.gateway != 0 || track.new_address;

@@ -95,9 +95,11 @@ private:
     bool sees_queue() const { return mesh_.now < queue_seen_until_; }
     bool is_prompt(Duration rtt) const;
     Duration loaded_round_trip(const Entry& member) const;
+    Duration late_ping(const Entry& member) const;
     Duration answer_time(const Entry& member) const;
     bool wants_copies(const Track& track) const;
     bool is_poor(const Entry& member, const detail::Recovery& recovery) const;
+    bool queue_explains_silence(const Entry& member, Track& track) const;
     void rescue(const Entry& member, unsigned after, bool tells_member);
     void review(const Entry& member, unsigned least_rounds);
     void check(const Entry& member);
@@ -124,7 +126,7 @@ private:
     void on_late_report(const Entry& sender, Track& track, const wire::Report& report);
     void on_search(const Entry& sender, const wire::Search& search);
     void vouch(const Entry& member, const Via& via, std::uint64_t stamp, Duration rtt);
-    void answer(const Entry& member, const Way& back, const Post::Content& content);
+    void answer(const Entry& member, const Way& back, const Post::Content& content, bool is_first);
 
     membership::Swim& swim_;
     membership::Context& mesh_;
@@ -142,6 +144,7 @@ private:
     /// The longest recent round trip of a connection that was waiting in a queue. It may be this
     /// node's own uplink, or a channel that all share.
     Duration queued_rtt_{};
+    Time queued_rtt_seen_{};
     Time queue_seen_until_ = Time::min();
 
     std::size_t relayed_ = 0; ///< Members whose route has relays.

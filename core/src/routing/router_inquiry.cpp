@@ -338,7 +338,9 @@ void Router::set_route(const Entry& member, Track& track, const Survey::Choice& 
         track.hint = track.via;
     }
     track.via = via;
+    mesh_.table.find(member.member.life)->relayed = !via.empty();
     track.changed = mesh_.now;
+    track.idle_check = {};
     track.direct_works = via.empty() && choice.reason != RouteReason::Withdrawn;
     track.second_path.on_route_changed();
     last_found_ = via.empty() ? last_found_ : via;

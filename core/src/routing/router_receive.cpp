@@ -10,8 +10,6 @@ constexpr std::int64_t refund_for_report = 300;
 constexpr std::int64_t refund_for_roll_call = 40;
 constexpr std::int64_t refund_for_route = 4000;
 
-constexpr Duration most_lateness = std::chrono::seconds(4);
-
 /// Notes a scout, and gives the slots of its round that have come. Nothing if it is a repeat, or
 /// too old to tell.
 std::optional<std::uint8_t> note_scout(std::vector<Track::Round>& rounds, std::uint64_t stamp,
@@ -72,7 +70,8 @@ bool Router::on_scout(const Entry& sender, std::uint64_t round, const wire::Scou
     if (!arrived) {
         return false;
     }
-    answer(sender, back, wire::Report{round, scout.slot, scout.tag, *arrived, track.rescued});
+    answer(sender, back, wire::Report{round, scout.slot, scout.tag, *arrived, track.rescued},
+           std::has_single_bit(*arrived) || back.address);
     track.inside = scout.inside;
     if (back.address) {
         check_source(mesh_.now, sender, *back.address);
@@ -85,12 +84,20 @@ bool Router::on_scout(const Entry& sender, std::uint64_t round, const wire::Scou
     return true;
 }
 
-/// Either way may be the one that is broken, so it takes both.
-void Router::answer(const Entry& member, const Way& back, const Post::Content& content) {
+/// Either way may be the one that is broken, so it takes both. The member's silence may be this
+/// node's own queue, though, and then answers are rationed, and half is kept for the first of each.
+void Router::answer(const Entry& member, const Way& back, const Post::Content& content,
+                    bool is_first) {
+    const bool rationed = sees_queue();
+    if (rationed && !allowance_.allows(mesh_.now, mesh_.cluster_size(), !is_first)) {
+        return;
+    }
+    const std::uint64_t sent_before = mesh_.stats.routing_bytes_sent;
     post_.send(member, back, post_.clock(), content);
-    if (const Way own{via(member.member.life)}; own != back && !(sees_queue() && own.via.empty())) {
+    if (const Way own{via(member.member.life)}; own != back && !(rationed && own.via.empty())) {
         post_.send(member, own, post_.clock(), content);
     }
+    allowance_.spend(rationed ? mesh_.stats.routing_bytes_sent - sent_before : 0);
 }
 
 bool Router::on_report(const Entry& sender, std::uint64_t arrival, const wire::Report& report,
@@ -130,7 +137,7 @@ void Router::on_late_report(const Entry& sender, Track& track, const wire::Repor
     const Via via = std::exchange(track.abandoned, std::nullopt).value().via;
     const Duration rtt =
         std::chrono::microseconds(post_.clock() - std::min(report.round, post_.clock()));
-    track.lateness = std::min(rtt, most_lateness);
+    track.lateness = std::min(rtt, Track::most_lateness);
     track.was_late = mesh_.now;
     if (via.size() < track.via.size() && is_usable(via, sender.member.life)) {
         end_inquiry(sender.member.life, track);
@@ -144,7 +151,7 @@ void Router::on_search(const Entry& sender, const wire::Search& search) {
     }
     const Entry& origin = *mesh_.table.find(search.trail.origin);
     const Via back = search.trail.via.reversed();
-    answer(origin, {back}, wire::Found{search.id, search.trail.via});
+    answer(origin, {back}, wire::Found{search.id, search.trail.via}, back.empty());
     for (const wire::Trail& trail : search.seen) {
         if (trail.origin == mesh_.self().life) {
             vouch(origin, trail.via, post_.clock(),

@@ -30,6 +30,7 @@ struct Inquiry {
 /// What a node knows of the ways to one member. A member that gives no trouble has none.
 struct Track {
     static constexpr unsigned least_patience = 8;
+    static constexpr Duration most_lateness = std::chrono::seconds(4);
 
     Via via{}; ///< The route in use.
     Time changed = Time::min();
@@ -52,8 +53,10 @@ struct Track {
     Time last_inquiry = Time::min();
     Backoff<2, 64> review{};
     Backoff<1, 8> search{};
+    Backoff<2, 32> idle_check{};
     unsigned patience = least_patience; ///< Rounds that a shorter way must last.
     Time returned = Time::min();        ///< To a shorter way.
+    Time doubted = Time::min(); ///< Since when a queue has been taken to explain its silence.
     unsigned false_alarms = 0;
     Time last_false_alarm = Time::min();
     unsigned indirect_answers = 0; ///< To probes, in a row.

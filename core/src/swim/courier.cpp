@@ -128,7 +128,8 @@ std::size_t Courier::choose_records(GossipKind kind, const Entry* receiver,
     }
     if (kind == GossipKind::News) {
         rumours_.take_for_push(records_, room);
-    } else if (kind == GossipKind::Ping || kind == GossipKind::Ack) {
+    } else if ((kind == GossipKind::Ping || kind == GossipKind::Ack) && !receiver->relayed) {
+        // A relay that is short of room drops news first, and could not if it rode on probes.
         rumours_.take_for_piggyback(records_, room);
     }
     return inseparable;

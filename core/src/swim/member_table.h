@@ -16,7 +16,12 @@ struct Entry {
     StampWindow stamps{};
     detail::Path path{detail::Route{member.endpoint}};
     bool spreading = false; ///< The rumour queue holds it.
+    bool relayed = false;   ///< Its route has relays.
     Time heard_directly = Time::min();
+
+    /// The latest ping that it answered, however late.
+    Duration ping_took{};
+    Time ping_answered = Time::min();
 
     detail::Route direct_route() const { return {member.endpoint, path.route.local}; }
 };

@@ -133,19 +133,29 @@ Stamp Prober::ping(Probe& probe, std::span<const Record> records) {
     return courier_.send(target.endpoint, {.kind = GossipKind::Ping, .to = target.life}, records);
 }
 
+/// Where not all hear all, a gateway knows best, and a helper beyond a relay would only load that.
 unsigned Prober::ask_helpers(const Probe& probe, std::span<const Record> records) {
     const Life target = probe.target.life;
-    const auto can_help = [target](const Entry& entry) {
-        return entry.member.state == MemberState::Alive && entry.member.life != target;
-    };
-    const auto helpers =
-        context_.table.sample(context_.config.indirect_probes, context_.random, can_help);
-    for (const Entry* helper : helpers) {
-        courier_.send(helper->member.endpoint,
-                      {.kind = GossipKind::PingReq, .to = helper->member.life, .target = target},
-                      records);
+    const std::array gateways{context_.self().gateway, probe.target.gateway};
+    unsigned asked = 0;
+    for (const bool of_gateways : {true, false}) {
+        const auto can_help = [&](const Entry& entry) {
+            const bool is_gateway = std::ranges::count(gateways, entry.member.life) > 0;
+            return entry.member.state == MemberState::Alive && entry.member.life != target &&
+                   (of_gateways ? is_gateway : !is_gateway && !entry.relayed);
+        };
+        const std::size_t wanted = of_gateways && gateways == std::array<Life, 2>{}
+                                       ? 0
+                                       : context_.config.indirect_probes - asked;
+        for (const Entry* helper : context_.table.sample(wanted, context_.random, can_help)) {
+            courier_.send(
+                helper->member.endpoint,
+                {.kind = GossipKind::PingReq, .to = helper->member.life, .target = target},
+                records);
+            ++asked;
+        }
     }
-    return static_cast<unsigned>(helpers.size());
+    return asked;
 }
 
 std::optional<Record> Prober::message_of(const Probe& probe) const {

@@ -32,6 +32,8 @@ public:
     void on_stall() { stalled_until_ = context_.now - std::chrono::microseconds(1); } // One stamp.
 
     void on_answer(Entry& entry, Duration sample) {
+        entry.ping_took = sample;
+        entry.ping_answered = context_.now;
         // A member that wakes from a pause answers its whole backlog at once. That says nothing of
         // the path, so a burst counts as one sample, and no sample counts for much.
         detail::Path& path = entry.path;
