@@ -7,7 +7,7 @@ set_target_properties(taut_secure PROPERTIES EXPORT_NAME secure POSITION_INDEPEN
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_include_directories(taut_secure
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-  PRIVATE src ../src)
+  PRIVATE src ../src ${PROJECT_SOURCE_DIR}/core/src)
 target_link_libraries(taut_secure PUBLIC taut::taut PRIVATE Sodium::sodium)
 
 # An enclosing project that does not link it need not compile it.

@@ -6,6 +6,7 @@
 
 #include "secure/envelope.h"
 #include "support.h"
+#include "taut/cipher.h"
 #include "taut/sim_net.h"
 
 namespace taut::test {
@@ -49,8 +50,11 @@ public:
         return {tape.begin() + before, tape.end()};
     }
 
-    /// For the test to judge by. Playing needs no key.
+    /// For the test to judge by. Playing needs no key. A connection's packet stays sealed.
     Bytes contents(const Recording& recording) const {
+        if (detail::is_sealed_packet(recording.bytes)) {
+            return recording.bytes;
+        }
         Bytes plain(recording.bytes.size() - secure::overhead);
         EXPECT_TRUE(is_opened(keyring_.open(recording.bytes, plain)));
         return plain;
@@ -95,6 +99,14 @@ private:
 /// What somebody without the key can make of a recording.
 inline std::vector<Bytes> forgeries_of(const Recording& recording, const Bytes& contents) {
     const Bytes& genuine = recording.bytes;
+    if (detail::is_sealed_packet(genuine)) {
+        std::vector<Bytes> forgeries{{genuine.begin(), genuine.end() - 1}};
+        for (const std::size_t at : {std::size_t{0}, std::size_t{1}, genuine.size() - 10,
+                                     genuine.size() - 4, genuine.size() - 1}) {
+            forgeries.emplace_back(genuine)[at] ^= std::byte{1};
+        }
+        return forgeries;
+    }
     std::vector<Bytes> forgeries{contents, {genuine.begin(), genuine.end() - 1}};
     for (const std::size_t at : {std::size_t{0}, secure::id_offset, secure::nonce_offset,
                                  secure::header_size, genuine.size() - 1}) {

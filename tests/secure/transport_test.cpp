@@ -240,12 +240,12 @@ TEST(SealedSize, IsTheLeastOfTheOptionAndTheTransport) {
     const std::vector keys{counting_key(0)};
     EXPECT_EQ(SecureTransport(loop, keys).max_datagram(), 1155U);
     EXPECT_EQ(SecureTransport(loop, keys, {.max_datagram = 9000}).max_datagram(), 8955U);
-    EXPECT_EQ(SecureTransport(loop, keys, {.max_datagram = 173}).max_datagram(), 128U);
-    EXPECT_THROW(SecureTransport(loop, keys, {.max_datagram = 172}), std::invalid_argument);
+    EXPECT_EQ(SecureTransport(loop, keys, {.max_datagram = 237}).max_datagram(), 192U);
+    EXPECT_THROW(SecureTransport(loop, keys, {.max_datagram = 236}), std::invalid_argument);
     EXPECT_THROW(SecureTransport(loop, keys, {.max_datagram = 65'508}), std::invalid_argument);
     loop.longest = 500;
     EXPECT_EQ(SecureTransport(loop, keys).max_datagram(), 500 - overhead);
-    loop.longest = 172;
+    loop.longest = 236;
     EXPECT_THROW(SecureTransport(loop, keys), std::invalid_argument);
 }
 

@@ -46,6 +46,9 @@ struct Member {
     /// False if it declines to carry other members' datagrams.
     bool relays = true;
 
+    /// Under identities, its certificate and its signature over the above. The node has checked it.
+    std::string proof{};
+
     /// True when it is alive or suspect, and so takes messages.
     constexpr bool live() const {
         return state == MemberState::Alive || state == MemberState::Suspect;

@@ -8,8 +8,6 @@
 namespace taut {
 
 namespace detail {
-class Cipher;
-class Driver;
 class TransportLease;
 } // namespace detail
 
@@ -73,11 +71,7 @@ public:
     virtual std::size_t overhead() const { return 0; }
 
 private:
-    friend class detail::Driver;
     friend class detail::TransportLease;
-
-    /// A transport that seals hands its cipher to its reader, which then does the sealing.
-    virtual detail::Cipher* cipher() { return nullptr; }
 
     bool has_reader_ = false;
 };

@@ -28,6 +28,32 @@ std::size_t least_buffer(const Config& config, std::size_t datagram) {
     return config.congestion == Congestion::Fixed ? most : buffer_for(64, datagram, most);
 }
 
+/// What sealing adds to a connection's packet, which has no checksum.
+constexpr std::size_t seal_growth = seal_size - 4;
+
+/// With more, a path of the smallest size would have no room for a sealed Opening.
+constexpr std::size_t most_sealed_overhead = 200;
+
+void make_room_for_seals(Settings& settings, const Sealing& sealing, std::size_t carried) {
+    if (sealing.direct) {
+        settings.envelope_extra =
+            static_cast<std::uint8_t>(sealing.cipher->envelope_overhead() - seal_growth);
+        settings.transport_overhead -= settings.envelope_extra;
+    } else {
+        settings.max_datagram = std::min(settings.max_datagram, carried - seal_growth);
+        settings.transport_overhead += seal_growth;
+    }
+    if (const std::size_t least = sealing.cipher->least_datagram(); settings.max_datagram < least) {
+        throw std::invalid_argument("taut: the sealed handshake needs a max_datagram of " +
+                                    std::to_string(least) + " bytes, not " +
+                                    std::to_string(settings.max_datagram));
+    }
+    if (settings.transport_overhead > most_sealed_overhead) {
+        throw std::invalid_argument(
+            "taut: a sealed transport's overhead must be 200 bytes at most");
+    }
+}
+
 } // namespace
 
 Settings::Settings(const Config& config, const UdpTransport& transport)
@@ -46,6 +72,9 @@ Settings::Settings(const Config& config, const UdpTransport& transport)
     if (transport.max_datagram() < least_max_datagram) {
         throw std::invalid_argument(
             "taut: the transport must carry datagrams of 128 bytes or more");
+    }
+    if (const Sealing sealing = Sealing::of(transport); sealing.cipher != nullptr) {
+        make_room_for_seals(*this, sealing, transport.max_datagram());
     }
 }
 

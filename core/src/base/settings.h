@@ -38,6 +38,9 @@ struct Settings {
     std::optional<std::uint64_t> max_rate;
     std::array<std::uint8_t, channel_count> priorities;
     std::uint8_t top_priority;
+
+    /// `transport_overhead` is that of a connection's packets. Any other has this much more.
+    std::uint8_t envelope_extra = 0;
     Perimeter perimeter;
     std::size_t transport_overhead;
 

@@ -118,6 +118,7 @@ wire::Header Connection::next_header(Time now) const {
         header.introduction = terms_.own;
         header.introduction.echo += timestamp_of(now - *terms_.welcomed_at);
         header.clock = clock_reading(context_.born, now);
+        header.attachment = terms_.ticket != nullptr ? *terms_.ticket : ByteSpan{};
     }
     return header;
 }

@@ -13,7 +13,10 @@ struct Terms {
 
     /// For the side that took the Welcome: the peer keeps no state until an Opening reaches it.
     /// `own.echo` is then as of `welcomed_at`.
-    std::optional<Time> welcomed_at;
+    std::optional<Time> welcomed_at{};
+
+    /// If the connection is sealed, what its Openings carry.
+    const std::vector<std::byte>* ticket = nullptr;
 };
 
 /// That, and what it measured.

@@ -17,17 +17,58 @@ wire::Token draw_token(Context& context) {
     return std::max(static_cast<wire::Token>(context.dice.random()), wire::Token{1});
 }
 
+using HeaderBytes = std::array<std::byte, wire::max_header_size>;
+
+/// The fields that the keys depend on: all of a Welcome's, and those that a Hello keeps when it
+/// is repeated.
+ByteSpan bound_fields(wire::Header header, HeaderBytes& buffer) {
+    header.attachment = {};
+    if (header.type == wire::PacketType::Hello) {
+        header.token = 0;
+        header.timestamp = 0;
+        header.clock = {};
+    }
+    wire::Writer out(buffer);
+    wire::write_header(out, header);
+    return out.written();
+}
+
 } // namespace
 
 Handshake::Handshake(Context& context, Lifecycle& lifecycle, wire::Life expected_life)
     : context_(context), lifecycle_(lifecycle), expected_life_(expected_life),
-      offered_(draw_token(context)) {}
+      offered_(draw_token(context)),
+      keys_(context.guard ? context.guard->make_exchange() : nullptr) {}
 
 bool Handshake::is_for_us(const wire::Header& header) const {
     // An echo of this side's own packets would pass every other check, and connect it to itself.
     const wire::Life from = header.introduction.life;
     return (header.to_life == 0 || header.to_life == context_.life) && from != context_.life &&
            (expected_life_ == 0 || from == expected_life_);
+}
+
+bool Handshake::read_keys(const wire::Header& header) {
+    if (!keys_ || !header.is_handshake()) {
+        return true;
+    }
+    if (header.introduction.max_datagram < least_sealed_datagram) {
+        return false;
+    }
+    HeaderBytes buffer{};
+    const KeyExchange::Offer offer{header.introduction.life, bound_fields(header, buffer),
+                                   header.attachment};
+    return header.type == wire::PacketType::Hello ? keys_->read_hello(offer)
+                                                  : keys_->read_welcome(offer);
+}
+
+ByteSpan Handshake::write_keys(const wire::Header& header) {
+    HeaderBytes buffer{};
+    const ByteSpan fields = bound_fields(header, buffer);
+    if (header.type == wire::PacketType::Hello) {
+        return keys_->write_hello(fields);
+    }
+    const wire::Token own = header.introduction.token;
+    return keys_->write_welcome(fields, {header.to_life, header.token, own}, own != offered_);
 }
 
 void Handshake::dial(Time now) {
@@ -63,7 +104,7 @@ void Handshake::on_hello(Time now, const wire::Header& hello, const Endpoint& re
     welcome_ = std::make_unique<Welcome>(Welcome{header, reached, now});
 }
 
-Greeting Handshake::conclude(Time now, const wire::Header& answer) {
+Greeting Handshake::conclude(Time now, const wire::Header& answer, bool connects) {
     assert(answer.token == offered_ && is_for_us(answer));
     const wire::Timestamp elapsed = timestamp_of(now) - answer.introduction.echo;
     // Rounding at either end can make an instant round trip look negative.
@@ -73,6 +114,10 @@ Greeting Handshake::conclude(Time now, const wire::Header& answer) {
                       PeerClock(answer.clock, now - rtt - timestamp_rounding)};
     if (answer.type == wire::PacketType::Welcome) {
         greeting.terms.welcomed_at = now;
+    }
+    if (keys_) {
+        keys_->conclude(connects);
+        greeting.terms.ticket = connects ? &keys_->ticket() : nullptr;
     }
     offered_ = draw_token(context_);
     return greeting;
@@ -97,6 +142,7 @@ Greeting Handshake::conclude(Time now, const wire::Header& answer) {
     }
     header.timestamp = timestamp_of(now);
     header.clock = clock_reading(context_.born, now);
+    header.attachment = keys_ ? write_keys(header) : ByteSpan{};
     wire::Writer out(buffer);
     wire::write_header(out, header);
     const bool is_hello = header.type == wire::PacketType::Hello;

@@ -12,8 +12,15 @@ public:
 
     wire::Token offered() const { return offered_; }
 
+    /// Null unless the transport seals.
+    KeyExchange* keys() const { return keys_.get(); }
+
     /// Whether a Hello, Welcome or Opening is from the right life, and for this one.
     bool is_for_us(const wire::Header& header) const;
+
+    /// Takes the key exchange of a Hello, or of a Welcome that returns the offer. If that gives
+    /// false, the packet must be dropped.
+    bool read_keys(const wire::Header& header);
 
     /// Starts sending Hellos, unless it already is.
     void dial(Time now);
@@ -36,7 +43,8 @@ public:
     const Endpoint& hello_reached() const { return welcome_->from; }
 
     /// The offer came back in a Welcome or an Opening: gives the terms, and makes a new offer.
-    Greeting conclude(Time now, const wire::Header& answer);
+    /// Unless it `connects`, the answer only confirms the present connection.
+    Greeting conclude(Time now, const wire::Header& answer, bool connects);
 
     bool has_packet(Time now) const {
         return owes_welcome() || (lifecycle_.dialling_since() && next_hello_.at <= now);
@@ -53,14 +61,16 @@ private:
     };
 
     wire::Introduction introduce(wire::Token token, wire::Timestamp echo) const;
+    ByteSpan write_keys(const wire::Header& header);
 
     Context& context_;
     Lifecycle& lifecycle_;
     wire::Life expected_life_;
     wire::Token offered_;
+    unsigned hellos_ = 0;
+    std::unique_ptr<KeyExchange> keys_;
     std::unique_ptr<Welcome> welcome_; ///< Seldom there, and an idle peer must be small.
     Deadline next_hello_;
-    unsigned hellos_ = 0;
 };
 
 } // namespace taut::detail

@@ -79,6 +79,9 @@ SendResult Peer::enqueue(wire::Lane lane, ByteSpan payload, const SendOptions& o
         }
     } else if (header.type == wire::PacketType::Hello ||
                header.token == (header.is_handshake() ? handshake_.offered() : peer_token())) {
+        if (!handshake_.read_keys(header)) {
+            return {RejectReason::Checksum};
+        }
         reporter_.emit(
             event::PacketReceived{.kind = handshake_kind(header.type), .bytes = datagram.bytes});
         on_handshake(now, header, datagram.local);
@@ -128,7 +131,7 @@ bool Peer::is_present(const wire::Introduction& introduction) const {
             lifecycle_.on_welcoming(now);
         }
     } else if (header.type == wire::PacketType::Welcome && is_present(header.introduction)) {
-        handshake_.conclude(now, header);
+        handshake_.conclude(now, header, false);
         connection_->sender().probe();
         if (lifecycle_.confirm()) {
             changes_.push_back(PeerEvent::Connected);
@@ -150,10 +153,8 @@ bool Peer::is_present(const wire::Introduction& introduction) const {
 Peer::Receipt Peer::on_frames(Time now, const wire::Packet& packet, const Datagram& datagram,
                               std::vector<wire::Frame>& frames, bool can_wait) {
     const wire::Header& header = packet.header;
-    const bool opens = header.has_introduction() && header.token == handshake_.offered();
-    const bool continues = connection_ && header.token == own_token() &&
-                           (!header.has_introduction() || is_present(header.introduction));
-    if (!opens && !continues) {
+    const bool opens = is_opened_by(header);
+    if (!opens && !is_continued_by(header)) {
         return {RejectReason::Stale};
     }
     const auto contents = survey(packet.frames, frames);
@@ -190,14 +191,17 @@ void Peer::accept_goodbye() {
                            connection_->terms().peer.life != answer.introduction.life;
     disconnect();
     lifecycle_.connect();
-    connection_ = std::make_unique<Connection>(context_, handshake_.conclude(now, answer), path_,
-                                               lifecycle_, outbox_, delivery_, reporter_);
+    connection_ = std::make_unique<Connection>(context_, handshake_.conclude(now, answer, true),
+                                               path_, lifecycle_, outbox_, delivery_, reporter_);
     changes_.push_back(restarted ? PeerEvent::Restarted : PeerEvent::Connected);
 }
 
 void Peer::disconnect() {
     outbox_.disconnect();
     connection_.reset();
+    if (keys() != nullptr) {
+        keys()->disconnect();
+    }
     delivery_.on_new_connection();
     lifecycle_.disconnect();
     stale_timers_ = true;

@@ -60,6 +60,18 @@ public:
     /// Whether it is the present connection's, and cannot be a recording of one that has come.
     bool is_fresh(const wire::Header& header) const;
 
+    /// Null unless the transport seals.
+    KeyExchange* keys() const { return handshake_.keys(); }
+
+    /// Whether a packet with frames would begin a connection, or belongs to the present one.
+    bool is_opened_by(const wire::Header& header) const {
+        return header.has_introduction() && header.token == handshake_.offered();
+    }
+    bool is_continued_by(const wire::Header& header) const {
+        return connection_ && header.token == own_token() &&
+               (!header.has_introduction() || is_present(header.introduction));
+    }
+
     /// Something must be sent before the rest of a batch is read.
     bool is_urgent() const;
 

@@ -74,7 +74,8 @@ bool Sender::write_data(Time now, wire::Writer& out, wire::Header& header) {
     draft_->manifest.floor = header.floor;
     // A whole message must fit again when it is resent, under the longest header.
     outbox_.set_longest_whole(recovery_.max_datagram() - wire::max_header_size -
-                              wire::max_message_overhead - wire::checksum_size);
+                              header.attachment.size() - wire::max_message_overhead -
+                              wire::checksum_size);
     draft_->packet = {};
     draft_->packet.sent = now;
     draft_->packet.leading = now != last_sent_;

@@ -19,6 +19,11 @@ bool includes(Driver::Work work, Driver::Work part) {
     return (static_cast<unsigned>(work) & static_cast<unsigned>(part)) != 0;
 }
 
+UdpTransport& carrier_of(UdpTransport& transport) {
+    const Sealing sealing = Sealing::of(transport);
+    return sealing.direct ? sealing.cipher->carrier() : transport;
+}
+
 } // namespace
 
 /// Restores the driver's state even if a user's transport throws.
@@ -46,15 +51,14 @@ private:
 };
 
 Driver::Driver(UdpTransport& transport)
-    : transport_(transport), lease_(transport), cipher_(transport.cipher()),
-      carrier_(cipher_ != nullptr ? cipher_->carrier() : transport), batch_(carrier_) {}
+    : transport_(transport), lease_(transport), carrier_(carrier_of(transport)), batch_(carrier_) {}
 
 Driver::~Driver() {
     assert(!driving_ && "a Session or a Node must not be destroyed inside its own handler");
 }
 
 Engine::Setup Driver::setup_for(Settings settings) {
-    return {std::move(settings), now(), *this, *this, *this, cipher_};
+    return {std::move(settings), now(), *this, *this, *this, Sealing::of(transport_)};
 }
 
 void Driver::drive(Work work) {
@@ -155,9 +159,9 @@ void Driver::notify() {
 
 /// While the transport is full, the engine keeps its work.
 void Driver::transmit(auto poll) {
-    begin_sealing_run();
     const std::size_t longest = engine_->longest_datagram();
     Time time = now();
+    begin_sealing_run(time);
     for (bool first = true;; first = false) {
         const std::span<std::byte> buffer = batch_.reserve(longest);
         if (buffer.empty()) {
@@ -175,9 +179,9 @@ void Driver::transmit(auto poll) {
 }
 
 /// Called wherever the user's code may have run since the last datagram was sealed.
-void Driver::begin_sealing_run() {
-    if (cipher_ != nullptr) {
-        cipher_->begin_run();
+void Driver::begin_sealing_run(Time time) {
+    if (Guard* const secrets = engine_->guard()) {
+        secrets->begin_run(time);
     }
 }
 
@@ -201,8 +205,9 @@ void Driver::observe(Observer observer) {
 }
 
 void Driver::report(const Endpoint& peer, const Event::Detail& detail) {
-    guard([&] { observer_(Event{now(), peer, detail}); });
-    begin_sealing_run();
+    const Time time = now();
+    guard([&] { observer_(Event{time, peer, detail}); });
+    begin_sealing_run(time);
 }
 
 void Driver::set_paused(bool paused) {

@@ -92,12 +92,11 @@ private:
     void serve();
     void notify();
     void transmit(auto poll);
-    void begin_sealing_run();
+    void begin_sealing_run(Time time);
 
     UdpTransport& transport_;
     TransportLease lease_;
-    Cipher* cipher_;
-    UdpTransport& carrier_; ///< `transport_`, or the one beneath it if it hands over a cipher.
+    UdpTransport& carrier_; ///< `transport_`, or the one beneath it if the engine makes envelopes.
     Engine* engine_ = nullptr;
     SendBatch batch_;
     std::vector<Datagram>

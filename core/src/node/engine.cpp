@@ -3,19 +3,22 @@
 namespace taut::detail {
 
 Engine::Engine(Setup setup)
-    : context_(std::move(setup.settings), setup.now, setup.dice, setup.watcher),
+    : context_(std::move(setup.settings), setup.now, setup.dice, setup.watcher,
+               setup.sealing.cipher),
       recipient_(setup.recipient),
-      protector_(context_.settings.cluster, setup.cipher, context_.settings.max_datagram) {}
+      protector_(context_.settings.cluster, guard(), setup.sealing.direct,
+                 context_.settings.max_datagram) {}
 
 [[gnu::flatten]] Engine::Next Engine::handle_datagram(Time now, const Datagram& datagram,
                                                       Incoming& incoming) {
-    const Protector::Opened opened = protector_.open(datagram);
+    const Protector::Opened opened = protector_.open(now, datagram);
     incoming.datagram = {datagram.peer, opened.readable, datagram.local, datagram.waited};
     if (!opened.body || !settings().perimeter.includes(datagram.peer)) {
         reject(incoming.datagram, opened.body ? RejectReason::Plaintext : RejectReason::Checksum);
         return Next::Nothing;
     }
-    if (wire::version_of(wire::first_of(*opened.body)) != wire::version) {
+    if (wire::version_of(wire::first_of(*opened.body)) != wire::version &&
+        (guard() == nullptr || !is_sealed_packet(*opened.body))) {
         reject(incoming.datagram, RejectReason::Version);
         return Next::Nothing;
     }
@@ -67,16 +70,18 @@ std::optional<Engine::Transmit> Engine::finish_next(Time now, std::span<std::byt
         if (!settings().perimeter.includes(draft->route.remote)) {
             continue;
         }
-        const auto [readable, size] = protector_.finish(buffer, draft->size);
-        if (context_.watcher.observed() && draft->kind) {
-            context_.watcher.report(
-                draft->author != nullptr ? draft->author->address() : draft->route.remote,
-                draft->author != nullptr
-                    ? draft->author->describe(*draft->kind, readable)
-                    : event::PacketSent{.kind = *draft->kind, .bytes = readable});
-        }
         on_transmit(now, draft->size + wire::checksum_size);
-        return Transmit{draft->route, size};
+        if (guard() != nullptr) {
+            return Transmit{draft->route, finish_guarded(now, buffer, *draft)};
+        }
+        if (draft->copied) {
+            send_copies(now, buffer.first(draft->size));
+        }
+        const ByteSpan datagram = protector_.add_checksum(buffer, draft->size);
+        if (context_.watcher.observed() && draft->kind) {
+            report_sent(*draft, datagram);
+        }
+        return Transmit{draft->route, datagram.size()};
     }
     return std::nullopt;
 }
@@ -130,6 +135,16 @@ void Engine::set_max_rate(Time now, std::optional<std::uint64_t> rate) {
 void Engine::set_priority(Time now, unsigned channel, unsigned priority) {
     context_.settings.set_priority(channel, priority);
     on_settings_changed({now, settings().max_rate, settings().max_rate});
+}
+
+void Engine::report_sent(const Draft& draft, ByteSpan readable) {
+    if (draft.author != nullptr) {
+        context_.watcher.report(draft.author->address(),
+                                draft.author->describe(*draft.kind, readable));
+    } else {
+        context_.watcher.report(draft.route.remote,
+                                event::PacketSent{.kind = *draft.kind, .bytes = readable});
+    }
 }
 
 void Engine::trim() {

@@ -20,7 +20,7 @@ public:
         RandomSource& dice;
         Watcher& watcher;
         Recipient& recipient;
-        Cipher* cipher; ///< Null if datagrams are not to be sealed here.
+        Sealing sealing;
     };
 
     explicit Engine(Setup setup);
@@ -103,6 +103,7 @@ public:
         return true;
     }
 
+    Guard* guard() const { return context_.guard.get(); }
     const Settings& settings() const { return context_.settings; }
 
 protected:
@@ -112,6 +113,8 @@ protected:
         std::size_t size = 0;
         std::optional<PacketKind> kind{}; ///< Empty unless it is a connection's.
         const Peer* author = nullptr;
+        std::uint8_t route_header_size = 0;
+        bool copied = false; ///< It is to be shown to `send_copies`.
     };
 
     virtual Next on_datagram(Time now, Incoming& incoming) = 0;
@@ -121,6 +124,19 @@ protected:
     virtual void on_settings_changed(const CapChange& cap) = 0;
     virtual void on_transmit(Time /*now*/, std::size_t /*size*/) {}
     virtual void count_rejected(RejectReason reason) = 0;
+
+    /// Takes a packet that was marked as `copied`, sealed if it is to be, and with no checksum.
+    virtual void send_copies(Time /*now*/, ByteSpan /*packet*/) {}
+
+    /// Reads a packet of a type below Gossip. Its frames need `unseal` before any other use.
+    std::optional<wire::Packet> read_packet(Incoming& incoming) {
+        return guard() != nullptr ? read_guarded(incoming) : wire::read_packet(incoming.body);
+    }
+
+    /// False if it has been refused. A packet of no connection stays sealed, for `route` to refuse.
+    bool unseal(const Peer& peer, const wire::Packet& packet, Incoming& incoming) {
+        return guard() == nullptr || unseal_guarded(peer, packet, incoming);
+    }
 
     /// Gives a packet to its peer or, with none, refuses it. A stale one draws a Reset.
     Next route(Time now, Peer* peer, const wire::Packet& packet, Incoming& incoming);
@@ -144,6 +160,10 @@ protected:
 private:
     template <typename Write>
     std::optional<Transmit> finish_next(Time now, std::span<std::byte> buffer, Write write);
+    std::size_t finish_guarded(Time now, std::span<std::byte> buffer, const Draft& draft);
+    std::optional<wire::Packet> read_guarded(Incoming& incoming);
+    bool unseal_guarded(const Peer& peer, const wire::Packet& packet, Incoming& incoming);
+    void report_sent(const Draft& draft, ByteSpan readable);
     void trim();
 
     Protector protector_;

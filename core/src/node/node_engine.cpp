@@ -17,8 +17,9 @@ NodeEngine::NodeEngine(Setup setup, NodeConfig config, const Endpoint& bound)
              .seed = context_.dice.random(),
              .cookie_key = {context_.dice.random(), context_.dice.random()},
              .now = context_.born,
-             .overhead = settings().transport_overhead,
-             .advertised = config.advertise.has_value()}),
+             .overhead = settings().transport_overhead + settings().envelope_extra,
+             .advertised = config.advertise.has_value(),
+             .guard = guard()}),
       router_(swim_, settings(), context_.dice), relay_(config.relay, settings(), swim_.context()),
       uplink_(settings(), config.max_total_rate), services_(make_services(*this)) {}
 
@@ -148,8 +149,12 @@ Link& NodeEngine::link_to(const Member& member) {
         return *found;
     }
     assert(running() && member.life != context_.life);
-    return links_.add(std::make_unique<Link>(context_, recipient_, member,
-                                             swim_.table().share_path(member), uplink_));
+    Link& link = links_.add(std::make_unique<Link>(context_, recipient_, member,
+                                                   swim_.table().share_path(member), uplink_));
+    if (KeyExchange* const keys = link.peer.keys()) {
+        keys->expect_member(member.name);
+    }
+    return link;
 }
 
 void NodeEngine::end_link(wire::Life member_life) {

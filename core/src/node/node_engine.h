@@ -67,6 +67,7 @@ private:
     bool running() const { return swim_.presence().is(membership::Stage::Running); }
     bool draining() const { return swim_.presence().is(membership::Stage::Draining); }
     bool drained() const { return draining() && links_.size() == 0; }
+    std::optional<wire::RoutingPacket> read_routing(ByteSpan body);
     bool unwrap(Time now, Incoming& incoming);
     Next on_connection_packet(Time now, Incoming& incoming);
     void on_accepted(Time now, Link& link, const wire::Header& header, const Incoming& incoming);
@@ -80,7 +81,7 @@ private:
     std::optional<Draft> write_gossip(std::span<std::byte> body);
     std::optional<Draft> write_link(Time now, Link& link, std::span<std::byte> body);
     std::optional<Draft> write_relayed(Time now, std::span<std::byte> body);
-    void send_copies(Time now, Link& link, ByteSpan packet);
+    void send_copies(Time now, ByteSpan packet) override;
     void apply_route_changes(Time now);
     Link* next_to_transmit(Time now);
     void rest(Time now, Link& link);
@@ -98,6 +99,7 @@ private:
     Uplink::Share relay_share_{uplink_, 0}; ///< It takes turns as one more member would.
     Links links_;
     Link* answering_ = nullptr; ///< Of the datagram in hand.
+    Link* copying_ = nullptr;   ///< Of the draft in hand.
     bool holds_copy_ = false;   ///< That datagram is one from a second path.
     std::vector<std::unique_ptr<Service>> services_;
     std::deque<wire::Life> lingering_; ///< Forgotten members that still have a link, oldest first.

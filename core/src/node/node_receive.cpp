@@ -1,4 +1,5 @@
 #include "node/node_engine.h"
+#include "swim/proofs.h"
 
 namespace taut::detail {
 
@@ -17,13 +18,27 @@ Engine::Next NodeEngine::on_datagram(Time now, Incoming& incoming) {
         router_.read_signs();
         return Next::Nothing;
     }
-    const auto packet = wire::read_routing_packet(incoming.body);
+    const auto packet = read_routing(incoming.body);
     if (!packet || (incoming.origin != 0 && packet->from != incoming.origin)) {
         reject(incoming.datagram, RejectReason::Malformed);
     } else if (!router_.receive(now, *packet, incoming.datagram.peer, incoming.back)) {
         reject(incoming.datagram, RejectReason::Stale);
     }
     return Next::Nothing;
+}
+
+std::optional<wire::RoutingPacket> NodeEngine::read_routing(ByteSpan body) {
+    Notary* const notary = swim_.context().notary;
+    if (notary == nullptr) {
+        return wire::read_routing_packet(body);
+    }
+    wire::Reader names(body);
+    names.bytes(wire::routing_names_size - sizeof(wire::Life));
+    const Entry* const sender = swim_.table().find(names.u64());
+    const std::optional<ByteSpan> whole =
+        sender ? notary->authenticate(body, membership::signer_of(sender->member)) : std::nullopt;
+    const auto packet = whole ? wire::read_routing_packet(*whole) : std::nullopt;
+    return packet && packet->from == sender->member.life ? packet : std::nullopt;
 }
 
 /// Forwards a relayed packet or, if it is for this node, makes it look as if its origin had sent it
@@ -68,7 +83,7 @@ Engine::Next NodeEngine::on_connection_packet(Time now, Incoming& incoming) {
     if (swim_.has_notices() && can_wait(incoming)) {
         return Next::Notifications; // The application hears of a member before it hears from it.
     }
-    auto packet = wire::read_packet(incoming.body);
+    auto packet = read_packet(incoming);
     if (!packet) {
         reject(incoming.datagram, RejectReason::Malformed);
         return Next::Nothing;
@@ -77,6 +92,9 @@ Engine::Next NodeEngine::on_connection_packet(Time now, Incoming& incoming) {
     Link* const link = answering_ = link_for(packet->header, incoming.datagram.peer);
     if (link == nullptr) {
         return route(now, nullptr, *packet, incoming);
+    }
+    if (!unseal(link->peer, *packet, incoming)) {
+        return Next::Nothing;
     }
     const Stats& counters = link->peer.counters();
     const auto fresh_packets = [&] {

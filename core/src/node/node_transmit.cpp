@@ -51,6 +51,7 @@ std::optional<Engine::Draft> NodeEngine::write_through(const wire::Via& via, wir
     if (draft) {
         draft->route = first->direct_route();
         draft->size += out.size();
+        draft->route_header_size = static_cast<std::uint8_t>(out.size());
     }
     return draft;
 }
@@ -74,7 +75,10 @@ std::optional<Engine::Draft> NodeEngine::write_link(Time now, Link& link,
     const wire::Via via = router_.via(life);
     const bool copies =
         settings().redundancy > 0 && via.empty() && !router_.copy_relays(life).empty();
-    const std::size_t overhead = wire::route_header_size(copies ? 1 : via.size());
+    std::size_t overhead = wire::route_header_size(copies ? 1 : via.size());
+    if (overhead > 0 && guard() != nullptr) {
+        overhead += seal_size + settings().envelope_extra; // A relay gets it inside an envelope.
+    }
     if (link.path->route_overhead() != overhead) {
         link.path->set_route_overhead(settings(), overhead);
     }
@@ -82,7 +86,8 @@ std::optional<Engine::Draft> NodeEngine::write_link(Time now, Link& link,
         return write_from(link.peer, now, room);
     });
     if (copies && draft && draft->kind == PacketKind::Data) {
-        send_copies(now, link, body.first(draft->size));
+        draft->copied = true;
+        copying_ = &link;
     }
     return draft;
 }
@@ -101,7 +106,8 @@ std::optional<Engine::Draft> NodeEngine::write_relayed(Time now, std::span<std::
     return Draft{packet->route, packet->size};
 }
 
-void NodeEngine::send_copies(Time now, Link& link, ByteSpan packet) {
+void NodeEngine::send_copies(Time now, ByteSpan packet) {
+    Link& link = *copying_;
     const std::size_t size = wire::route_header_size(1) + packet.size() + wire::checksum_size;
     for (const wire::Life relay : router_.copy_relays(link.member.life)) {
         if (link.peer.spend_on_copy(now, size)) {

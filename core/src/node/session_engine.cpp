@@ -23,8 +23,11 @@ void SessionEngine::on_settings_changed(const CapChange& cap) {
 Engine::Next SessionEngine::on_datagram(Time now, Incoming& incoming) {
     const Datagram& datagram = incoming.datagram;
     const bool strays = datagram.peer != path_.route.remote;
-    const auto packet = wire::read_packet(incoming.body);
+    const auto packet = read_packet(incoming);
     if (packet && (!strays || peer_.is_fresh(packet->header))) {
+        if (!unseal(peer_, *packet, incoming)) {
+            return Next::Nothing;
+        }
         if (strays) {
             roaming().migration.on_stray(now, Route::back_from(datagram), path_.route,
                                          context_.dice);

@@ -1,11 +1,19 @@
 #include "routing/post.h"
 
+#include "swim/proofs.h"
+
 namespace taut::routing {
 
 void Post::send(const Entry& to, const Way& way, std::uint64_t stamp, Content content) {
-    std::array<std::byte, wire::max_routing_packet> buffer{};
+    std::array<std::byte, wire::max_routing_packet + detail::Notary::seal_overhead> buffer{};
     wire::Writer packet(buffer);
     wire::write_packet(packet, {to.member.life, mesh_.self().life, stamp, std::move(content)});
+    if (mesh_.notary != nullptr) {
+        const std::size_t sealed =
+            mesh_.notary->seal(buffer, packet.size(), wire::routing_names_size,
+                               membership::signer_of(to.member), false);
+        packet.take(sealed - packet.size());
+    }
     std::size_t size = 0;
     if (way.via.empty()) {
         const detail::Route route = way.address ? detail::Route{*way.address} : to.direct_route();

@@ -76,7 +76,8 @@ std::optional<Outgoing> Relay::write_packet(Time now, std::span<std::byte> body)
     ++mesh_.stats.packets_relayed;
     mesh_.stats.bytes_relayed += datagram;
     if (config_.max_rate) {
-        const std::uint64_t bits = std::uint64_t{8} * (datagram + settings_.transport_overhead);
+        const std::uint64_t bits =
+            std::uint64_t{8} * (datagram + settings_.transport_overhead + settings_.envelope_extra);
         next_at_ = detail::later(next_at_, now - burst_under_cap) +
                    Duration(static_cast<std::int64_t>(bits * 1'000'000'000 / *config_.max_rate));
     }

@@ -7,6 +7,7 @@
 #include "swim/event_queue.h"
 #include "swim/member_table.h"
 #include "swim/presence.h"
+#include "taut/cipher.h"
 #include "taut/node.h"
 
 namespace taut::membership {
@@ -51,6 +52,8 @@ struct Context {
     MemberTable table;
     detail::Random random;
     Time now{};
+    detail::Guard* guard = nullptr;   ///< Null unless the transport seals.
+    detail::Notary* notary = nullptr; ///< Null without identities.
     Presence presence{};
     NodeStats stats{};
     std::deque<Notice> notices{};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "swim/proofs.h"
 #include "wire/address.h"
 #include "wire/part_packet.h"
 
@@ -20,8 +21,8 @@ constexpr Duration question_lifetime = std::chrono::seconds(10);
 /// An IP MTU of 576, less IPv6's and UDP's headers. Membership does not search for a larger one.
 constexpr std::size_t smallest_path = 528;
 
-std::size_t safe_body(std::size_t overhead) {
-    constexpr std::size_t least = max_gossip_datagram / wire::max_parts + wire::part_header_size;
+std::size_t safe_body(std::size_t longest, std::size_t overhead) {
+    const std::size_t least = longest / wire::max_parts + wire::part_header_size;
     const std::size_t taken =
         overhead + wire::route_header_size(wire::max_relays) + wire::checksum_size;
     return std::max(smallest_path - std::min(smallest_path, taken), least);
@@ -32,7 +33,11 @@ std::size_t safe_body(std::size_t overhead) {
 Courier::Courier(Context& context, RumourQueue& rumours, wire::Checksum checksum,
                  std::size_t max_datagram, std::size_t overhead)
     : context_(context), rumours_(rumours), checksum_(checksum),
-      max_datagram_(std::min(max_datagram, max_gossip_datagram)), safe_body_(safe_body(overhead)),
+      max_datagram_(context.notary != nullptr
+                        ? max_signed_gossip - detail::Notary::signature_overhead
+                        : std::min(max_datagram, max_gossip_datagram)),
+      safe_body_(
+          safe_body(context.notary != nullptr ? max_signed_gossip : max_gossip_datagram, overhead)),
       born_(context.now) {}
 
 Stamp Courier::send(const Endpoint& to, GossipHeader header, std::span<const Record> records) {
@@ -63,6 +68,12 @@ Stamp Courier::send(const Endpoint& to, GossipHeader header, std::span<const Rec
     packet.member = is_routed && !handshaking_ ? header.to : 0;
     post_all(packet, header, inseparable);
     return header.stamp;
+}
+
+void Courier::send_bulletins(const Entry& to) {
+    const Life life = to.member.life;
+    post({.route = to.direct_route(), .member = life},
+         {GossipKind::News, life, context_.self().life, next_stamp()}, {}, true);
 }
 
 void Courier::challenge(const Endpoint& to, const GossipHeader& ping, std::uint32_t cookie) {
@@ -137,10 +148,11 @@ std::size_t Courier::choose_records(GossipKind kind, const Entry* receiver,
 
 /// Rumours that do not fit a small datagram follow as news, so that no probe depends on them.
 void Courier::post_all(const Packet& to, GossipHeader header, std::size_t inseparable) {
+    const std::size_t seal = context_.notary != nullptr ? detail::Notary::seal_overhead : 0;
     std::span<const Record> left = records_;
     do {
         std::size_t count = 0;
-        for (std::size_t size = max_header_size; count < left.size(); ++count) {
+        for (std::size_t size = max_header_size + seal; count < left.size(); ++count) {
             size += encoded_size(left[count]);
             const bool must_take =
                 count < inseparable || (count == 0 && header.kind == GossipKind::News);
@@ -155,24 +167,46 @@ void Courier::post_all(const Packet& to, GossipHeader header, std::size_t insepa
     } while (!left.empty());
 }
 
-void Courier::post(const Packet& to, const GossipHeader& header, std::span<const Record> records) {
+void Courier::post(const Packet& to, const GossipHeader& header, std::span<const Record> records,
+                   bool with_bulletins) {
     if (parcels_.size() >= max_parcels) {
         return; // The transport has been full for long, and this is as good as lost.
     }
-    body_.resize(max_datagram_ - wire::checksum_size);
+    body_.resize(max_datagram_ - wire::checksum_size +
+                 (context_.notary != nullptr ? detail::Notary::most_overhead : 0));
     wire::Writer out(body_);
     write_header(out, header);
+    const std::size_t header_size = out.size();
     for (const Record& record : records) {
         write_record(out, record);
-    }
-    if (out.size() <= safe_body_) {
-        queue(to, out.written());
-    } else {
-        post_in_parts(to, out.written());
     }
     if (context_.reports_routine) {
         report_sent(header.kind, to.route.remote, out.written(), records);
     }
+    const ByteSpan body = ByteSpan(body_).first(
+        context_.notary != nullptr ? notarize(header, header_size, out.size(), with_bulletins)
+                                   : out.size());
+    if (body.size() <= safe_body_) {
+        queue(to, body);
+    } else {
+        post_in_parts(to, body);
+    }
+}
+
+/// A seal needs each end to know the other's record, so a handshake is signed instead. The header
+/// stays readable, for a receiver that turns out not to know this life.
+std::size_t Courier::notarize(const GossipHeader& header, std::size_t header_size, std::size_t size,
+                              bool with_bulletins) {
+    detail::Notary& notary = *context_.notary;
+    if (header.kind == GossipKind::Challenge || header.to == 0) {
+        return notary.leave_open(body_, size);
+    }
+    const Entry* const receiver = context_.table.find(header.to);
+    if (receiver == nullptr || header.kind == GossipKind::Introduce ||
+        (header.kind == GossipKind::Ack && handshaking_)) {
+        return notary.sign(body_, size);
+    }
+    return notary.seal(body_, size, header_size, signer_of(receiver->member), with_bulletins);
 }
 
 void Courier::post_in_parts(const Packet& to, ByteSpan body) {

@@ -30,6 +30,9 @@ public:
     /// many of `records` as fit, any accusation against the receiver, and waiting rumours.
     Stamp send(const Endpoint& to, GossipHeader header, std::span<const Record> records = {});
 
+    /// Under identities: news with no records, whose seal brings the bulletins that are owed.
+    void send_bulletins(const Entry& to);
+
     /// Answers a ping with no more bytes than the ping had.
     void challenge(const Endpoint& to, const GossipHeader& ping, std::uint32_t cookie);
 
@@ -72,7 +75,10 @@ private:
     std::size_t choose_records(GossipKind kind, const Entry* receiver,
                                std::span<const Record> wanted);
     void post_all(const Packet& to, GossipHeader header, std::size_t inseparable);
-    void post(const Packet& to, const GossipHeader& header, std::span<const Record> records);
+    void post(const Packet& to, const GossipHeader& header, std::span<const Record> records,
+              bool with_bulletins = false);
+    std::size_t notarize(const GossipHeader& header, std::size_t header_size, std::size_t size,
+                         bool with_bulletins);
     void post_in_parts(const Packet& to, ByteSpan body);
     void queue(const Packet& to, ByteSpan body);
     void report_sent(GossipKind kind, const Endpoint& to, ByteSpan body,

@@ -1,5 +1,7 @@
 #include "swim/own_record.h"
 
+#include "swim/proofs.h"
+
 namespace taut::membership {
 namespace {
 
@@ -8,15 +10,22 @@ constexpr unsigned max_silent_contests = 5;
 
 } // namespace
 
+void OwnRecord::sign() {
+    if (context_.notary != nullptr) {
+        context_.table.self().member.proof = prove(*context_.notary, context_.self());
+    }
+}
+
 void OwnRecord::set_metadata(std::string metadata) {
     Member& self = context_.table.self().member;
     if (self.state == MemberState::Alive && metadata != self.metadata) {
         self.metadata = std::move(metadata);
         self.change = MemberChange::Updated;
-        // A higher incarnation would let a newcomer displace a live namesake unchecked.
-        if (claim_ != Claim::Unmade) {
-            raise_above(self.incarnation, MemberState::Alive);
+        if (claim_ == Claim::Unmade) {
+            return sign();
         }
+        // A higher incarnation would let a newcomer displace a live namesake unchecked.
+        raise_above(self.incarnation, MemberState::Alive);
     }
 }
 
@@ -31,6 +40,8 @@ void OwnRecord::set_whereabouts(const Endpoint& address, Life gateway) {
     self.gateway = gateway;
     if (claim_ == Claim::Established) {
         raise_above(self.incarnation, MemberState::Alive);
+    } else {
+        sign();
     }
 }
 
@@ -139,7 +150,8 @@ void OwnRecord::on_rival_silent(Life life) {
 
 void OwnRecord::presume_dead(const Member& rival) {
     times_silent_ = std::exchange(last_silent_, rival.life) == rival.life ? times_silent_ + 1 : 1;
-    if (times_silent_ == max_silent_contests) {
+    // Under identities, the silent one may be an earlier life whose records a liar has kept.
+    if (times_silent_ == max_silent_contests && context_.notary == nullptr) {
         yield(rival);
     } else {
         outbid(rival.incarnation);
@@ -149,6 +161,7 @@ void OwnRecord::presume_dead(const Member& rival) {
 void OwnRecord::raise_above(Incarnation incarnation, MemberState state) {
     Entry& self = context_.table.self();
     context_.table.update(self, state, incarnation + 1, context_.now);
+    sign();
     rumours_.spread(self);
     context_.report(event::IncarnationRaised{self.member.incarnation});
 }

@@ -12,6 +12,9 @@ public:
     OwnRecord(Context& context, RumourQueue& rumours, Prober& prober, LocalHealth& health)
         : context_(context), rumours_(rumours), prober_(prober), health_(health) {}
 
+    /// Under identities, brings the proof up to date. Every change here does so itself.
+    void sign();
+
     void set_metadata(std::string metadata);
     void set_whereabouts(const Endpoint& address, Life gateway);
     void leave();

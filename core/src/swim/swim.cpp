@@ -1,5 +1,7 @@
 #include "swim/swim.h"
 
+#include <stdexcept>
+
 namespace taut::membership {
 namespace {
 
@@ -17,11 +19,20 @@ bool any_alive(const MemberTable& table) {
 } // namespace
 
 Swim::Swim(Setup setup)
-    : context_{setup.config, MemberTable(std::move(setup.self)), detail::Random(setup.seed),
-               setup.now},
+    : context_{setup.config,
+               MemberTable(std::move(setup.self)),
+               detail::Random(setup.seed),
+               setup.now,
+               setup.guard,
+               setup.guard != nullptr ? setup.guard->notary() : nullptr},
       courier_(context_, rumours_, setup.checksum, setup.max_datagram, setup.overhead),
       cookies_(context_, setup.cookie_key),
-      whereabouts_(context_, courier_, own_record_, setup.advertised) {}
+      whereabouts_(context_, courier_, own_record_, setup.advertised) {
+    if (context_.notary != nullptr && context_.notary->name() != context_.self().name) {
+        throw std::invalid_argument("taut: a node must have the name that is in its identity");
+    }
+    own_record_.sign();
+}
 
 void Swim::join(std::vector<Endpoint> introducers, Time now) {
     context_.now = now;
@@ -120,6 +131,7 @@ void Swim::tick(Time now) {
         return;
     }
     notice_stall();
+    act_on_bulletins();
     if (prober_.deadline() <= now) {
         conclude_failures();
     }
@@ -192,6 +204,10 @@ void Swim::take_turn() {
 }
 
 void Swim::on_probe_answered(Life life, Stamp echo, ProbeResult how) {
+    // A helper's word must not cost this node its name.
+    if (context_.notary && how == ProbeResult::AckedIndirectly && !context_.table.find(life)) {
+        return;
+    }
     const std::optional<ProbeCause> cause = prober_.on_answer(life, echo, how);
     if (!cause || departing()) {
         return;

@@ -15,8 +15,8 @@ namespace taut::membership {
 /// One node's membership: SWIM (Das, Gupta and Motivala, 2002) with Lifeguard's refinements.
 /// It does no I/O. Packets and the time go in; packets, notices and the next deadline come out.
 ///
-/// This class routes input to the parts. swim.cpp has the commands and timers, and
-/// swim_receive.cpp the packets.
+/// This class routes input to the parts. swim.cpp has the commands and timers,
+/// swim_receive.cpp the packets, and swim_identities.cpp what identities add.
 class Swim {
 public:
     struct Setup {
@@ -29,6 +29,7 @@ public:
         Time now{};
         std::size_t overhead = 0; ///< What the transport adds to a datagram.
         bool advertised = false;  ///< The user chose the address in `self`.
+        detail::Guard* guard = nullptr;
     };
 
     explicit Swim(Setup setup);
@@ -129,6 +130,12 @@ private:
     void greet_witnesses();
 
     void on_packet(ByteSpan body, const Arrival& arrival);
+    bool authenticate(ByteSpan body, const Arrival& arrival);
+    void answer_unproven(const Arrival& arrival);
+    bool displaces_on_hearsay(const Record& record, const Teller& teller) const;
+    void offer_bulletins(Life member);
+    void act_on_bulletins();
+    bool accept_stamp(Entry& sender);
     bool dispatch(const Endpoint& source);
     bool dispatch_relayed(Life origin);
     bool on_own_ping(const Endpoint& source);
@@ -168,6 +175,7 @@ private:
     GossipPacket packet_;           ///< The one being handled.
     std::vector<Life> corrections_; ///< Members of which its sender should be told better.
     Time next_push_{};
+    std::uint64_t bulletins_acted_on_ = 0;
 };
 
 } // namespace taut::membership

@@ -1,3 +1,4 @@
+#include "swim/proofs.h"
 #include "swim/swim.h"
 
 namespace taut::membership {
@@ -17,7 +18,11 @@ void Swim::receive(ByteSpan body, const Arrival& arrival, Time now) {
 
 void Swim::on_packet(ByteSpan body, const Arrival& arrival) {
     const Datagram& datagram = arrival.datagram;
-    if (!read_gossip(body, packet_)) {
+    if (context_.notary != nullptr) {
+        if (!authenticate(body, arrival)) {
+            return;
+        }
+    } else if (!read_gossip(body, packet_)) {
         ++context_.stats.packets_foreign;
         return;
     }
@@ -32,6 +37,7 @@ void Swim::on_packet(ByteSpan body, const Arrival& arrival) {
         ++context_.stats.packets_rejected;
     }
     courier_.set_way_back({});
+    act_on_bulletins();
     conclude_join();
     greet_after_outbidding();
     conclude_departure();
@@ -84,7 +90,7 @@ bool Swim::dispatch(const Endpoint& source) {
             return true;
         }
     }
-    if (!sender || !sender->stamps.accept(header.stamp)) {
+    if (!sender || !accept_stamp(*sender)) {
         return false;
     }
     sender->path.route.local = courier_.way_back().local;
@@ -97,12 +103,20 @@ bool Swim::dispatch(const Endpoint& source) {
     return true;
 }
 
+bool Swim::accept_stamp(Entry& sender) {
+    const bool fresh = sender.stamps.accept(packet_.header.stamp);
+    if (!fresh && context_.guard != nullptr) {
+        context_.guard->note_replay();
+    }
+    return fresh;
+}
+
 /// A handshake shows where a life is, which no relayed packet can. So only members are heard.
 bool Swim::dispatch_relayed(Life origin) {
     const GossipHeader& header = packet_.header;
     Entry* const sender = context_.table.find(origin);
     if (!sender || header.from != origin || header.to != context_.self().life ||
-        header.kind >= GossipKind::Challenge || !sender->stamps.accept(header.stamp)) {
+        header.kind >= GossipKind::Challenge || !accept_stamp(*sender)) {
         return false;
     }
     on_member_packet(*sender, sender->member.endpoint);
@@ -215,6 +229,7 @@ void Swim::on_member_packet(Entry& sender, const Endpoint& source) {
         hear_packet({header.from, sender.member.endpoint, doubt}, {VerdictReason::Rumour});
     }
     own_record_.on_accepted();
+    offer_bulletins(header.from);
     if (header.seen && own_record_.is_established()) {
         whereabouts_.on_seen(header.from, *header.seen, courier_.way_back().local);
     }
@@ -281,7 +296,10 @@ void Swim::merge(const TableMessage& page, const Entry& sender, bool completes, 
         teller.doubt = Teller::Doubt::None;
     }
     std::size_t adopted = 0;
-    for (const Record& record : page.records) {
+    for (Record record : page.records) {
+        if (context_.notary && !check_proof(*context_.notary, record, teller.address)) {
+            continue;
+        }
         const RumourEffect effect =
             hear(record, teller, {VerdictReason::StateExchange, !is_first_view});
         adopted += effect == RumourEffect::Adopted ? 1 : 0;
@@ -321,6 +339,10 @@ RumourEffect Swim::hear(Record record, const Teller& teller, Verdicts::Source so
         return RumourEffect::Known;
     }
     pass_to_successor(record, teller.life);
+    if (displaces_on_hearsay(record, teller)) {
+        dialer_.dial(record.endpoint);
+        return RumourEffect::Checking;
+    }
     const bool doubted = teller.doubt == Teller::Doubt::All ||
                          (teller.doubt == Teller::Doubt::AboutOthers && record.life != teller.life);
     if (doubted && verdicts_.is_good_news(record)) {

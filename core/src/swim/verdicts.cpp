@@ -1,9 +1,15 @@
 #include "swim/verdicts.h"
 
+#include "swim/proofs.h"
+
 namespace taut::membership {
 
 RumourEffect Verdicts::hear(const Record& record, Source source) {
     assert(record.name != context_.self().name);
+    // It may have been revoked while it was being vetted.
+    if (context_.notary && !context_.notary->trusts(signer_of(record.name, record.attachment))) {
+        return RumourEffect::Known;
+    }
     Entry* const entry = context_.table.find(record.life);
     if (!entry) {
         return hear_of_new_life(record, source);
@@ -98,6 +104,7 @@ RumourEffect Verdicts::hear_alive(Entry& entry, const Record& record, Source sou
     member.metadata = record.metadata;
     member.gateway = record.gateway;
     member.relays = record.relays;
+    member.proof = record.attachment;
     context_.table.update(entry, MemberState::Alive, record.incarnation, context_.now);
     suspicions_.end(member.life);
     if (before == MemberState::Dead) {
@@ -127,6 +134,7 @@ RumourEffect Verdicts::hear_suspect(Entry& entry, const Record& record, Source s
         return RumourEffect::Known;
     }
     if (member.state == MemberState::Alive || record.incarnation != member.incarnation) {
+        entry.member.proof = record.attachment;
         suspect(entry, record.incarnation, record.accuser, source);
         return RumourEffect::Adopted;
     }
@@ -151,13 +159,22 @@ RumourEffect Verdicts::hear_dead(Entry& entry, const Record& record) {
     Member rumoured = member;
     rumoured.state = MemberState::Dead;
     rumoured.incarnation = record.incarnation;
+    rumoured.proof = record.attachment;
     prober_.start(rumoured, ProbeCause::DeathRumour);
     return RumourEffect::Checking;
 }
 
 RumourEffect Verdicts::hear_left(Entry& entry, const Record& record, Source source) {
+    entry.member.proof = record.attachment;
     bury(entry, MemberState::Left, record.incarnation, source); // Only the member can have said so.
     return RumourEffect::Adopted;
+}
+
+void Verdicts::expel(Entry& entry) {
+    if (entry.member.state != MemberState::Left) {
+        bury(entry, MemberState::Left, entry.member.incarnation, {VerdictReason::Rumour, false});
+    }
+    forget(entry);
 }
 
 void Verdicts::relocate(Entry& entry, const Endpoint& address) {

@@ -33,6 +33,9 @@ public:
     /// The member is at `address` now, and no longer where it was.
     void move(Entry& entry, const Endpoint& address);
 
+    /// Its identity has been revoked, so it leaves and is forgotten.
+    void expel(Entry& entry);
+
     void on_probe_failed(const Probe& probe);
 
     /// Forgets the members whose time has come.

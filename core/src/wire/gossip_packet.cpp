@@ -92,9 +92,9 @@ void write_header(wire::Writer& out, const GossipHeader& header) {
     std::ranges::fill(out.take(padding_of(header)), std::byte{0});
 }
 
-bool read_gossip(ByteSpan body, GossipPacket& packet) {
+bool read_gossip(ByteSpan body, GossipPacket& packet, std::size_t longest) {
     wire::Reader in(body);
-    in.require(body.size() + wire::checksum_size <= max_gossip_datagram);
+    in.require(body.size() + wire::checksum_size <= longest);
     packet.header = read_gossip_header(in);
     packet.records.clear();
     if (!in.empty()) {

@@ -18,6 +18,9 @@ using Stamp = std::uint64_t;
 inline constexpr std::size_t min_gossip_datagram = 900;
 inline constexpr std::size_t max_gossip_datagram = 1200;
 
+/// Holds as much where records are signed. So long a packet always travels in parts.
+inline constexpr std::size_t max_signed_gossip = 1600;
+
 /// The fields before a gossip packet's records. docs/wire-format-gossip.md has the layout.
 struct GossipHeader {
     GossipKind kind = GossipKind::Ping;
@@ -43,7 +46,7 @@ struct GossipPacket {
 void write_header(wire::Writer& out, const GossipHeader& header);
 
 /// Decodes a datagram less its checksum, reusing the storage of `packet`.
-bool read_gossip(ByteSpan body, GossipPacket& packet);
+bool read_gossip(ByteSpan body, GossipPacket& packet, std::size_t longest = max_gossip_datagram);
 
 /// The header and each record of a datagram less its checksum, or nothing if it is malformed.
 std::optional<std::vector<PacketPart>> describe_gossip(ByteSpan body);

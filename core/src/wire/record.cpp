@@ -39,6 +39,7 @@ bool is_link_local(const Endpoint& endpoint) {
 
 Record record_of(const Member& member, std::uint32_t accuser) {
     Record record{member.name, member.life, member.incarnation, member.state, member.endpoint};
+    record.attachment = member.proof;
     if (member.state == MemberState::Alive) {
         record.metadata = member.metadata;
         record.gateway = member.gateway;
@@ -57,7 +58,8 @@ Member member_of(const Record& record) {
             .life = record.life,
             .incarnation = record.incarnation,
             .gateway = record.gateway,
-            .relays = record.relays};
+            .relays = record.relays,
+            .proof = std::string(record.attachment)};
 }
 
 void write_name(wire::Writer& out, std::string_view name) {

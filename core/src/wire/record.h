@@ -28,7 +28,7 @@ struct Record {
     std::uint32_t accuser = 0;   ///< Only with `Suspect`: see `accuser_id`.
     Life gateway = 0;            ///< This and the next are sent only with `Alive`.
     bool relays = true;
-    std::string_view attachment{}; ///< Room for a later signature. It is passed over.
+    std::string_view attachment{}; ///< Under identities, `Member::proof`.
 
     friend bool operator==(const Record&, const Record&) = default;
 };

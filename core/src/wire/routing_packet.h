@@ -90,6 +90,9 @@ struct RoutingPacket {
 
 inline constexpr std::size_t max_routing_packet = 256;
 
+/// The start of a packet, which ends with its sender's life.
+inline constexpr std::size_t routing_names_size = 18;
+
 void write_packet(Writer& out, const RoutingPacket& packet);
 std::optional<RoutingPacket> read_routing_packet(ByteSpan body);
 

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "taut/identity.h"
 #include "taut/transport.h"
 
 namespace taut {
@@ -56,19 +57,66 @@ struct SecureStats {
     std::uint64_t unsealed = 0;    ///< Refused: plain taut, as from a peer that has no key.
     std::uint64_t invalid = 0;     ///< Refused: forged, damaged, or not taut's.
 
+    std::uint64_t distrusted = 0; ///< Packets or records refused for the identity behind them.
+    std::uint64_t replayed = 0;   ///< Membership packets refused as having come before.
+    std::uint64_t throttled = 0;  ///< First packets that were not examined, as in a flood.
+
+    std::uint64_t connections = 0;
+    std::uint64_t connections_with_aes = 0;
+    std::uint64_t rekeys = 0; ///< Of what this side sends.
+
+    /// The bulletins in force here, and whether some member has shown that it has the same.
+    std::size_t bulletins = 0;
+    bool bulletins_shared = false;
+
     /// Where the latest of each came from. Anybody can fake these, so they are only hints.
     std::optional<Endpoint> last_unknown_key = std::nullopt;
     std::optional<Endpoint> last_unsealed = std::nullopt;
 };
 
-struct SecureOptions {
-    /// The longest UDP payload once sealed, 173 to 65,507, unless the wrapped transport's is less.
-    /// Sealing takes 45 bytes of it. To go above 1,200, raise `Config::max_datagram` as well.
-    std::size_t max_datagram = 1200;
+/// Something that the operator should know.
+struct Refusal {
+    enum class Cause : std::uint8_t {
+        UnknownKey,     ///< Under a shared key: the peer has another, or an identity.
+        Unsealed,       ///< The peer has neither.
+        WeakerMode,     ///< It offers a shared key in place of an identity, or no key exchange.
+        OtherAuthority, ///< Its identity is of another fleet.
+        WrongName,      ///< It speaks for a member that it is not.
+        Revoked,        ///< Or issued by an authority that is retired.
+        Replayed,
+        Altered,
+        Forked,  ///< Another process has gone on with these connections, so this one is silent.
+        Storage, ///< Bulletins could not be kept, or some that were kept could not be read.
+    };
+
+    Cause cause = Cause::Altered;
+    std::optional<Endpoint> source; ///< Anybody can fake it, so it is only a hint.
+    std::string text;               ///< One line of printable ASCII, paths aside.
+
+    /// The datagram did not open, so it may be mere noise.
+    bool from_outsider = false;
 };
 
-/// Encrypts and authenticates every datagram of another transport, with XChaCha20-Poly1305.
-/// Replays are for the `Session` or `Node` above it to refuse, which they do. Not thread-safe.
+struct SecureOptions {
+    /// The longest UDP payload once sealed, 237 to 65,507, unless the wrapped transport's is less.
+    /// An envelope takes 45 bytes of it. To go above 1,200, raise `Config::max_datagram` as well.
+    std::size_t max_datagram = 1200;
+
+    /// False keeps to ChaCha20-Poly1305, even where both ends have AES in hardware.
+    bool aes = true;
+
+    /// With an identity: the only name that a `Session` accepts of its peer. Empty for any.
+    std::string peer_name{};
+
+    /// With an identity: where bulletins are kept, if not beside its file.
+    std::filesystem::path bulletin_file{};
+
+    /// Appends every key in use to this file, with which a capture can be read. For debugging.
+    std::filesystem::path key_log{};
+};
+
+/// Encrypts and authenticates every datagram of another transport. The `Session` or `Node` above
+/// it gives each connection keys of its own, and refuses replays. Not thread-safe.
 class SecureTransport final : public UdpTransport {
 public:
     /// The first of `keys` seals, and any of them opens. This becomes the one reader of `wrapped`,
@@ -76,12 +124,27 @@ public:
     /// to 16 keys, and `std::logic_error` if `wrapped` already has a reader.
     SecureTransport(UdpTransport& wrapped, const std::vector<Key>& keys,
                     const SecureOptions& options = {});
+
+    /// Likewise, for one member of a fleet. A `Node` on it must have the identity's name.
+    SecureTransport(UdpTransport& wrapped, const Identity& identity,
+                    const SecureOptions& options = {});
     ~SecureTransport() override;
 
-    /// Replaces the keys, without disturbing any connection. If it throws, the old ones stay.
+    /// Replaces the shared keys, without disturbing any connection. If it throws, the old ones
+    /// stay.
     void set_keys(const std::vector<Key>& keys);
 
+    /// With an identity: takes lines from an `Authority`, which a `Node` then spreads. Gives how
+    /// many were news. If one is bad, it throws `std::invalid_argument` and takes none.
+    std::size_t add_bulletins(std::string_view text);
+
+    /// With an identity: reads the bulletin file again, for lines that others have added.
+    void reload_bulletins();
+
     SecureStats stats() const;
+
+    /// What has come up since the last call. Each cause comes at most once in 10 s.
+    std::vector<Refusal> take_refusals();
 
     std::size_t send(std::span<const Datagram> batch) override;
 
@@ -98,8 +161,6 @@ public:
     std::size_t overhead() const override;
 
 private:
-    detail::Cipher* cipher() override;
-
     class Impl;
     std::unique_ptr<Impl> impl_;
 };

@@ -5,24 +5,9 @@
 #include "secure/libsodium.h"
 
 namespace taut {
-namespace {
-
-/// Writes in place, so that no copy of a secret is left behind.
-void append_hex(std::string& text, ByteSpan bytes) {
-    const std::size_t start = text.size();
-    const std::size_t digits = 2 * bytes.size();
-    text.resize(start + digits);
-    sodium_bin2hex(&text[start], digits + 1, secure::readable(bytes), bytes.size());
-}
-
-} // namespace
 
 Key Key::generate() {
-    secure::start_sodium();
-    std::array<std::byte, 32> secret{};
-    const secure::WipeOnExit wipe(secret);
-    randombytes_buf(secret.data(), secret.size());
-    return Key(secret);
+    return Key(secure::Secret::random());
 }
 
 Key::Key(std::span<const std::byte, 32> secret) {
@@ -36,14 +21,14 @@ Key::~Key() {
 
 std::string Key::id() const {
     std::string text;
-    append_hex(text, secure::Keyring::id_of(*this));
+    secure::append_hex(text, secure::Keyring::id_of(*this));
     return text;
 }
 
 std::string Key::to_string() const {
     std::string text(secure::key_label);
     text.append(secure::key_version).append(":").append(id()).append(":");
-    append_hex(text, secret_);
+    secure::append_hex(text, secret_);
     return text;
 }
 

@@ -1,25 +1,24 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "secure/envelope.h"
-#include "secure/libsodium.h"
-#include "taut/cipher.h"
+#include "secure/guard.h"
 
 namespace taut {
 namespace {
 
-using secure::Verdict;
+/// What a Welcome needs with the longest name, through three relays.
+constexpr std::size_t least_datagram_with_identity = 768;
 
 /// What one segmentation-offload call takes.
 constexpr std::size_t most_sealed_at_once = 64;
 
 std::size_t longest_contents(const UdpTransport& wrapped, const SecureOptions& options) {
-    constexpr std::size_t least = detail::least_max_datagram + secure::overhead;
+    constexpr std::size_t least = detail::least_sealed_datagram + secure::overhead;
     if (options.max_datagram < least || options.max_datagram > 65'507) {
-        throw std::invalid_argument("taut: a sealed max_datagram must be 173 to 65,507");
+        throw std::invalid_argument("taut: a sealed max_datagram must be 237 to 65,507");
     }
     if (wrapped.max_datagram() < least) {
-        throw std::invalid_argument("taut: sealing needs a transport that carries 173 bytes");
+        throw std::invalid_argument("taut: sealing needs a transport that carries 237 bytes");
     }
     return std::min(options.max_datagram, wrapped.max_datagram()) - secure::overhead;
 }
@@ -41,52 +40,51 @@ std::span<std::byte> room_for(std::span<const Datagram> batch, std::vector<std::
 /// such as a user's transport around this one.
 class SecureTransport::Impl final : public detail::Cipher {
 public:
-    Impl(UdpTransport& transport, const std::vector<Key>& keys, const SecureOptions& options)
-        : wrapped(transport), max_contents(longest_contents(transport, options)), keyring(keys),
-          lease_(transport) {}
+    Impl(const SecureTransport& owner, UdpTransport& transport, secure::Keyring keys,
+         std::optional<secure::IdentityFile> identity, const SecureOptions& options)
+        : wrapped(transport), max_contents(longest_contents(transport, options)),
+          vault(std::make_shared<secure::Vault>(std::move(keys), std::move(identity), options)),
+          owner_(owner), lease_(transport) {}
 
+    const UdpTransport& owner() const override { return owner_; }
     UdpTransport& carrier() const override { return wrapped; }
-    std::size_t overhead() const override { return secure::overhead; }
-    void begin_run() override { nonce_.reset(); }
-    void seal(ByteSpan contents, std::span<std::byte> envelope) override;
-    ByteSpan open(const Datagram& envelope, std::span<std::byte> room) override;
+    std::size_t envelope_overhead() const override { return secure::overhead; }
+    std::size_t least_datagram() const override {
+        return vault->identity ? least_datagram_with_identity : detail::least_sealed_datagram;
+    }
+    std::unique_ptr<detail::Guard> make_guard(std::string_view cluster,
+                                              std::uint64_t draw) override {
+        return std::make_unique<secure::LifeGuard>(vault, cluster, draw);
+    }
 
     std::size_t send(std::span<const Datagram> batch);
     std::size_t recv(std::span<Datagram> batch);
 
+    /// Throws `std::logic_error` under a shared key.
+    secure::IdentityFile& identity() const;
+
     UdpTransport& wrapped;
     std::size_t max_contents;
-    secure::Keyring keyring;
-    SecureStats stats;
+    std::shared_ptr<secure::Vault> vault;
 
 private:
     std::span<const Datagram> next_run(std::span<const Datagram> batch) const;
     std::span<const Datagram> seal_run(std::span<const Datagram> run);
-    void count(Verdict verdict, const Endpoint& source);
+    bool has_guard() const { return vault.use_count() > 1; }
 
+    const SecureTransport& owner_;
     detail::TransportLease lease_; ///< Or a session on `wrapped` could send in the clear.
-    std::optional<secure::Nonce> nonce_;
     std::array<Datagram, most_sealed_at_once> sealed_{};
     std::vector<std::byte> sealed_bytes_;
     std::vector<std::byte> opened_bytes_;
     bool was_full_ = false;
 };
 
-void SecureTransport::Impl::seal(ByteSpan contents, std::span<std::byte> envelope) {
-    // Each run counts up from a fresh draw of the kernel's. With nothing kept between runs, there
-    // is nothing for a restart, a fork or another node to repeat.
-    if (!nonce_) {
-        randombytes_buf(nonce_.emplace().data(), sizeof(secure::Nonce));
+secure::IdentityFile& SecureTransport::Impl::identity() const {
+    if (!vault->identity) {
+        throw std::logic_error("taut: bulletins are for a SecureTransport with an identity");
     }
-    keyring.seal(contents, *nonce_, envelope);
-    sodium_increment(secure::writable(*nonce_), nonce_->size());
-    ++stats.sealed;
-}
-
-ByteSpan SecureTransport::Impl::open(const Datagram& envelope, std::span<std::byte> room) {
-    const Verdict verdict = keyring.open(envelope.bytes, room);
-    count(verdict, envelope.peer);
-    return room.first(is_opened(verdict) ? envelope.bytes.size() - secure::overhead : 0);
+    return *vault->identity;
 }
 
 std::size_t SecureTransport::Impl::send(std::span<const Datagram> batch) {
@@ -94,12 +92,12 @@ std::size_t SecureTransport::Impl::send(std::span<const Datagram> batch) {
     while (done < batch.size()) {
         const std::span<const Datagram> run = next_run(batch.subspan(done));
         if (run.empty()) {
-            ++stats.too_long;
+            ++vault->stats.too_long;
             ++done;
             continue;
         }
         const std::size_t taken = std::min(wrapped.send(seal_run(run)), run.size());
-        stats.sealed -= run.size() - taken; // Those will be sealed again.
+        vault->stats.sealed -= run.size() - taken; // Those will be sealed again.
         done += taken;
         was_full_ = taken < run.size();
         if (was_full_) {
@@ -119,11 +117,11 @@ std::span<const Datagram> SecureTransport::Impl::next_run(std::span<const Datagr
 
 /// The results lie back to back, which lets the socket hand them to the kernel as one piece.
 std::span<const Datagram> SecureTransport::Impl::seal_run(std::span<const Datagram> run) {
-    begin_run();
+    vault->begin_run();
     std::span<std::byte> room = room_for(run, sealed_bytes_);
     for (std::size_t i = 0; i < run.size(); ++i) {
         const std::span<std::byte> envelope = room.first(run[i].bytes.size() + secure::overhead);
-        seal(run[i].bytes, envelope);
+        vault->seal_envelope(run[i].bytes, envelope);
         sealed_[i] = {run[i].peer, envelope, run[i].local};
         room = room.subspan(envelope.size());
     }
@@ -133,47 +131,70 @@ std::span<const Datagram> SecureTransport::Impl::seal_run(std::span<const Datagr
 std::size_t SecureTransport::Impl::recv(std::span<Datagram> batch) {
     const std::span<Datagram> arrived = batch.first(std::min(wrapped.recv(batch), batch.size()));
     std::span<std::byte> room = room_for(arrived, opened_bytes_);
+    vault->now = wrapped.now();
     for (Datagram& datagram : arrived) {
-        datagram.bytes = open(datagram, room);
+        // A connection's packet has no envelope, and the reader's guard opens it.
+        if (has_guard() && detail::is_sealed_packet(datagram.bytes) &&
+            vault->marker_of(datagram.bytes)) {
+            continue;
+        }
+        vault->source = datagram.peer;
+        datagram.bytes = vault->open_envelope(datagram.bytes, room);
         room = room.subspan(datagram.bytes.size());
     }
     return arrived.size();
 }
 
-void SecureTransport::Impl::count(Verdict verdict, const Endpoint& source) {
-    switch (verdict) {
-    case Verdict::OpenedByOtherKey:
-        ++stats.opened_by_other_key;
-        [[fallthrough]];
-    case Verdict::Opened:
-        ++stats.opened;
-        break;
-    case Verdict::UnknownKey:
-        ++stats.unknown_key;
-        stats.last_unknown_key = source;
-        break;
-    case Verdict::Unsealed:
-        ++stats.unsealed;
-        stats.last_unsealed = source;
-        break;
-    case Verdict::Invalid:
-        ++stats.invalid;
-        break;
+SecureTransport::SecureTransport(UdpTransport& wrapped, const std::vector<Key>& keys,
+                                 const SecureOptions& options)
+    : impl_(std::make_unique<Impl>(*this, wrapped, secure::Keyring(keys), std::nullopt, options)) {
+    if (!options.peer_name.empty()) {
+        throw std::invalid_argument("taut: peer_name needs an identity; a shared key has no names");
     }
 }
 
-SecureTransport::SecureTransport(UdpTransport& wrapped, const std::vector<Key>& keys,
+SecureTransport::SecureTransport(UdpTransport& wrapped, const Identity& identity,
                                  const SecureOptions& options)
-    : impl_(std::make_unique<Impl>(wrapped, keys, options)) {}
+    : impl_(std::make_unique<Impl>(
+          *this, wrapped,
+          secure::Keyring(std::array{Key(identity.file_->fleet_key)}, secure::fleet_marker),
+          *identity.file_, options)) {}
 
 SecureTransport::~SecureTransport() = default;
 
 void SecureTransport::set_keys(const std::vector<Key>& keys) {
-    impl_->keyring = secure::Keyring(keys);
+    if (impl_->vault->identity) {
+        throw std::logic_error("taut: a SecureTransport with an identity takes no shared keys");
+    }
+    impl_->vault->set_keyring(secure::Keyring(keys));
+}
+
+std::size_t SecureTransport::add_bulletins(std::string_view text) {
+    secure::Trust trial = impl_->identity().trust;
+    std::vector<secure::Bulletin> news;
+    for (const secure::Line& line : secure::lines_in(text, "bulletin text")) {
+        if (add_bulletin(trial, line)) {
+            news.push_back(bulletin_in(line));
+        }
+    }
+    impl_->vault->learn(news);
+    return news.size();
+}
+
+void SecureTransport::reload_bulletins() {
+    impl_->identity();
+    impl_->vault->load_bulletins();
 }
 
 SecureStats SecureTransport::stats() const {
-    return impl_->stats;
+    const secure::Vault& vault = *impl_->vault;
+    SecureStats stats = vault.stats;
+    stats.bulletins = vault.identity ? vault.identity->trust.bulletins().size() : 0;
+    return stats;
+}
+
+std::vector<Refusal> SecureTransport::take_refusals() {
+    return impl_->vault->take_refusals();
 }
 
 std::size_t SecureTransport::send(std::span<const Datagram> batch) {
@@ -193,22 +214,22 @@ std::uint64_t SecureTransport::random() {
 }
 
 std::size_t SecureTransport::max_datagram() const {
+    detail::Sealing::announce(*impl_);
     return impl_->max_contents;
 }
 
 Endpoint SecureTransport::local_endpoint() const {
+    detail::Sealing::announce(*impl_);
     return impl_->wrapped.local_endpoint();
 }
 
 int SecureTransport::fd() const {
+    detail::Sealing::announce(*impl_);
     return impl_->wrapped.fd();
 }
 
-detail::Cipher* SecureTransport::cipher() {
-    return impl_.get();
-}
-
 Medium SecureTransport::medium() const {
+    detail::Sealing::announce(*impl_);
     return impl_->wrapped.medium() == Medium::Memory ? Medium::Memory : Medium::Sealed;
 }
 
