@@ -17,7 +17,7 @@ target_include_directories(taut_tool_keys
   PUBLIC ../secure/include ../secure/src ${PROJECT_SOURCE_DIR}/core/src)
 target_link_libraries(taut_tool_keys PUBLIC taut_tool_common)
 if(TARGET taut::secure)
-  target_sources(taut_tool_keys PRIVATE keys/with_sodium.cpp)
+  target_sources(taut_tool_keys PRIVATE keys/with_sodium.cpp keys/ca.cpp)
   target_link_libraries(taut_tool_keys PUBLIC taut::secure)
 else()
   target_sources(taut_tool_keys PRIVATE keys/without_sodium.cpp)

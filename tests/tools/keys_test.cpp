@@ -95,6 +95,42 @@ TEST_F(KeyedPrograms, ABadKeyFileStopsATransferBeforeItBegins) {
 
 #ifdef TAUT_HAVE_CLI
 
+TEST_F(KeyedPrograms, IdentitiesCarryAFileAndARevokedOneIsNamed) {
+    ASSERT_EQ(shell("taut ca init --out ca && taut ca issue --ca ca --name r --out r.id && "
+                    "taut ca issue --ca ca --name s --out s.id && "
+                    "taut ca issue --ca ca --name thief --out thief.id && "
+                    "taut ca revoke --ca ca --name thief >r.id.bulletins")
+                  .wait(),
+              0);
+    Process again = shell("taut ca issue --ca ca --name r --out r.id");
+    expect_failure(again, "never overwritten", 2);
+    Process receiver = receive("--out out --identity r.id --peer-name s");
+    {
+        const Process thief = send("--in in --identity thief.id");
+        ASSERT_TRUE(complains(receiver, "the identity of \"thief\" is revoked")) << receiver.err();
+    }
+    Process sender = send("--in in --identity s.id");
+    expect_success(sender, receiver);
+    expect_copy();
+}
+
+TEST_F(KeyedPrograms, RevokingThroughOneMemberPutsAnotherOut) {
+    ASSERT_EQ(shell("taut ca init --out ca && taut ca issue --ca ca --name a --out a.id && "
+                    "taut ca issue --ca ca --name b --out b.id")
+                  .wait(),
+              0);
+    const std::string node = "taut node --bind 127.0.0.1:0 --identity ";
+    FedProcess a(node + (folder / "a.id").string());
+    ASSERT_TRUE(a.says("\n"));
+    const std::string join = " --join " + a.lines_after("* a is listening at ").at(0);
+    FedProcess b(node + (folder / "b.id").string() + join);
+    b.write("hello\n");
+    ASSERT_TRUE(a.says("hello"));
+    EXPECT_EQ(shell("taut ca revoke --ca ca --name b" + join).wait(), 0);
+    EXPECT_TRUE(complains(*a, "the identity of \"b\" is revoked"));
+    EXPECT_NE(read_file(folder / "a.id.bulletins").find("taut-bulletin-1:"), std::string::npos);
+}
+
 class KeyedNodes : public KeyedPrograms {
 protected:
     KeyedNodes() {

@@ -27,10 +27,20 @@ inline CLI::Option* add_quantity(CLI::App& app, const std::string& flag,
 inline void add_protection_flags(CLI::App& app, Protection& protection) {
     // Not a plain option, which would take an empty name for no name, and so turn sealing off.
     const auto store = [&protection](const std::string& name) { protection.key_file = name; };
-    app.add_option_function<std::string>("--key-file", store, "Encrypt with keys from taut keygen")
-        ->type_name("FILE");
+    const auto store_identity = [&protection](const std::string& name) {
+        protection.identity = name;
+    };
+    auto* const key_file = app.add_option_function<std::string>(
+                                  "--key-file", store, "Encrypt with keys from taut keygen")
+                               ->type_name("FILE");
+    app.add_option_function<std::string>("--identity", store_identity,
+                                         "Encrypt as one member of a fleet, from taut ca issue")
+        ->type_name("FILE")
+        ->excludes(key_file);
     app.add_flag("--allow-plaintext", protection.allow_plaintext,
                  "Go beyond loopback with no key: anybody can read and forge");
+    app.add_option("--key-log", protection.key_log, "Append every key in use, to read a capture")
+        ->type_name("FILE");
 }
 
 /// Adds `--version` and parses. Gives an exit status if the program has no more to do: after

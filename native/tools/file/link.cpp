@@ -75,6 +75,10 @@ Link::Link(const Options& options, Config config)
         throw std::invalid_argument("--bind and --peer are the same address, " + peer_.to_string());
     }
     socket_.on_mismatch([this](const KeyMismatch& mismatch) { handle_mismatch(mismatch); });
+    socket_.on_refusal([this](const Refusal& refusal) {
+        warn(refusal.source ? "refusing " + refusal.source->to_string() + ": " + refusal.text
+                            : refusal.text);
+    });
     session_.on_message([this](const Message& message) { handle_message(message); });
     session_.on_peer([this](PeerEvent event) { handle_peer(event); });
     session_.on_outcome([this](MessageId, Outcome) { --unsettled_; });

@@ -73,6 +73,11 @@ std::variant<Options, int> parse_options(Side side, int argc, char** argv) {
         add_receiver_flags(app, options);
     }
     add_protection_flags(app, options.protection);
+    app.add_option("--peer-name", options.protection.peer_name,
+                   "With --identity, accept only this member as the other end")
+        ->type_name("NAME")
+        ->check([](const std::string& name) { return name.empty() ? "it is empty" : ""; })
+        ->needs("--identity");
     add_time_flags(app, options);
 
     if (const auto status = parse_command_line(app, argc, argv)) {

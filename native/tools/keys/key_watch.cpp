@@ -34,6 +34,7 @@ void KeyWatch::expect(const std::vector<std::string>& key_ids) {
 }
 
 std::size_t KeyWatch::recv(std::span<Datagram> batch) {
+    before_recv();
     const std::size_t count = socket_.recv(batch);
     for (const Datagram& datagram : batch.first(count)) {
         if (secure::looks_sealed(datagram.bytes)) {
@@ -52,7 +53,7 @@ void KeyWatch::examine_sealed(const Datagram& datagram) {
         return;
     }
     if (std::ranges::count(strange_ids_, id) > 0) {
-        on_mismatch({datagram.peer, id_text(id)});
+        on_mismatch({datagram.peer, id_text(id), datagram.bytes.front() == secure::fleet_marker});
         return;
     }
     if (strange_ids_.size() == strange_ids_kept) {

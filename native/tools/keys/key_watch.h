@@ -14,6 +14,7 @@ namespace taut::tools {
 struct KeyMismatch {
     Endpoint source;
     std::optional<std::string> key_id; ///< Empty if the datagram was not sealed.
+    bool has_identity = false;         ///< Then the id is its fleet's.
 };
 
 /// Passes a socket's datagrams through untouched, and points out those of a peer that is set up
@@ -27,6 +28,9 @@ public:
     void expect(const std::vector<std::string>& key_ids);
 
     std::function<void(const KeyMismatch&)> on_mismatch = [](const KeyMismatch&) {};
+
+    /// The reader asks for more once it has dealt with the last.
+    std::function<void()> before_recv = [] {};
 
     std::size_t send(std::span<const Datagram> batch) override { return socket_.send(batch); }
     std::size_t recv(std::span<Datagram> batch) override;

@@ -7,9 +7,11 @@ namespace taut::tools {
 KeyedSocket::KeyedSocket(Endpoint local, std::string_view cluster, const Protection& protection)
     : udp_(local), watch_(udp_, cluster), key_file_(protection.key_file.value_or("")),
       allow_plaintext_(protection.allow_plaintext) {
-    if (protection.key_file) {
-        sealing_ = seal_with(key_file_, watch_);
+    if (protection.key_file || protection.identity) {
+        sealing_ = seal_with(protection, watch_);
         watch_.expect(sealing_->key_ids());
+    } else if (!protection.key_log.empty()) {
+        throw std::invalid_argument("--key-log needs --key-file or --identity");
     }
 }
 
@@ -30,7 +32,30 @@ void KeyedSocket::on_mismatch(std::function<void(const KeyMismatch&)> handler) {
     watch_.on_mismatch = std::move(handler);
 }
 
+void KeyedSocket::on_refusal(std::function<void(const Refusal&)> handler) {
+    if (!sealing_) {
+        return;
+    }
+    watch_.before_recv = [this, tell = std::move(handler)] {
+        for (const Refusal& refusal : sealing_->take_refusals()) {
+            if (!refusal.from_outsider) { // The watch tells those from noise.
+                tell(refusal);
+            }
+        }
+    };
+}
+
 std::string KeyedSocket::explain(const KeyMismatch& mismatch) const {
+    if (mismatch.has_identity) {
+        return "has an identity of fleet " + mismatch.key_id.value_or("") +
+               (has_identity() ? ", from another authority than this end's"
+                               : ", and this end has no --identity");
+    }
+    if (has_identity()) {
+        return (mismatch.key_id ? "seals with a shared key" : "sends in the clear") +
+               (", and this end accepts only an --identity of fleet " +
+                sealing_->key_ids().front());
+    }
     if (!mismatch.key_id) {
         return "sends without a key: give it a --key-file with " + needed_of_peer();
     }
@@ -40,6 +65,9 @@ std::string KeyedSocket::explain(const KeyMismatch& mismatch) const {
 }
 
 std::string KeyedSocket::needed_of_peer() const {
+    if (has_identity()) {
+        return "an --identity of fleet " + sealing_->key_ids().front() + " that is not revoked";
+    }
     return sealing_ ? "key " + sealing_->key_ids().front() : "no --key-file";
 }
 

@@ -12,8 +12,8 @@ inline constexpr const char* ways_beyond_loopback =
     "give every end a --key-file (from `taut keygen`), or --allow-plaintext to let anybody on the "
     "network read and forge";
 
-/// A program's socket: sealed if it was given `--key-file`, and able to say what is wrong when a
-/// peer was given something else.
+/// A program's socket: sealed if it was given `--key-file` or `--identity`, and able to say what is
+/// wrong when a peer was given something else.
 class KeyedSocket {
 public:
     KeyedSocket(Endpoint local, std::string_view cluster, const Protection& protection);
@@ -25,14 +25,17 @@ public:
     /// socket may not go there. `flag` is the one that named it.
     Endpoint permitted(std::string_view flag, const Endpoint& address) const;
 
-    /// Null without a key file.
+    /// Null with neither.
     const Sealing* sealing() const { return sealing_.get(); }
 
-    /// Needs a key file. If it throws, the keys stay as they were.
+    /// Needs `sealing`. If it throws, the keys stay as they were.
     void reload_keys();
 
     /// Called from inside the transport's `recv`, for each such datagram.
     void on_mismatch(std::function<void(const KeyMismatch&)> handler);
+
+    /// Likewise, for whatever else is refused, and has a text of its own.
+    void on_refusal(std::function<void(const Refusal&)> handler);
 
     /// What that peer does wrong, to follow its name in a sentence.
     std::string explain(const KeyMismatch& mismatch) const;
@@ -41,6 +44,8 @@ public:
     std::string needed_of_peer() const;
 
 private:
+    bool has_identity() const { return sealing_ && !sealing_->identity_name().empty(); }
+
     RealUdpTransport udp_;
     KeyWatch watch_;
     std::string key_file_;

@@ -5,10 +5,13 @@
 
 namespace taut::tools {
 
-/// `--key-file` and `--allow-plaintext`. With neither, a program keeps to loopback.
+/// `--key-file`, `--identity` and `--allow-plaintext`. With none, a program keeps to loopback.
 struct Protection {
     std::optional<std::string> key_file;
     bool allow_plaintext = false;
+    std::optional<std::string> identity{};
+    std::string key_log{};
+    std::string peer_name{}; ///< Only for a file transfer.
 };
 
 } // namespace taut::tools

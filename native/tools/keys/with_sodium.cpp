@@ -7,11 +7,14 @@ namespace {
 
 class FileSealing final : public Sealing {
 public:
-    FileSealing(std::string path, UdpTransport& wrapped)
-        : path_(std::move(path)), keys_(read_key_file(path_)), transport_(wrapped, keys_) {}
+    FileSealing(std::string path, UdpTransport& wrapped, const SecureOptions& options)
+        : path_(std::move(path)), keys_(read_key_file(path_)), transport_(wrapped, keys_, options) {
+    }
 
     UdpTransport& transport() override { return transport_; }
     SecureStats stats() const override { return transport_.stats(); }
+    std::vector<Refusal> take_refusals() override { return transport_.take_refusals(); }
+    std::string identity_name() const override { return {}; }
 
     std::vector<std::string> key_ids() const override {
         std::vector<std::string> ids;
@@ -37,14 +40,37 @@ private:
     SecureTransport transport_;
 };
 
+class IdentitySealing final : public Sealing {
+public:
+    IdentitySealing(const std::string& path, UdpTransport& wrapped, const SecureOptions& options)
+        : identity_(read_identity_file(path)), transport_(wrapped, identity_, options) {}
+
+    UdpTransport& transport() override { return transport_; }
+    SecureStats stats() const override { return transport_.stats(); }
+    std::vector<Refusal> take_refusals() override { return transport_.take_refusals(); }
+    std::vector<std::string> key_ids() const override { return {identity_.fleet_id()}; }
+    std::string identity_name() const override { return identity_.name(); }
+    void reload() override { transport_.reload_bulletins(); }
+
+private:
+    Identity identity_;
+    SecureTransport transport_;
+};
+
 } // namespace
 
-std::unique_ptr<Sealing> seal_with(const std::string& key_file, UdpTransport& wrapped) {
+std::unique_ptr<Sealing> seal_with(const Protection& protection, UdpTransport& wrapped) {
+    const std::string path = protection.identity.value_or(protection.key_file.value_or(""));
     // An unset shell variable must not pass for "no encryption".
-    if (key_file.empty()) {
-        throw std::invalid_argument("--key-file was given an empty name");
+    if (path.empty()) {
+        throw std::invalid_argument(std::string(protection.identity ? "--identity" : "--key-file") +
+                                    " was given an empty name");
     }
-    return std::make_unique<FileSealing>(key_file, wrapped);
+    const SecureOptions options{.peer_name = protection.peer_name, .key_log = protection.key_log};
+    if (protection.identity) {
+        return std::make_unique<IdentitySealing>(path, wrapped, options);
+    }
+    return std::make_unique<FileSealing>(path, wrapped, options);
 }
 
 std::string new_key_line() {

@@ -1,5 +1,6 @@
 #include <stdexcept>
 
+#include "keys/ca.h"
 #include "keys/sealing.h"
 
 namespace taut::tools {
@@ -11,7 +12,11 @@ namespace {
 
 } // namespace
 
-std::unique_ptr<Sealing> seal_with(const std::string& /*key_file*/, UdpTransport& /*wrapped*/) {
+std::unique_ptr<Sealing> seal_with(const Protection& /*protection*/, UdpTransport& /*wrapped*/) {
+    refuse_keys();
+}
+
+int run_ca(const CaOptions& /*options*/) {
     refuse_keys();
 }
 

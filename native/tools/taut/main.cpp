@@ -2,6 +2,7 @@
 
 #include "common/command_line.h"
 #include "keygen.h"
+#include "keys/ca.h"
 #include "node_command.h"
 #include "sim.h"
 
@@ -22,8 +23,10 @@ void add_node(CLI::App& app, Action& action) {
         "  /metadata TEXT   change this node's metadata\n"
         "  /keys            show the keys' ids, and what was refused\n"
         "  /leave           leave, as on SIGINT or SIGTERM\n\n"
-        "SIGHUP makes a node read its --key-file again.");
-    node->add_option("--name", options->name, "Unique in the cluster")->required();
+        "SIGHUP makes a node read its --key-file again, or the bulletins beside its --identity.");
+    node->add_option_function<std::string>(
+        "--name", [options](const std::string& name) { options->name = name; },
+        "Unique in the cluster; an --identity has its own");
     node->add_option("--bind", options->bind, "HOST:PORT to listen at")->required();
     node->add_option("--join", options->join, "HOST:PORT of a member; may be repeated");
     node->add_option("--advertise", options->advertise, "HOST:PORT that the others should use");
@@ -51,6 +54,46 @@ void add_keygen(CLI::App& app, Action& action) {
     CLI::App& keygen = *app.add_subcommand("keygen", "Print a new key, for --key-file");
     keygen.footer("  (umask 077; taut keygen > mesh.key)");
     keygen.callback([&action] { action = run_keygen; });
+}
+
+void add_ca(CLI::App& app, Action& action) {
+    using Command = CaOptions::Command;
+    const auto options = std::make_shared<CaOptions>();
+    CLI::App& ca = *app.add_subcommand("ca", "Issue and revoke a fleet's identities");
+    ca.require_subcommand(1);
+    const CLI::Validator not_empty(
+        [](const std::string& text) { return text.empty() ? "it is empty" : ""; }, "");
+    const auto file = [&](CLI::App& command, const char* name, std::string& value,
+                          const char* help) {
+        return command.add_option(name, value, help)->type_name("FILE")->check(not_empty);
+    };
+    const auto add = [&](Command which, const char* name, const char* help) -> CLI::App& {
+        CLI::App& command = *ca.add_subcommand(name, help);
+        if (which != Command::Init) {
+            file(command, "--ca", options->authority, "From taut ca init")->required();
+        }
+        if (which == Command::Issue || which == Command::Revoke) {
+            command.add_option("--name", options->name, "The member's")->required();
+        }
+        if (which == Command::Init || which == Command::Issue) {
+            file(command, "--out", options->out, "Made private, and never overwritten")->required();
+        } else {
+            command.add_option("--join", options->join,
+                               "HOST:PORT of a member to tell, which tells the rest");
+            command.add_option("--cluster", options->cluster, "That member's");
+        }
+        command.callback([&action, options, which] {
+            options->command = which;
+            action = [options] { return run_ca(*options); };
+        });
+        return command;
+    };
+    file(add(Command::Init, "init", "Make an authority"), "--replaces", options->authority,
+         "The authority that the new one takes over from");
+    add(Command::Issue, "issue", "Make one member's identity, for --identity");
+    add(Command::Revoke, "revoke", "Put a member out, and print the bulletin that says so")
+        .add_flag("--for-good", options->for_good, "The name can never be issued again");
+    add(Command::Retire, "retire", "Put out all that replaced authorities issued, likewise");
 }
 
 void add_sim(CLI::App& app, Action& action) {
@@ -95,6 +138,7 @@ int run(int argc, char** argv) {
     add_node(app, action);
     add_sim(app, action);
     add_keygen(app, action);
+    add_ca(app, action);
 
     const auto status = parse_command_line(app, argc, argv);
     return status ? *status : action();

@@ -11,12 +11,27 @@
 namespace taut::tools {
 namespace {
 
+std::string node_name(const NodeOptions& options, const KeyedSocket& socket) {
+    std::string issued = socket.sealing() != nullptr ? socket.sealing()->identity_name() : "";
+    if (issued.empty()) {
+        if (!options.name) {
+            throw std::invalid_argument("--name is required (see --help)");
+        }
+        return *options.name;
+    }
+    if (options.name && options.name != issued) {
+        throw std::invalid_argument("--name is " + *options.name +
+                                    ", but the --identity is that of " + issued);
+    }
+    return issued;
+}
+
 NodeConfig node_config(const NodeOptions& options, const KeyedSocket& socket) {
     const Endpoint local = socket.udp().local_endpoint();
     if (!local.is_wildcard()) {
         socket.permitted("--bind", local); // Nobody could ever join it.
     }
-    NodeConfig config{.name = options.name, .metadata = options.metadata};
+    NodeConfig config{.name = node_name(options, socket), .metadata = options.metadata};
     config.session.cluster = options.cluster;
     config.session.allow_plaintext = options.protection.allow_plaintext;
     config.max_total_rate = options.max_rate;
@@ -90,7 +105,7 @@ int run_node(const NodeOptions& options) {
     NodeConsole console(loop, node, keys, printer, streams, options.literal);
     NodeDeparture departure(loop, node, console, printer);
     report_to(printer, console, keys, node);
-    if (options.protection.key_file) {
+    if (socket.sealing() != nullptr) {
         loop.on_signal(SIGHUP, [&keys] { keys.reload(); });
     }
     loop.add(node);

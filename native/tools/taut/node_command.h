@@ -9,7 +9,7 @@
 namespace taut::tools {
 
 struct NodeOptions {
-    std::string name;
+    std::optional<std::string> name;
     std::string bind;
     std::vector<std::string> join;
     std::string advertise;

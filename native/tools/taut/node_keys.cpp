@@ -11,11 +11,16 @@ constexpr Duration between_reports = std::chrono::seconds(10);
 NodeKeys::NodeKeys(KeyedSocket& socket, const NodePrinter& printer)
     : socket_(socket), printer_(printer) {
     socket_.on_mismatch([this](const KeyMismatch& mismatch) { report(mismatch); });
+    socket_.on_refusal([this](const Refusal& refusal) {
+        printer_.problem(refusal.source ? "refusing what came from " + refusal.source->to_string() +
+                                              ": " + refusal.text
+                                        : refusal.text);
+    });
 }
 
 void NodeKeys::show() const {
     if (const Sealing* const sealing = socket_.sealing()) {
-        printer_.keys(sealing->key_ids(), sealing->stats());
+        printer_.keys(sealing->key_ids(), sealing->stats(), !sealing->identity_name().empty());
     } else {
         printer_.problem("this node has no --key-file");
     }

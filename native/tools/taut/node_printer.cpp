@@ -188,7 +188,8 @@ void NodePrinter::members(const Node& node) const {
     print_event("members", {{"members", std::move(list)}});
 }
 
-void NodePrinter::keys(const std::vector<std::string>& ids, const SecureStats& stats) const {
+void NodePrinter::keys(const std::vector<std::string>& ids, const SecureStats& stats,
+                       bool identity) const {
     if (json_) {
         print_event("keys", {{"ids", ids},
                              {"sealed", stats.sealed},
@@ -196,17 +197,23 @@ void NodePrinter::keys(const std::vector<std::string>& ids, const SecureStats& s
                              {"openedByOtherKey", stats.opened_by_other_key},
                              {"unknownKey", stats.unknown_key},
                              {"unsealed", stats.unsealed},
-                             {"invalid", stats.invalid}});
+                             {"invalid", stats.invalid},
+                             {"distrusted", stats.distrusted},
+                             {"replayed", stats.replayed},
+                             {"bulletins", stats.bulletins}});
         return;
     }
     std::ostringstream line;
-    line << "* sealing with key " << ids.front();
+    line << (identity ? "* sealing in fleet " : "* sealing with key ") << ids.front();
     for (std::size_t i = 1; i < ids.size(); ++i) {
         line << (i == 1 ? ", also accepting " : " and ") << ids[i];
     }
     line << "; opened " << stats.opened << " (" << stats.opened_by_other_key
          << " by another key); refused " << stats.unknown_key << " of an unknown key, "
          << stats.unsealed << " unsealed, " << stats.invalid << " invalid";
+    if (identity) {
+        line << ", " << stats.distrusted << " distrusted; " << stats.bulletins << " bulletins";
+    }
     print_text(line.str());
 }
 

@@ -22,7 +22,7 @@ public:
     void message(const Member& from, const Message& message) const;
     void undelivered(const std::string& member, Outcome outcome) const;
     void members(const Node& node) const;
-    void keys(const std::vector<std::string>& ids, const SecureStats& stats) const;
+    void keys(const std::vector<std::string>& ids, const SecureStats& stats, bool identity) const;
     void conflict(const NameConflict& conflict) const;
     void left() const;
 
