@@ -31,6 +31,9 @@ taut_add_fuzzer(repair)
 if(TARGET taut::secure)
   taut_add_fuzzer(secure taut::secure)
   target_include_directories(fuzz_secure_target PRIVATE ${PROJECT_SOURCE_DIR}/native/secure/src)
+  taut_add_fuzzer(identity taut::secure)
+  target_include_directories(fuzz_identity_target PRIVATE ${PROJECT_SOURCE_DIR}/native/secure/src
+    ${PROJECT_SOURCE_DIR}/native/src)
 endif()
 
 if(TARGET taut::lab)

@@ -6,6 +6,14 @@ set_target_properties(mesh_sim PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 
 set(core ${PROJECT_SOURCE_DIR}/core)
 target_include_directories(mesh_sim PRIVATE ${core}/src)
 
+# As a bare file, since the target would bring its own core with it.
+if(TARGET taut::secure)
+  add_dependencies(mesh_sim taut_secure)
+  target_compile_definitions(mesh_sim PRIVATE TAUT_MESH_SEALS)
+  target_include_directories(mesh_sim PRIVATE ${PROJECT_SOURCE_DIR}/native/secure/include)
+  target_link_libraries(mesh_sim PRIVATE $<TARGET_LINKER_FILE:taut_secure> Sodium::sodium)
+endif()
+
 if(CMAKE_BUILD_TYPE STREQUAL "Debug")
   target_link_libraries(mesh_sim PRIVATE taut::taut)
   return()

@@ -62,9 +62,12 @@ Process* Cluster::start(const std::string& name, std::size_t place, bool joins) 
     world.note_turnover();
     life.config.metadata = life.metadata.emplace_back("life " + std::to_string(life.number));
     const Config& config = life.config.session;
-    life.socket = std::make_unique<Socket>(world, World::address(place), config.max_datagram);
+    life.socket = std::make_unique<Socket>(world, World::address(place),
+                                           config.max_datagram +
+                                               (world.seal != Seal::None ? envelope_size : 0));
+    life.sealed = seal_socket(world.seal, *life.socket, life.config);
     life.note_cap(config.max_rate, 1);
-    life.node.emplace(*life.socket, life.config);
+    life.node.emplace(life.sealed ? *life.sealed : *life.socket, life.config);
     life.id = life.node->self().life;
     world.log(life, " starts at @", place,
               config.congestion == Congestion::Fixed ? ": fixed" : ": adaptive", ", max_datagram ",

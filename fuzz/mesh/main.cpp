@@ -21,12 +21,14 @@ constexpr std::string_view usage = R"(usage: mesh_sim SEED [--verbose | --datagr
   SEED         replays one run; --verbose tells its story, and --datagrams adds each datagram
   FIRST LAST   runs these seeds, counts what they met, and fails if a count is zero,
                unless --allow-unmet says that the range is too short for that
+  --key, --identities   with either: seals the mesh in that way
 )";
 
 struct Options {
     std::uint64_t first = 0;
     std::uint64_t last = 0;
     bool allow_unmet = false;
+    Seal seal = Seal::None;
     Verbosity verbosity = Verbosity::Quiet;
 };
 
@@ -44,6 +46,12 @@ std::optional<Options> read_options(const std::vector<std::string_view>& argumen
             options.verbosity = Verbosity::Story;
         } else if (argument == "--datagrams") {
             options.verbosity = Verbosity::Datagrams;
+        } else if (argument == "--key" || argument == "--identities") {
+            options.seal = argument == "--key" ? Seal::SharedKey : Seal::Identities;
+            if (!seed_keys(0)) {
+                std::cerr << "mesh_sim: this build has no libsodium\n";
+                return std::nullopt;
+            }
         } else if (argument == "--allow-unmet") {
             options.allow_unmet = true;
         } else if (const auto seed = read_seed(argument)) {
@@ -91,6 +99,13 @@ bool print_tally(const Tally& tally) {
     return std::ranges::count(tally, 0) == 0;
 }
 
+std::string flag_of(Seal seal) {
+    if (seal == Seal::None) {
+        return "";
+    }
+    return seal == Seal::SharedKey ? " --key" : " --identities";
+}
+
 bool run_seeds(const std::string& program, const Options& options) {
     Tally tally{};
     std::uint64_t runs = 0;
@@ -99,8 +114,13 @@ bool run_seeds(const std::string& program, const Options& options) {
     std::chrono::milliseconds simulated{};
     for (; runs <= options.last - options.first; ++runs) {
         const std::uint64_t seed = options.first + runs;
-        replay_line = "  replay: " + program + " " + std::to_string(seed) + " --verbose\n";
+        replay_line = "  replay: " + program + " " + std::to_string(seed) + flag_of(options.seal) +
+                      " --verbose\n";
         World world(seed, tally, options.verbosity);
+        world.seal = options.seal;
+        if (options.seal != Seal::None) {
+            seed_keys(seed);
+        }
         run_seed(world);
         datagrams += world.net.stats().datagrams;
         simulated += std::chrono::floor<std::chrono::milliseconds>(world.now());

@@ -55,7 +55,9 @@ void RouteWatch::on_end(const Life& life) {
 }
 
 void RouteWatch::on_datagram(const DatagramEvent& event) {
-    if (wire::type_of(wire::first_of(event.bytes)) != wire::PacketType::Relayed) {
+    // An envelope hides the route.
+    if (world_.seal != Seal::None ||
+        wire::type_of(wire::first_of(event.bytes)) != wire::PacketType::Relayed) {
         return;
     }
     wire::Reader in(event.bytes);

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "obstacles.h"
+#include "seals.h"
 #include "socket.h"
 #include "tally.h"
 
@@ -44,6 +45,7 @@ struct Life {
     bool awaits_join = false;
 
     std::unique_ptr<Socket> socket;
+    std::unique_ptr<UdpTransport> sealed;
     std::optional<Node> node;
 };
 
@@ -140,6 +142,7 @@ public:
     Obstacles obstacles{*this};
     std::deque<Life> lives;
     std::optional<Failure> failure;
+    Seal seal = Seal::None;
     std::function<void(const DatagramEvent&)> on_sent; ///< Sees each datagram once.
 
 private:

@@ -23,6 +23,7 @@ extern const Target session_target;
 extern const Target node_target;
 extern const Target repair_target;
 extern const Target secure_target;
+extern const Target identity_target;
 extern const Target scenario_target;
 
 /// Aborts unless `holds`, so that libFuzzer keeps the input.

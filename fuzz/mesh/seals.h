@@ -1,0 +1,21 @@
+#pragma once
+
+#include <memory>
+
+#include "taut/node.h"
+
+namespace taut::mesh {
+
+enum class Seal : std::uint8_t { None, SharedKey, Identities };
+
+inline constexpr std::size_t envelope_size = 45;
+
+/// Gives the transport for a node with that configuration.
+/// Null for `Seal::None`, and in a build without libsodium.
+std::unique_ptr<UdpTransport> seal_socket(Seal seal, UdpTransport& socket,
+                                          const NodeConfig& config);
+
+/// Keys then follow from the seed, so that a sealed run can be replayed. False without libsodium.
+bool seed_keys(std::uint64_t seed);
+
+} // namespace taut::mesh
