@@ -18,7 +18,7 @@ double median(std::vector<double> values) {
     return values[values.size() / 2];
 }
 
-TEST(LatencyTargets, HoldInSimNetWithAndWithoutRepair) {
+TEST(LatencyTargets, HoldInSimNetWithAndWithoutRepairAndSealed) {
 #ifndef NDEBUG
     // The sanitizers take ten times as long to reach the same simulated figures.
     const auto rows = std::span(latency_rows()).first(1);
@@ -29,6 +29,9 @@ TEST(LatencyTargets, HoldInSimNetWithAndWithoutRepair) {
     for (const LatencyRow& row : rows) {
         for (const LatencyTarget& target : row.targets) {
             SCOPED_TRACE(row.name + ", " + target.transport);
+            if (contender_named(target.transport).obstacle()) {
+                continue; // Sealed, in a build without libsodium.
+            }
             std::vector<double> p99_ms;
             std::vector<double> wire;
             for (std::uint64_t seed = 1; seed <= runs; ++seed) {

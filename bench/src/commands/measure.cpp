@@ -144,8 +144,7 @@ void Campaign::plan_simnet() {
         for (const LatencyRow& row : latency_rows()) {
             LatencyRow simulable = row;
             std::erase_if(simulable.transports, [](const std::string& name) {
-                const auto* taut = std::get_if<TautSettings>(&contender_named(name).settings);
-                return taut == nullptr || taut->sealed;
+                return !std::holds_alternative<TautSettings>(contender_named(name).settings);
             });
             for (const Contender* contender : pending(simulable, book, run)) {
                 cases.push_back({&row, contender});

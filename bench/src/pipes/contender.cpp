@@ -39,6 +39,8 @@ const std::vector<Contender>& all_contenders() {
         with_repair("1"),
         with_repair("2"),
         with_repair("4"),
+        {"taut-r4-sealed", "taut, repair 4, sealed",
+         TautSettings{.config = {.redundancy = 4}, .sealed = true}},
         {"bbr", "BBR", TcpSettings{"bbr"}},
         {"cubic", "CUBIC", TcpSettings{"cubic"}},
         {"ngtcp2", "ngtcp2", QuicSettings{}},

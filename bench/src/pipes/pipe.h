@@ -62,7 +62,7 @@ struct PipePair {
 struct TautSettings {
     Config config{};
     Class cls = Class::ReliableOrdered;
-    bool sealed = false; ///< On real sockets only.
+    bool sealed = false;
     UdpOptions socket{};
 };
 

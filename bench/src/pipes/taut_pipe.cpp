@@ -11,13 +11,6 @@
 namespace taut::bench {
 namespace {
 
-struct Socket {
-    std::unique_ptr<UdpTransport> udp;
-    std::unique_ptr<UdpTransport> sealed;
-
-    UdpTransport& outermost() const { return sealed ? *sealed : *udp; }
-};
-
 std::unique_ptr<UdpTransport> seal([[maybe_unused]] UdpTransport& udp) {
 #ifdef TAUT_HAVE_SECURE
     static const std::vector keys{Key::generate()};
@@ -30,8 +23,9 @@ std::unique_ptr<UdpTransport> seal([[maybe_unused]] UdpTransport& udp) {
 class TautPipe final : public Pipe {
 public:
     TautPipe(UdpTransport& transport, const Endpoint& peer, const TautSettings& settings,
-             Socket owned = {})
-        : owned_(std::move(owned)), session_(transport, peer, settings.config), cls_(settings.cls) {
+             std::unique_ptr<UdpTransport> owned = {})
+        : owned_(std::move(owned)), sealed_(settings.sealed ? seal(transport) : nullptr),
+          session_(sealed_ ? *sealed_ : transport, peer, settings.config), cls_(settings.cls) {
         session_.on_message([this](const Message& message) { on_message(message.payload); });
     }
 
@@ -49,19 +43,17 @@ public:
     int fd() const override { return session_.transport().fd(); }
 
 private:
-    Socket owned_;
+    std::unique_ptr<UdpTransport> owned_;
+    std::unique_ptr<UdpTransport> sealed_;
     Session session_;
     Class cls_;
 };
 
-Socket socket_on(const Host& host, const TautSettings& settings) {
-    Socket socket;
+std::unique_ptr<UdpTransport> socket_on(const Host& host, const TautSettings& settings) {
+    std::unique_ptr<UdpTransport> socket;
     host.enter([&] {
-        socket.udp = std::make_unique<RealUdpTransport>(Endpoint(host.ipv4(), 0), settings.socket);
+        socket = std::make_unique<RealUdpTransport>(Endpoint(host.ipv4(), 0), settings.socket);
     });
-    if (settings.sealed) {
-        socket.sealed = seal(*socket.udp);
-    }
     return socket;
 }
 
@@ -75,10 +67,10 @@ std::unique_ptr<Pipe> make_taut_pipe(UdpTransport& transport, const Endpoint& pe
 PipePair make_taut_pipes(const Host& a, const Host& b, const TautSettings& wanted) {
     TautSettings settings = wanted;
     settings.config.allow_plaintext = true; // The link is the benchmark's own, between namespaces.
-    Socket owner_a = socket_on(a, settings);
-    Socket owner_b = socket_on(b, settings);
-    UdpTransport& socket_a = owner_a.outermost();
-    UdpTransport& socket_b = owner_b.outermost();
+    std::unique_ptr<UdpTransport> owner_a = socket_on(a, settings);
+    std::unique_ptr<UdpTransport> owner_b = socket_on(b, settings);
+    UdpTransport& socket_a = *owner_a;
+    UdpTransport& socket_b = *owner_b;
     return {std::make_unique<TautPipe>(socket_a, socket_b.local_endpoint(), settings,
                                        std::move(owner_a)),
             std::make_unique<TautPipe>(socket_b, socket_a.local_endpoint(), settings,

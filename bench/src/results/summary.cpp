@@ -96,13 +96,16 @@ std::vector<Cells> judge_throughput(const Table& throughput) {
     std::vector<Cells> lines = {
         {"link, message", "taut Mbit/s", "peer Mbit/s", "ratio", "target", "result"}};
     for (const ThroughputRow& row : throughput_rows()) {
-        const auto own = rate_of(throughput, row, {"taut"});
-        const auto peer = rate_of(throughput, row, row.target.peers);
-        if (own && peer && peer->value > 0) {
-            const double ratio = own->value / peer->value;
-            lines.push_back({row.label, figure(own->value), figure(peer->value), figure(ratio),
-                             "≥ " + field(row.target.factor) + " × " + row.target.peers_label,
-                             ratio >= row.target.factor ? "met" : "MISSED"});
+        for (const ThroughputTarget& target : row.targets) {
+            const auto own = rate_of(throughput, row, {target.transport});
+            const auto peer = rate_of(throughput, row, target.peers);
+            if (own && peer && peer->value > 0) {
+                const double ratio = own->value / peer->value;
+                lines.push_back({row.label + (target.transport == "taut" ? "" : ", sealed"),
+                                 figure(own->value), figure(peer->value), figure(ratio),
+                                 "≥ " + field(target.factor) + " × " + target.peers_label,
+                                 ratio >= target.factor ? "met" : "MISSED"});
+            }
         }
     }
     return lines;
@@ -241,10 +244,11 @@ std::string missed_targets(const Table& latency, const Table& throughput) {
 }
 
 std::string sealed_latency(const Table& latency) {
-    std::vector<Cells> lines = {{"workload", "taut, sealed"}};
+    std::vector<Cells> lines = {{"workload", "taut, sealed", "taut, repair 4, sealed"}};
     for (const LatencyRow& row : measured_rows(latency)) {
         if (const Table sealed = records_of(latency, row, "taut-sealed"); !sealed.records.empty()) {
-            lines.push_back({full_label(row), p99_and_wire(sealed)});
+            lines.push_back({full_label(row), p99_and_wire(sealed),
+                             p99_and_wire(records_of(latency, row, "taut-r4-sealed"))});
         }
     }
     return markdown(lines);

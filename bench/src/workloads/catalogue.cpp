@@ -25,6 +25,16 @@ std::vector<LatencyTarget> targets_of(const std::string& row) {
     return found == targets.end() ? std::vector<LatencyTarget>{} : found->second;
 }
 
+/// Sealed, the same p99 must hold, whatever the bytes.
+void add_sealed(LatencyRow& row) {
+    for (const LatencyTarget& plain : targets_of(row.name)) {
+        if (plain.transport == "taut" || plain.transport == "taut-r4") {
+            row.transports.push_back(plain.transport + "-sealed");
+            row.targets.push_back({row.transports.back(), plain.p99_ms, std::nullopt});
+        }
+    }
+}
+
 LatencyRow on_link(LatencyRow row, const Impairments& link, const std::string& suffix = "") {
     row.name = row.family + "-" + percent_of(link) + suffix;
     row.link = link;
@@ -40,9 +50,7 @@ LatencyRow on_link(LatencyRow row, const Impairments& link, const std::string& s
         row.transports.insert(row.transports.end(),
                               {"taut-r0.25", "taut-r0.5", "taut-r1", "taut-r2"});
     }
-    if (row.name == "rr-0" || row.name == "rr-5" || row.name == "stream64-5") {
-        row.transports.emplace_back("taut-sealed");
-    }
+    add_sealed(row);
     row.transports.emplace_back("taut-r4");
     return row;
 }
@@ -106,24 +114,24 @@ const std::vector<ThroughputRow>& throughput_rows() {
          .label = "loopback, 32 B",
          .size = 32,
          .transports = {"tcp", "enet", "taut", "taut-fixed", "taut-stock", "taut-sealed"},
-         .target = {5, {"enet"}, "ENet"}},
+         .targets = {{5, {"enet"}, "ENet"}}},
         {.name = "loopback-512",
          .label = "loopback, 512 B",
          .size = 512,
          .transports = {"tcp", "enet", "taut", "taut-fixed", "taut-stock", "taut-sealed"},
-         .target = {8, {"enet"}, "ENet"}},
+         .targets = {{8, {"enet"}, "ENet"}, {0.5, {"taut"}, "plain", "taut-sealed"}}},
         {.name = "link-0",
          .label = "30 ms, no loss, 512 B",
          .size = 512,
          .link = Impairments{.delay = usual_delay},
          .transports = {"tcp", "tcp-tuned-bbr", "enet", "taut", "taut-fixed", "taut-stock"},
-         .target = {0.8, {"tcp"}, "TCP"}},
+         .targets = {{0.8, {"tcp"}, "TCP"}}},
         {.name = "link-5",
          .label = "30 ms, 5% loss, 512 B",
          .size = 512,
          .link = Impairments{.loss = 0.05, .delay = usual_delay},
          .transports = {"tcp", "tcp-tuned-cubic", "tcp-tuned-bbr", "enet", "taut", "taut-fixed"},
-         .target = {1, {"tcp-tuned-cubic", "tcp-tuned-bbr"}, "tuned TCP"}},
+         .targets = {{1, {"tcp-tuned-cubic", "tcp-tuned-bbr"}, "tuned TCP"}}},
     };
     return rows;
 }

@@ -30,11 +30,12 @@ struct LatencyRow {
     Record key() const;
 };
 
-/// taut must reach `factor` times the best of `peers`.
+/// `transport` must reach `factor` times the best of `peers`.
 struct ThroughputTarget {
     double factor;
     std::vector<std::string> peers;
     std::string peers_label;
+    std::string transport = "taut";
 };
 
 struct ThroughputRow {
@@ -43,7 +44,7 @@ struct ThroughputRow {
     std::size_t size;
     std::optional<Impairments> link; ///< Empty for loopback.
     std::vector<std::string> transports;
-    ThroughputTarget target;
+    std::vector<ThroughputTarget> targets;
 
     Record key() const { return {{"row", name}}; }
 };
