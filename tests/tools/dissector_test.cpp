@@ -10,6 +10,9 @@
 #include "secure/envelope.h"
 #include "support/bytes.h"
 #include "taut/inspect.h"
+#include "taut/secure.h"
+#include "taut/session.h"
+#include "taut/sim_net.h"
 #include "wire/envelope.h"
 
 namespace taut::tools::test {
@@ -271,6 +274,37 @@ TEST_F(Dissector, FindsSealedDatagramsOnAnyPortAndLeavesLookalikes) {
             "40001,40002");
     EXPECT_EQ(tshark("-e frame.number -Y taut.sealed.key"), Lines{"2"});
     EXPECT_EQ(tshark("-2 -e frame.number -Y taut.sealed.key"), (Lines{"1", "2"}));
+}
+
+TEST_F(Dissector, ReadsASealedConnectionOnAnyPort) {
+    SimNet net(1, {.delay = std::chrono::milliseconds(1)});
+    std::vector<Bytes> packets;
+    net.tap([&](const DatagramEvent& event) {
+        if (event.fate == Fate::InFlight) {
+            packets.emplace_back(event.bytes.begin(), event.bytes.end());
+        }
+    });
+    Authority authority = Authority::create();
+    SecureTransport sealed_a(net.endpoint({1, 1}), authority.issue("a"));
+    SecureTransport sealed_b(net.endpoint({2, 2}), authority.issue("b"));
+    Session a(sealed_a, {2, 2});
+    Session b(sealed_b, {1, 1});
+    b.on_message([](const Message&) {});
+    for (int i = 0; i < 2; ++i) {
+        a.send(Class::ReliableOrdered, Bytes(100));
+        net.run_for({&a, &b}, std::chrono::milliseconds(100));
+    }
+    capture(packets, "40001,40002");
+    const Lines shown = summaries("-2");
+    ASSERT_GE(shown.size(), 5U);
+    EXPECT_TRUE(shown[0].starts_with("Sealed in fleet " + authority.fleet_id())) << shown[0];
+    std::set<std::string> types;
+    for (const std::string& line : std::span(shown).subspan(2)) {
+        EXPECT_TRUE(line.ends_with(" B inside") && line.find('[') == std::string::npos) << line;
+        types.insert(line.substr(0, line.find_first_of(" :")));
+    }
+    EXPECT_EQ(types, (std::set<std::string>{"Ack", "Numbered", "Opening"}));
+    EXPECT_EQ(tshark("-e taut.number -e taut.sealed.epoch -Y taut.intro.life"), Lines{"0\t0"});
 }
 
 TEST_F(Dissector, ReadsEveryPacketOfASimulation) {

@@ -1,4 +1,4 @@
--- A Wireshark dissector for taut, following docs/wire-format*.md and the envelope in docs/security.md.
+-- A Wireshark dissector for taut, following docs/wire-format*.md.
 -- It is one file because Wireshark loads each file in its plugin folder as a plugin.
 
 local taut = Proto("taut", "taut reliable UDP")
@@ -9,7 +9,9 @@ local VERSION = 2
 local CHECKSUM_SIZE = 4
 local FILE_TOOLS_CLUSTER = "taut-file"
 local MAX_GOSSIP_SIZE = 1200
-local SEALED_MARKER, KEY_ID_SIZE, NONCE_SIZE, TAG_SIZE = 0x27, 4, 24, 16
+local ENVELOPES = { [0x27] = "with key", [0x28] = "in fleet" }
+local KEY_ID_SIZE, NONCE_SIZE, TAG_SIZE, MARK_SIZE = 4, 24, 16, 3
+local SEAL_SIZE = TAG_SIZE + 1 + MARK_SIZE
 local SEALING_OVERHEAD = 1 + KEY_ID_SIZE + NONCE_SIZE + TAG_SIZE
 local IPV4_MAPPED = string.rep("\0", 10) .. "\255\255"
 local PACKET_TYPES = {
@@ -54,6 +56,9 @@ declare("uint32", "sealed.key", "Key id", base.HEX)
 declare("bytes", "sealed.nonce", "Nonce")
 declare("bytes", "sealed.ciphertext", "Ciphertext")
 declare("bytes", "sealed.tag", "Tag")
+declare("uint8", "sealed.epoch", "Epoch", base.DEC, nil, 0xf0)
+declare("uint8", "sealed.heard", "Epoch heard", base.DEC, nil, 0x0f)
+declare("bytes", "sealed.mark", "Mark")
 
 declare("uint64", "intro.life", "Life", base.HEX)
 declare("uint32", "intro.token", "Offered token", base.HEX)
@@ -575,6 +580,18 @@ local function read_introduction(r)
   return "Introduction"
 end
 
+local function read_frames(r)
+  if not r.is_sealed then
+    return r:groups_to_end(read_frame)
+  end
+  local size = r:left() - SEAL_SIZE
+  r:bytes("sealed.ciphertext", size)
+  r:bytes("sealed.tag", TAG_SIZE)
+  r.tree:add(fields["sealed.heard"], r:fixed("sealed.epoch", 1))
+  r:bytes("sealed.mark", MARK_SIZE)
+  return string.format(": sealed, %d B inside", size)
+end
+
 local packets = {}
 
 function packets.Hello(r)
@@ -591,7 +608,7 @@ end
 
 function packets.Ack(r)
   r:varint("number")
-  return r:groups_to_end(read_frame)
+  return read_frames(r)
 end
 
 function packets.Numbered(r)
@@ -600,7 +617,7 @@ function packets.Numbered(r)
   local depth = r:varint("depth")
   check(depth <= number, "the floor is below zero")
   r.tree:add(fields.floor, r:since(start), number - depth):set_generated()
-  return " " .. tostring(number) .. r:groups_to_end(read_frame)
+  return " " .. tostring(number) .. read_frames(r)
 end
 
 function packets.Opening(r)
@@ -654,22 +671,28 @@ function packets.Check(r, flagged)
   return flagged and " answered" or ""
 end
 
-local function read_sealed(r)
-  r:take(1)
+local function read_envelope(r)
+  local kind = ENVELOPES[r:take(1):uint()]
   local key = r:bytes("sealed.key", KEY_ID_SIZE):uint()
   r:bytes("sealed.nonce", NONCE_SIZE)
   local size = r:left() - TAG_SIZE
   r:bytes("sealed.ciphertext", size)
   r:bytes("sealed.tag", TAG_SIZE)
-  return string.format("Sealed with key %08x, %d B inside", key, size)
+  return string.format("Sealed %s %08x, %d B inside", kind, key, size)
+end
+
+-- A connection's sealed packet has the top bit set, over the first byte that it would have had.
+local function is_sealed_packet(first)
+  local type = first:bitfield(4, 4)
+  return first:bitfield(0, 2) == 2 + VERSION - 1 and type >= 3 and type <= 5
 end
 
 local function version_of(first)
-  return first:bitfield(0, 2) + 1
+  return is_sealed_packet(first) and VERSION or first:bitfield(0, 2) + 1
 end
 
 local function name_of(first)
-  if first:uint() == SEALED_MARKER then
+  if ENVELOPES[first:uint()] then
     return "Sealed"
   end
   return version_of(first) == VERSION and PACKET_TYPES[first:bitfield(4, 4)] or "Packet"
@@ -682,7 +705,8 @@ local function read_packet(r)
   local first = r:take(1)
   local name, flags = name_of(first), first:bitfield(2, 2)
   r.tree:add(fields.version, first, version_of(first))
-  check(version_of(first) == VERSION, "another wire version")
+  check(version_of(first) == VERSION and r.is_sealed == is_sealed_packet(first),
+    "another wire version")
   r.tree:add(fields.type, first)
   check(packets[name], "an unknown packet type")
   if HIGHEST_FLAGS[name] then
@@ -714,7 +738,7 @@ local function is_whole(tvb)
 end
 
 local function has_our_version(tvb)
-  return version_of(tvb(0, 1)) == VERSION or tvb(0, 1):uint() == SEALED_MARKER
+  return version_of(tvb(0, 1)) == VERSION or ENVELOPES[tvb(0, 1):uint()] ~= nil
 end
 
 local function dissect(tvb, pinfo, root)
@@ -722,10 +746,12 @@ local function dissect(tvb, pinfo, root)
     return 0
   end
   local name = name_of(tvb(0, 1))
-  local has_checksum = name ~= "Sealed"
+  local is_sealed = is_sealed_packet(tvb(0, 1)) and not checksum_holds(tvb)
+  local has_checksum = name ~= "Sealed" and not is_sealed
   local tree, stop = root:add(taut, tvb()), tvb:len() - (has_checksum and CHECKSUM_SIZE or 0)
   local reader = setmetatable({ tvb = tvb, at = 0, stop = stop, tree = tree }, Reader)
-  local ok, summary = pcall(has_checksum and read_packet or read_sealed, reader)
+  reader.is_sealed = is_sealed
+  local ok, summary = pcall(name == "Sealed" and read_envelope or read_packet, reader)
   if not ok then
     tree:add_proto_expert_info(malformed, summary)
     summary = name .. " [malformed: " .. summary .. "]"
@@ -744,10 +770,10 @@ end
 
 -- Finding taut on any port ------------------------------------------------------------------------
 
-local first_nonces, keys_in_use = {}, {}
+local first_nonces, keys_in_use, sealed_flows = {}, {}, {}
 
 function taut.init()
-  first_nonces, keys_in_use = {}, {}
+  first_nonces, keys_in_use, sealed_flows = {}, {}, {}
 end
 
 -- 24 random bytes have about 23 values, and the header of another protocol far fewer.
@@ -762,7 +788,7 @@ end
 
 -- Only a key could prove it. But a sender repeats its key's id under a new nonce, and noise does not.
 local function looks_sealed(tvb)
-  if tvb:len() <= SEALING_OVERHEAD or tvb(0, 1):uint() ~= SEALED_MARKER then
+  if tvb:len() <= SEALING_OVERHEAD or not ENVELOPES[tvb(0, 1):uint()] then
     return false
   end
   local key, nonce = tvb:raw(1, KEY_ID_SIZE), tvb:raw(1 + KEY_ID_SIZE, NONCE_SIZE)
@@ -773,12 +799,25 @@ local function looks_sealed(tvb)
   return keys_in_use[key] == true
 end
 
+-- A connection's sealed packet has nothing to know it by, but envelopes went the same way before it.
+local function is_recognised(tvb, pinfo)
+  local flow = string.format("%s %d %s %d", tostring(pinfo.src), pinfo.src_port,
+    tostring(pinfo.dst), pinfo.dst_port)
+  local back = string.format("%s %d %s %d", tostring(pinfo.dst), pinfo.dst_port,
+    tostring(pinfo.src), pinfo.src_port)
+  if looks_sealed(tvb) then
+    sealed_flows[flow], sealed_flows[back] = true, true
+    return true
+  end
+  return sealed_flows[flow] and is_sealed_packet(tvb(0, 1)) or checksum_holds(tvb)
+end
+
 -- Registration ------------------------------------------------------------------------------------
 
 taut.dissector = dissect
 
 taut:register_heuristic("udp", function(tvb, pinfo, root)
-  return is_whole(tvb) and has_our_version(tvb) and (looks_sealed(tvb) or checksum_holds(tvb))
+  return is_whole(tvb) and has_our_version(tvb) and is_recognised(tvb, pinfo)
     and dissect(tvb, pinfo, root) > 0
 end)
 
