@@ -10,8 +10,9 @@ target_include_directories(mesh_sim PRIVATE ${core}/src)
 if(TARGET taut::secure)
   add_dependencies(mesh_sim taut_secure)
   target_compile_definitions(mesh_sim PRIVATE TAUT_MESH_SEALS)
-  target_include_directories(mesh_sim PRIVATE ${PROJECT_SOURCE_DIR}/native/secure/include)
-  target_link_libraries(mesh_sim PRIVATE $<TARGET_LINKER_FILE:taut_secure> Sodium::sodium)
+  target_include_directories(mesh_sim PRIVATE
+    ${PROJECT_SOURCE_DIR}/native/secure/include ${Sodium_INCLUDE_DIR})
+  target_link_libraries(mesh_sim PRIVATE $<TARGET_LINKER_FILE:taut_secure> ${Sodium_LIBRARY})
 endif()
 
 if(CMAKE_BUILD_TYPE STREQUAL "Debug")

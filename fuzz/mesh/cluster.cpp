@@ -187,7 +187,7 @@ void Cluster::audit_all() {
         process->beliefs().compare_with_table();
         routes.audit(life);
         world.require(corrupting || inherits_long_datagrams(world, life) ||
-                          life.node->stats().packets_foreign == 0,
+                          life.node->stats().packets_foreign <= unexamined_by(life.sealed.get()),
                       "malformed packet", life, " could not read one that arrived intact");
         const auto last = ledger.flows().lower_bound({life.number + 1, 0});
         for (auto flow = ledger.flows().lower_bound({life.number, 0}); flow != last; ++flow) {

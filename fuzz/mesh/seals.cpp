@@ -50,6 +50,10 @@ std::unique_ptr<UdpTransport> seal_socket(Seal seal, UdpTransport& socket,
                                              options);
 }
 
+std::uint64_t unexamined_by(const UdpTransport* sealed) {
+    return sealed != nullptr ? dynamic_cast<const SecureTransport&>(*sealed).stats().throttled : 0;
+}
+
 } // namespace taut::mesh
 
 #else
@@ -63,6 +67,10 @@ bool seed_keys(std::uint64_t /*seed*/) {
 std::unique_ptr<UdpTransport> seal_socket(Seal /*seal*/, UdpTransport& /*socket*/,
                                           const NodeConfig& /*config*/) {
     return nullptr;
+}
+
+std::uint64_t unexamined_by(const UdpTransport* /*sealed*/) {
+    return 0;
 }
 
 } // namespace taut::mesh

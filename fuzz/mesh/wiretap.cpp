@@ -19,11 +19,11 @@ bool is_fragment(const event::PacketSent& packet, const event::Carried& carried)
     return false;
 }
 
-/// The header names the connection and the packet.
+/// The header names the connection and the packet. A sealed Opening has the longest.
 std::size_t fingerprint(ByteSpan datagram) {
     const ByteSpan packet = packet_inside(datagram);
     const std::string_view text(reinterpret_cast<const char*>(packet.data()), packet.size());
-    return std::hash<std::string_view>{}(text.substr(0, 64));
+    return std::hash<std::string_view>{}(text.substr(0, 192));
 }
 
 /// A class 0 message has no outcome to tell that its receiver refused it. One that has forgotten a

@@ -70,9 +70,11 @@ std::optional<Engine::Transmit> Engine::finish_next(Time now, std::span<std::byt
         if (!settings().perimeter.includes(draft->route.remote)) {
             continue;
         }
-        on_transmit(now, draft->size + wire::checksum_size);
         if (guard() != nullptr) {
-            return Transmit{draft->route, finish_guarded(now, buffer, *draft)};
+            const std::size_t size = finish_guarded(now, buffer, *draft);
+            // `transport_overhead` has a seal in it already.
+            on_transmit(now, size - std::min(size, seal_size - wire::checksum_size));
+            return Transmit{draft->route, size};
         }
         if (draft->copied) {
             send_copies(now, buffer.first(draft->size));
@@ -81,6 +83,7 @@ std::optional<Engine::Transmit> Engine::finish_next(Time now, std::span<std::byt
         if (context_.watcher.observed() && draft->kind) {
             report_sent(*draft, datagram);
         }
+        on_transmit(now, datagram.size());
         return Transmit{draft->route, datagram.size()};
     }
     return std::nullopt;

@@ -67,7 +67,7 @@ private:
     bool running() const { return swim_.presence().is(membership::Stage::Running); }
     bool draining() const { return swim_.presence().is(membership::Stage::Draining); }
     bool drained() const { return draining() && links_.size() == 0; }
-    std::optional<wire::RoutingPacket> read_routing(ByteSpan body);
+    std::optional<ByteSpan> authenticate_routing(ByteSpan body);
     bool unwrap(Time now, Incoming& incoming);
     Next on_connection_packet(Time now, Incoming& incoming);
     void on_accepted(Time now, Link& link, const wire::Header& header, const Incoming& incoming);

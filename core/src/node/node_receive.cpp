@@ -18,7 +18,12 @@ Engine::Next NodeEngine::on_datagram(Time now, Incoming& incoming) {
         router_.read_signs();
         return Next::Nothing;
     }
-    const auto packet = read_routing(incoming.body);
+    const std::optional<ByteSpan> whole = authenticate_routing(incoming.body);
+    if (!whole) {
+        reject(incoming.datagram, RejectReason::Stale);
+        return Next::Nothing;
+    }
+    const auto packet = wire::read_routing_packet(*whole);
     if (!packet || (incoming.origin != 0 && packet->from != incoming.origin)) {
         reject(incoming.datagram, RejectReason::Malformed);
     } else if (!router_.receive(now, *packet, incoming.datagram.peer, incoming.back)) {
@@ -27,18 +32,21 @@ Engine::Next NodeEngine::on_datagram(Time now, Incoming& incoming) {
     return Next::Nothing;
 }
 
-std::optional<wire::RoutingPacket> NodeEngine::read_routing(ByteSpan body) {
+/// Under identities, only what the member that it names has sealed is read.
+std::optional<ByteSpan> NodeEngine::authenticate_routing(ByteSpan body) {
     Notary* const notary = swim_.context().notary;
     if (notary == nullptr) {
-        return wire::read_routing_packet(body);
+        return body;
     }
     wire::Reader names(body);
     names.bytes(wire::routing_names_size - sizeof(wire::Life));
     const Entry* const sender = swim_.table().find(names.u64());
     const std::optional<ByteSpan> whole =
         sender ? notary->authenticate(body, membership::signer_of(sender->member)) : std::nullopt;
-    const auto packet = whole ? wire::read_routing_packet(*whole) : std::nullopt;
-    return packet && packet->from == sender->member.life ? packet : std::nullopt;
+    const bool is_alike = whole && whole->size() >= wire::routing_names_size &&
+                          std::ranges::equal(whole->first(wire::routing_names_size),
+                                             body.first(wire::routing_names_size));
+    return is_alike ? whole : std::nullopt;
 }
 
 /// Forwards a relayed packet or, if it is for this node, makes it look as if its origin had sent it
