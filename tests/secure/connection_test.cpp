@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <fstream>
 #include <map>
 #include <set>
 
@@ -282,6 +283,25 @@ TEST_P(OwnKeys, TheKeyLogOpensACapture) {
     }
     EXPECT_NE(readable.find("secretaaa"), std::string::npos);
     EXPECT_NE(readable.find("secretbbb"), std::string::npos);
+}
+
+TEST_P(OwnKeys, AKeyLogIsMadePrivateAndSpoilsNoOtherFile) {
+    const ScratchFolder folder;
+    std::ofstream(folder / "mesh.key") << key.to_string();
+    EXPECT_THROW(start(a, {.key_log = folder / "mesh.key"}), std::invalid_argument);
+    EXPECT_EQ(folder.read("mesh.key"), key.to_string());
+    start(a, {.key_log = folder / "keys"});
+    std::filesystem::permissions(folder / "keys", std::filesystem::perms(0644));
+    start(a, {.key_log = folder / "keys"});
+    EXPECT_EQ(std::filesystem::status(folder / "keys").permissions(), std::filesystem::perms(0600));
+}
+
+TEST(AnIdentity, NeverFallsBackToEnvelopesAlone) {
+    SimNet net(1, {});
+    SecureTransport sealed(net.endpoint({1, 1}), Authority::create().issue("a"));
+    std::array<Datagram, 1> batch{Datagram{{2, 2}, bytes_of("secret")}};
+    EXPECT_THROW(sealed.send(batch), std::logic_error);
+    EXPECT_THROW(sealed.recv(batch), std::logic_error);
 }
 
 TEST_P(OwnKeys, TheSameSimulationGivesOtherKeys) {

@@ -8,5 +8,5 @@ if(TARGET taut_cli)
   set_source_files_properties(keys_test.cpp plaintext_test.cpp PROPERTIES
     COMPILE_DEFINITIONS TAUT_HAVE_CLI)
 endif()
-set_source_files_properties(dissector_test.cpp PROPERTIES
+set_property(SOURCE dissector_test.cpp keys_test.cpp APPEND PROPERTY
   COMPILE_DEFINITIONS TAUT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

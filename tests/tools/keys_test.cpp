@@ -1,8 +1,9 @@
-// `taut keygen`, and `--key-file` on all three programs.
+// `taut keygen` and `taut ca`, and `--key-file` and `--identity` on all three programs.
 
 #include <fcntl.h>
 
 #include <csignal>
+#include <deque>
 
 #include "descriptor.h"
 #include "examples/fed_process.h"
@@ -114,21 +115,59 @@ TEST_F(KeyedPrograms, IdentitiesCarryAFileAndARevokedOneIsNamed) {
     expect_copy();
 }
 
-TEST_F(KeyedPrograms, RevokingThroughOneMemberPutsAnotherOut) {
-    ASSERT_EQ(shell("taut ca init --out ca && taut ca issue --ca ca --name a --out a.id && "
-                    "taut ca issue --ca ca --name b --out b.id")
-                  .wait(),
-              0);
-    const std::string node = "taut node --bind 127.0.0.1:0 --identity ";
-    FedProcess a(node + (folder / "a.id").string());
-    ASSERT_TRUE(a.says("\n"));
-    const std::string join = " --join " + a.lines_after("* a is listening at ").at(0);
-    FedProcess b(node + (folder / "b.id").string() + join);
-    b.write("hello\n");
-    ASSERT_TRUE(a.says("hello"));
-    EXPECT_EQ(shell("taut ca revoke --ca ca --name b" + join).wait(), 0);
-    EXPECT_TRUE(complains(*a, "the identity of \"b\" is revoked"));
-    EXPECT_NE(read_file(folder / "a.id.bulletins").find("taut-bulletin-1:"), std::string::npos);
+/// The commands of the guide's first block, at addresses that are this test's alone.
+std::vector<std::string> commands_of_the_guide() {
+    std::string host = own_loopback().to_string();
+    host.erase(host.find(':'));
+    const std::string guide = read_file(TAUT_SOURCE_DIR "/docs/security.md");
+    std::istringstream block(guide.substr(guide.find("```sh\n") + 6));
+    std::vector<std::string> commands;
+    for (std::string line; std::getline(block, line) && line != "```";) {
+        for (std::size_t at = line.size();
+             at > 0 && (at = line.rfind("127.0.0.1:", at - 1)) != std::string::npos;) {
+            line.replace(at, 9, host);
+        }
+        commands.push_back(line);
+    }
+    return commands;
+}
+
+TEST_F(KeyedPrograms, TheGuideLeadsToAFleetOfThreeAndThenToARevokedMember) {
+    const std::vector<std::string> commands = commands_of_the_guide();
+    ASSERT_LT(commands.size(), 10U);
+    const std::string in_folder = "env -C " + folder.path().string() + " ";
+    std::deque<FedProcess> nodes;
+    std::string printed;
+    for (const std::string& command : std::span(commands).first(commands.size() - 1)) {
+        if (command.starts_with("taut node")) {
+            ASSERT_TRUE(nodes.emplace_back(in_folder + command).says("is listening"));
+        } else {
+            Process process = shell("umask 0; " + command);
+            ASSERT_EQ(process.wait(), 0) << process.err();
+            printed += process.out() + process.err();
+        }
+    }
+    ASSERT_EQ(nodes.size(), 3U);
+    FedProcess& a = nodes[0];
+    FedProcess& b = nodes[1];
+    ASSERT_TRUE(nodes[2].says("* b joined") && b.says("* c joined"));
+    nodes[2].write("hello\n");
+    ASSERT_TRUE(a.says("<c> hello") && b.says("<c> hello"));
+
+    EXPECT_EQ(shell(commands.back()).wait(), 0);
+    EXPECT_TRUE(a.says("* c left") && b.says("* c left"));
+    EXPECT_TRUE(complains(*a, "the identity of \"c\" is revoked")) << a->err();
+    b.write("still here\n");
+    EXPECT_TRUE(a.says("<b> still here"));
+    EXPECT_EQ(nodes[2]->out().find("still here"), std::string::npos);
+    EXPECT_EQ(printed.find("-1:"), std::string::npos) << printed;
+    using std::filesystem::perms;
+    for (const char* name :
+         {"ca.key", "ca.key.ledger", "a.id", "a.id.bulletins", "b.id.bulletins"}) {
+        EXPECT_EQ(std::filesystem::status(folder / name).permissions(),
+                  perms::owner_read | perms::owner_write)
+            << name;
+    }
 }
 
 class KeyedNodes : public KeyedPrograms {

@@ -75,10 +75,7 @@ Link::Link(const Options& options, Config config)
         throw std::invalid_argument("--bind and --peer are the same address, " + peer_.to_string());
     }
     socket_.on_mismatch([this](const KeyMismatch& mismatch) { handle_mismatch(mismatch); });
-    socket_.on_refusal([this](const Refusal& refusal) {
-        warn(refusal.source ? "refusing " + refusal.source->to_string() + ": " + refusal.text
-                            : refusal.text);
-    });
+    socket_.on_refusal([this](const Refusal& refusal) { handle_refusal(refusal); });
     session_.on_message([this](const Message& message) { handle_message(message); });
     session_.on_peer([this](PeerEvent event) { handle_peer(event); });
     session_.on_outcome([this](MessageId, Outcome) { --unsettled_; });
@@ -199,6 +196,15 @@ void Link::handle_peer(PeerEvent event) {
 void Link::handle_mismatch(const KeyMismatch& mismatch) {
     if (mismatch.source == peer_) {
         warn_of_peer(socket_.explain(mismatch));
+    }
+}
+
+void Link::handle_refusal(const Refusal& refusal) {
+    if (!refusal.source) {
+        bar_.clear();
+        offer_to_stderr(error_line(program_name(options_.side), refusal.text));
+    } else if (refusal.source == peer_) {
+        warn_of_peer("is refused: " + refusal.text);
     }
 }
 

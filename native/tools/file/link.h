@@ -72,6 +72,7 @@ private:
     void handle_message(const Message& message);
     void handle_peer(PeerEvent event);
     void handle_mismatch(const KeyMismatch& mismatch);
+    void handle_refusal(const Refusal& refusal);
     void notice_other_version();
     void warn_of_peer(const std::string& trouble);
     void tick();

@@ -9,8 +9,8 @@ namespace taut::tools {
 
 /// What a user can do to go beyond loopback.
 inline constexpr const char* ways_beyond_loopback =
-    "give every end a --key-file (from `taut keygen`), or --allow-plaintext to let anybody on the "
-    "network read and forge";
+    "give every end a --key-file (from `taut keygen`) or an --identity (from `taut ca`), or "
+    "--allow-plaintext to let anybody on the network read and forge";
 
 /// A program's socket: sealed if it was given `--key-file` or `--identity`, and able to say what is
 /// wrong when a peer was given something else.

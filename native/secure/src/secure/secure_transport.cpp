@@ -71,6 +71,7 @@ private:
     std::span<const Datagram> next_run(std::span<const Datagram> batch) const;
     std::span<const Datagram> seal_run(std::span<const Datagram> run);
     bool has_guard() const { return vault.use_count() > 1; }
+    void require_guard_of_identity() const;
 
     const SecureTransport& owner_;
     detail::TransportLease lease_; ///< Or a session on `wrapped` could send in the clear.
@@ -87,7 +88,16 @@ secure::IdentityFile& SecureTransport::Impl::identity() const {
     return *vault->identity;
 }
 
+/// An envelope alone is under the key that every member has, even a revoked one.
+void SecureTransport::Impl::require_guard_of_identity() const {
+    if (vault->identity && !has_guard()) {
+        throw std::logic_error("taut: an identity works only under a Session or a Node, and a "
+                               "transport in between must pass on max_datagram()");
+    }
+}
+
 std::size_t SecureTransport::Impl::send(std::span<const Datagram> batch) {
+    require_guard_of_identity();
     std::size_t done = 0;
     while (done < batch.size()) {
         const std::span<const Datagram> run = next_run(batch.subspan(done));
@@ -129,6 +139,7 @@ std::span<const Datagram> SecureTransport::Impl::seal_run(std::span<const Datagr
 }
 
 std::size_t SecureTransport::Impl::recv(std::span<Datagram> batch) {
+    require_guard_of_identity();
     const std::span<Datagram> arrived = batch.first(std::min(wrapped.recv(batch), batch.size()));
     std::span<std::byte> room = room_for(arrived, opened_bytes_);
     vault->now = wrapped.now();

@@ -1,6 +1,10 @@
 #include "secure/vault.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
+
+#include <fstream>
+#include <iomanip>
 
 #include "secure/libsodium.h"
 #include "taut/cipher.h"
@@ -33,6 +37,22 @@ std::array<std::byte, 8> mark_of(const Secret& key, ByteSpan packet) {
     return short_hash(key, covered);
 }
 
+/// A slip of the hand must not add lines to a key file, nor keys to a file that others can read.
+detail::Descriptor open_key_log(const std::filesystem::path& path) {
+    const std::string failure = "cannot write the key log " + path.string();
+    detail::Descriptor log(detail::checked(
+        open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600), failure));
+    if (std::filesystem::is_regular_file(path)) {
+        std::string first_word;
+        std::ifstream(path) >> std::setw(16) >> first_word;
+        if (!first_word.empty() && first_word != "ENVELOPE") {
+            throw std::invalid_argument(path.string() + " exists, and is not a key log");
+        }
+        detail::checked(fchmod(log.get(), 0600), failure);
+    }
+    return log;
+}
+
 } // namespace
 
 bool Throttle::admits(Time now, ByteSpan packet) {
@@ -52,9 +72,7 @@ bool Throttle::admits(Time now, ByteSpan packet) {
 Vault::Vault(Keyring keys, std::optional<IdentityFile> own, SecureOptions chosen)
     : options(std::move(chosen)), identity(std::move(own)), keyring_(keys) {
     if (!options.key_log.empty()) {
-        key_log_ = detail::Descriptor(detail::checked(
-            open(options.key_log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600),
-            "cannot write the key log " + options.key_log.string()));
+        key_log_ = open_key_log(options.key_log);
     }
     set_keyring(std::move(keys));
     if (identity) {
