@@ -50,7 +50,7 @@ void demand_service(Cluster& cluster, std::span<Process* const> processes) {
                 const bool first = record->flow->connected_at >= record->sent_at &&
                                    record->outcome == Outcome::Unknown;
                 world.require(first || (record->delivered && finished(record)), "5 service",
-                              *record);
+                              *record, ", limit ", static_cast<int>(record->flow->stats().limit));
             }
         }
     }
@@ -222,7 +222,10 @@ void run_drills(Cluster& cluster) {
     }
     Life& first = processes[0]->life();
     Process& second = *processes[1];
-    switch (world.dice.below(10)) {
+    if (processes.size() > 2 && world.dice.chance(0.2)) {
+        drill_outsider(cluster, first, processes[2]->life(), second.life());
+    }
+    switch (world.dice.below(11)) {
     case 0:
         return drill_hole(cluster, first, second.life());
     case 1:
@@ -239,6 +242,8 @@ void run_drills(Cluster& cluster) {
     case 7:
     case 8:
         return drill_detour(cluster, first, second.life());
+    case 9:
+        return drill_calm(cluster);
     default:
         return drill_reordering(cluster, first, second.life());
     }

@@ -1,6 +1,8 @@
 #include "route_drills.h"
 
 #include "recovery.h"
+#include "wire/envelope.h"
+#include "wire/route_header.h"
 
 namespace taut::mesh {
 namespace {
@@ -144,6 +146,45 @@ void drill_move(Cluster& cluster, Life& from, Life& to) {
                            "a move");
     world.count("drill: move");
     await_agreement(cluster);
+}
+
+void drill_calm(Cluster& cluster) {
+    World& world = cluster.world;
+    if (!world.plan.terrain.is_open()) {
+        return;
+    }
+    const auto paid = [&] {
+        std::uint64_t packets = 0;
+        for (const Process* process : cluster.processes()) {
+            const NodeStats stats = process->life().node->stats();
+            packets += stats.routing_sent + stats.packets_relayed;
+        }
+        return packets;
+    };
+    // An idle route is checked only when its member's turn to be probed comes.
+    const Duration round = std::ssize(cluster.processes()) * world.plan.swim.probe_interval;
+    const Time end = world.now() + 90s + 6 * round;
+    for (std::optional<std::uint64_t> before; !world.failure && before != paid();) {
+        world.require(world.now() < end, "11 needless routing", "a calm mesh keeps paying");
+        before = paid();
+        cluster.run_for(2 * round + 2s);
+    }
+    world.count("drill: calm");
+}
+
+void drill_outsider(Cluster& cluster, Life& from, Life& relay, Life& to) {
+    World& world = cluster.world;
+    std::array<std::byte, 128> buffer{};
+    wire::Writer out(buffer);
+    wire::write_header(out, wire::RouteHeader{from.id, to.id, wire::Via(relay.id)});
+    out.bytes(std::as_bytes(std::span(outsiders_words)));
+    out.take(wire::checksum_size);
+    wire::Checksum(relay.config.session.cluster).fill(std::span(buffer).first(out.size()));
+    excuse_all(world); // The relay looks whether the member has moved there.
+    world.net.endpoint(World::address(world.places()))
+        .send(std::array{Datagram{World::address(relay.place), out.written()}});
+    cluster.run_for(1s);
+    world.count("drill: outsider");
 }
 
 void drill_isolation(Cluster& cluster, Life& from, Life& to) {

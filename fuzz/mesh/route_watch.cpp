@@ -60,6 +60,12 @@ void RouteWatch::on_datagram(const DatagramEvent& event) {
         wire::type_of(wire::first_of(event.bytes)) != wire::PacketType::Relayed) {
         return;
     }
+    const auto words = std::as_bytes(std::span(outsiders_words));
+    if (!std::ranges::search(event.bytes, words).empty()) {
+        world_.require(!world_.find_place(event.id.from), "11 open relay", event.id.from,
+                       " forwards for an outsider");
+        return;
+    }
     wire::Reader in(event.bytes);
     const std::optional<wire::RouteHeader> route = wire::read_route_header(in);
     const Life* const sender = route ? world_.find(route->last_hop()) : nullptr;

@@ -4,6 +4,9 @@
 
 namespace taut::mesh {
 
+/// What `drill_outsider` asks a relay to carry.
+inline constexpr std::string_view outsiders_words = "from outside the mesh";
+
 /// Checks the routes that nodes choose, and what relays put on the wire.
 class RouteWatch {
 public:

@@ -112,6 +112,8 @@ inline constexpr auto tally_names = std::to_array<std::string_view>({
     "drill: return to the direct link",
     "drill: move",
     "drill: isolation",
+    "drill: outsider",
+    "drill: calm",
 });
 
 /// One of `tally_names`. It is looked up by the compiler, which refuses any other name.

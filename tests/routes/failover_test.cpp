@@ -89,6 +89,24 @@ TEST(Failover, ARelayThatCrashesOrLeavesIsReplaced) {
     }
 }
 
+TEST(Failover, BothDirectionsLeaveAFarRelayThatCrashesAtOnce) {
+    for (std::uint64_t seed = 0; seed < seeds(20); ++seed) {
+        Mesh mesh(seed, {.delay = 60ms});
+        mesh.form(4);
+        mesh.keep_only(4, {{0, 2}, {1, 2}, {2, 3}});
+        mesh.flow(0, 1);
+        mesh.stream(8s);
+        mesh.keep_only(4, {{0, 2}, {1, 2}, {2, 3}, {0, 3}, {1, 3}});
+        mesh.run_a_while(20ms);
+        mesh.crash(2);
+        for (int i = 0; i < 100 && mesh.via(0, 1) != Names{"node-3"}; ++i) {
+            mesh.stream(20ms);
+        }
+        mesh.stream(800ms);
+        EXPECT_EQ(mesh.via(1, 0), Names{"node-3"}) << seed;
+    }
+}
+
 TEST(Failover, TheRouteIsShownAndReturnsToTheDirectLink) {
     Mesh mesh(1);
     mesh.form(3);
@@ -171,59 +189,24 @@ TEST(Failover, WithNoChainTheSenderIsTold) {
     EXPECT_EQ(mesh[0].send("node-1", Class::Unreliable, {}).status, SendStatus::MemberDown);
 }
 
-TEST(Cost, AHealthyMeshSendsNothingForRouting) {
-    for (const std::size_t size : {3U, 16U, 100U}) {
-        Mesh mesh(size);
-        mesh.form(size);
-        mesh.flow(0, 1, 2000);
-        mesh.flow(2, 0);
-        mesh.stream(10s);
-        EXPECT_EQ(mesh.total(&NodeStats::routing_sent), 0U);
-        EXPECT_EQ(mesh.total(&NodeStats::packets_relayed), 0U);
-    }
-}
-
-TEST(Cost, AFlowThatFillsANarrowLinkDoesNotTakeItsOwnQueueForAFault) {
-    for (const std::uint64_t rate : {64'000U, 256'000U, 1'000'000U}) {
-        Mesh mesh(1, {.delay = 20ms, .rate = rate, .queue = 30'000});
+TEST(Failover, IsNoSlowerForAPauseThatOnceStretchedTheRoundTrip) {
+    for (std::uint64_t seed = 0; seed < seeds(20); ++seed) {
+        Mesh mesh(seed);
         mesh.form(4);
-        const auto& flow = mesh.flow(0, 1, rate / 50);
-        mesh.stream(20s, 125ms);
-        EXPECT_GT(flow.arrived.size(), 90U) << rate; // The link carries 125.
-        EXPECT_LE(mesh.total(&NodeStats::route_changes), 6U) << rate;
-        EXPECT_EQ(mesh.via(0, 1), Names{}) << rate;
-    }
-}
-
-TEST(Cost, ScoutsDoNotFloodAnUplinkThatHasNarrowed) {
-    constexpr std::uint64_t bytes_that_fit = 250'000;
-    for (std::uint64_t seed = 0; seed < seeds(10); ++seed) {
-        Mesh mesh(seed, lan);
-        mesh.form(5);
-        for (std::size_t i = 1; i < 5; ++i) {
-            mesh.set_one_way(0, i,
-                             {.delay = 1ms, .rate = 100'000, .queue = 12'500, .bottleneck = 1});
+        auto& out = mesh.flow(0, 1);
+        auto& back = mesh.flow(1, 0);
+        for (int i = 0; i < 6; ++i) {
+            mesh.pause(0);
+            mesh.send(back);
+            mesh.run_for(1500ms);
+            mesh.wake(0);
+            mesh.run_for(100ms);
         }
-        const auto& flow = mesh.flow(0, 1, 2000);
-        mesh.stream(20s, 100ms);
-        EXPECT_LT(mesh[0].stats().routing_bytes_sent, bytes_that_fit * 15 / 100) << seed;
-        EXPECT_GT(flow.arrived.size() * 2000, bytes_that_fit * 6 / 10) << seed;
-        EXPECT_EQ(mesh.total(&NodeStats::route_changes), 0U) << seed;
-    }
-}
-
-TEST(Cost, WhereEveryLinkIsAsLossyRoutesStayDirectAndScoutsCostLittle) {
-    for (const double loss : {0.01, 0.05, 0.2}) {
-        for (const Duration interval : {10ms, 100ms}) {
-            SCOPED_TRACE(testing::Message() << loss << " " << ms(interval));
-            Mesh mesh(1, {.loss = loss, .delay = 15ms});
-            mesh.form(5);
-            mesh.flow(0, 1, 512);
-            mesh.stream(120s, interval);
-            const Stats stats = *mesh[0].stats("node-1");
-            EXPECT_LT(mesh.total(&NodeStats::routing_bytes_sent), stats.bytes_sent / 10);
-            EXPECT_LT(mesh.total(&NodeStats::bytes_relayed), stats.bytes_sent / 10);
-        }
+        mesh.run_for(10s);
+        cut(mesh, Cut::Back);
+        mesh.send(out);
+        mesh.run_for(400ms);
+        EXPECT_EQ(mesh[0].stats("node-1")->messages_delivered, 1U) << seed;
     }
 }
 

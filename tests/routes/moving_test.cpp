@@ -86,6 +86,40 @@ TEST(Nat, NeighboursBehindOneThatDoesNotHairpinMeetAtTheirInsideAddresses) {
     EXPECT_EQ(mesh[1].member("node-2")->endpoint, Mesh::address(2));
 }
 
+TEST(Nat, APingThatCannotBeAnsweredAtItsSourceIsAnsweredByTheRoute) {
+    NodeConfig base;
+    base.swim.indirect_probes = 0;
+    Mesh mesh(1, radio, base);
+    mesh.form(2);
+    mesh.set_one_way(1, 2, severed);
+    mesh.join_behind_nat(2, NatKind::Symmetric);
+    mesh.run_for(10s);
+    mesh.log = {};
+    mesh.run_for(20s);
+    EXPECT_EQ(mesh.count(MemberChange::Suspected), 0U);
+    EXPECT_EQ(mesh.via(1, 2), Names{"node-0"});
+    EXPECT_EQ(mesh.via(2, 1), Names{});
+}
+
+TEST(Moving, AMemberThatWasFrozenAndHasForgottenAllLetsOneThatMovedBackIn) {
+    NodeConfig base;
+    base.swim.forget_after = 1s;
+    Mesh mesh(1, radio, base);
+    mesh.form(2);
+    mesh.partition({0});
+    mesh.run_for(1s);
+    mesh.pause(0);
+    mesh.run_for(5s);
+    mesh.net.move(Mesh::address(1), elsewhere);
+    mesh.wake(0);
+    mesh.run_for(30s);
+    ASSERT_FALSE(mesh[0].member("node-1"));
+    mesh.net.heal();
+    mesh.run_for(30s);
+    mesh.send(mesh.flow(0, 1));
+    EXPECT_TRUE(mesh.drain());
+}
+
 TEST(Moving, AMemberKeepsItsConnectionsAndEverybodyLearnsItsAddress) {
     for (std::uint64_t seed = 0; seed < seeds(60); ++seed) {
         SCOPED_TRACE(seed);

@@ -44,6 +44,31 @@ TEST(Relay, KeepsToItsCapAndItsOwnMessagesDoNotWait) {
     EXPECT_EQ(mesh.count(MemberChange::Suspected), 0U);
 }
 
+TEST(Relay, AMeshThatDependsOnATightlyCappedOneSettles) {
+    constexpr std::size_t size = 16;
+    for (std::uint64_t seed = 0; seed < seeds(4); ++seed) {
+        SCOPED_TRACE(seed);
+        Mesh mesh(seed);
+        NodeConfig config = mesh.config(0);
+        config.relay.max_rate = size * 10'000;
+        mesh.start(0, mesh.net.endpoint(Mesh::address(0)), config);
+        Links star;
+        for (std::size_t i = 1; i < size; ++i) {
+            mesh.start(i).join({Mesh::address(0)});
+            star.emplace_back(0, i);
+        }
+        mesh.run_for(seed % 2 == 0 ? 5s : 0s);
+        mesh.keep_only(size, star);
+        mesh.run_for(20s);
+        EXPECT_EQ(mesh.count(MemberChange::Died), 0U);
+        mesh.log = {};
+        mesh.flow(1, 2);
+        mesh.stream(15s, 200ms);
+        EXPECT_TRUE(mesh.drain(1s));
+        EXPECT_EQ(mesh.count(MemberChange::Suspected), 0U);
+    }
+}
+
 TEST(Relay, SettingsOutOfRangeAreRefused) {
     SimNet net(1);
     UdpTransport& transport = net.endpoint({1, 1});

@@ -156,6 +156,20 @@ TEST(Topology, ASuccessorOutbidsAPredecessorThatOnlyADistantMemberRemembers) {
     expect_all_reach_all(mesh);
 }
 
+TEST(Topology, TwoHalvesThatMeetAgainOverOneLinkLearnAllOfEachOther) {
+    for (std::uint64_t seed = 0; seed < seeds(40); ++seed) {
+        NodeConfig base;
+        base.swim.forget_after = 1s;
+        Mesh mesh(seed, lan, base);
+        mesh.form(4);
+        mesh.keep_only(4, {{0, 1}, {2, 3}});
+        mesh.run_for(20s);
+        mesh.keep_only(4, chain(4));
+        mesh[1].join({Mesh::address(2)});
+        EXPECT_TRUE(mesh.time_to_agree(15s)) << seed << ": " << mesh.disagreement();
+    }
+}
+
 TEST(SmallPaths, TheLongestRecordsSpreadWhereDatagramsAreAtMost528Bytes) {
     Mesh mesh(1, {.delay = 15ms, .mtu = 528}, {.metadata = std::string(max_metadata_size, 'm')});
     mesh.form(2);

@@ -93,8 +93,8 @@ private:
     void on_forgotten(Time now, wire::Life life);
 
     membership::Swim swim_;
-    routing::Router router_;
     routing::Relay relay_;
+    routing::Router router_;
     Uplink uplink_;
     Uplink::Share relay_share_{uplink_, 0}; ///< It takes turns as one more member would.
     Links links_;

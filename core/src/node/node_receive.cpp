@@ -71,7 +71,7 @@ bool NodeEngine::unwrap(Time now, Incoming& incoming) {
         return false;
     }
     if (!header->has_arrived()) {
-        relay_.forward(*header, in.rest());
+        relay_.forward(now, *header, in.rest());
         return false;
     }
     if (origin == nullptr) {
@@ -126,7 +126,7 @@ void NodeEngine::on_accepted(Time now, Link& link, const wire::Header& header,
     if (header.is_copy) {
         router_.on_copy_was_new(life);
     } else if (incoming.origin != 0) {
-        router_.on_relayed_traffic(now, life);
+        router_.on_relayed_traffic(now, life, incoming.back);
     } else if (incoming.datagram.peer != link.peer.address()) {
         if (const Entry* const entry = swim_.table().find(life)) {
             router_.check_source(now, *entry, incoming.datagram.peer);

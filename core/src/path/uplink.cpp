@@ -81,6 +81,7 @@ Uplink::Share::~Share() {
 }
 
 void Uplink::Share::set_busy(bool busy) {
+    loaded_ = loaded_ && busy;
     if (std::exchange(busy_, busy) != busy) {
         busy ? ++uplink_.busy_ : --uplink_.busy_;
     }
@@ -143,6 +144,7 @@ bool Uplink::Share::is_held_up(Time now) const {
 
 void Uplink::Share::on_acked(Time now, const SentPacket& packet, Duration rtt) {
     unanswered_.reset();
+    loaded_ = true;
     if (period_ends_ <= now) {
         least_rtt_ = std::exchange(next_least_rtt_, never);
     }

@@ -73,6 +73,9 @@ public:
     /// Whether it has messages to send or in flight.
     void set_busy(bool busy);
 
+    /// It has been busy ever since its last ack, so a queue that this showed may still be there.
+    bool is_loaded() const { return loaded_; }
+
     enum class Leave : std::uint8_t { None, Express, Any };
 
     /// For a packet that could go now. With less than `Any`, the share waits for a turn.
@@ -124,6 +127,7 @@ private:
     Time period_ends_ = never;
 
     bool busy_ = false;
+    bool loaded_ = false;
     bool waits_ = false; ///< It has been refused, and has not run out of data since.
 };
 

@@ -41,9 +41,14 @@ Relay::Relay(const RelayConfig& config, const detail::Settings& settings, member
       control_(capacity_of(config, 1, longest_wait_of_probes, settings.max_datagram)),
       data_(capacity_of(config, 3, longest_wait_of_data, settings.max_datagram)) {}
 
-void Relay::forward(wire::RouteHeader header, ByteSpan packet) {
+bool Relay::is_behind(Time now) const {
+    return !control_.empty() && now - no_probe_waited_ > longest_wait_of_data;
+}
+
+void Relay::forward(Time now, wire::RouteHeader header, ByteSpan packet) {
     assert(!header.has_arrived() && header.next_hop() == mesh_.self().life);
     ++header.passed;
+    no_probe_waited_ = control_.empty() ? now : no_probe_waited_;
     // The address comes from this node's own table, so nobody can aim a datagram at an outsider.
     const membership::Entry* const next = mesh_.table.find(header.next_hop());
     const std::size_t size = wire::route_header_size(header.via.size()) + packet.size();

@@ -13,7 +13,10 @@ public:
     Relay(const RelayConfig& config, const detail::Settings& settings, membership::Context& mesh);
 
     /// Takes a relayed packet whose next hop is this node, from a member.
-    void forward(wire::RouteHeader header, ByteSpan packet);
+    void forward(Time now, wire::RouteHeader header, ByteSpan packet);
+
+    /// Probes have had to wait for a cap.
+    bool is_behind(Time now) const;
 
     bool has_work() const { return !capped_ && !empty(); }
     std::optional<Outgoing> write_packet(Time now, std::span<std::byte> body);
@@ -30,6 +33,7 @@ private:
     ParcelQueue control_; ///< Probes and scouts, or a full relay would look like a dead member.
     ParcelQueue data_;
     std::ptrdiff_t probes_ahead_ = 0; ///< In bytes, while both queues hold something.
+    Time no_probe_waited_{};          ///< The last time that one came and found none.
     Time next_at_ = Time::min();      ///< When the cap allows the next packet.
     bool capped_ = false;
 };

@@ -214,10 +214,16 @@ bool Router::awaits_welcome(Time now, Life member, std::optional<Time> dialling_
 }
 
 /// One of the two directions goes through relays, so the other deserves a look.
-void Router::on_relayed_traffic(Time now, Life member) {
+void Router::on_relayed_traffic(Time now, Life member, const Via& back) {
     if (const Entry* const entry = mesh_.table.find(member)) {
         mesh_.now = now;
-        const Track& track = tracks_[member];
+        Track& track = tracks_[member];
+        if (std::exchange(track.back, back) == track.via && back != track.via &&
+            !track.via.empty()) {
+            // The member has left the relays that this node still uses.
+            track.hint = back;
+            rescue(*entry, 1, false);
+        }
         if (track.inquiry && track.inquiry->rescue_after && !track.inquiry->tells_member) {
             // The member's silence was no fade, and its data will stall until acks get back.
             track.inquiry->rescue_after = 1;
@@ -238,7 +244,20 @@ void Router::on_silence(const Entry& member, unsigned timeouts, double loss) {
     const unsigned doubt = fades || loss >= poor_loss ? 1 : 0;
     const unsigned missed = timeouts + (track != nullptr ? track->indirect_answers : 0);
     if (missed > doubt + (loss > light_loss ? 1 : 0) + (cried_wolf ? track->false_alarms : 0)) {
+        const bool is_new = track == nullptr || !track->inquiry;
         rescue(member, 1 + doubt, true);
+        if (is_new && missed == 1) {
+            allow_for_jitter(member);
+        }
+    }
+}
+
+/// An ack that is a little late makes a timeout too, and must not cost a healthy mesh any scouts.
+void Router::allow_for_jitter(const Entry& member) {
+    if (const Track* const track = find(member.member.life); track != nullptr && track->inquiry) {
+        track->inquiry->round_ends = mesh_.now + idle_round_trip(member) / 2;
+        track->inquiry->awaits_ack = true;
+        note_deadline();
     }
 }
 
@@ -259,6 +278,12 @@ bool Router::is_prompt(Duration rtt) const {
     return !sees_queue() && rtt < 2 * long_queue + 8 * swim_.shortest_round_trip();
 }
 
+/// By pings, but for a few late ones, which their average remembers long in a large mesh.
+Duration Router::idle_round_trip(const Entry& member) const {
+    const Duration quickest = member.quickest_ping.value_or(swim_.shortest_round_trip());
+    return std::min(swim_.round_trip(member), 2 * quickest + long_queue);
+}
+
 /// The connection's round trip, unless it is that of a queue or a pause which has ended since.
 Duration Router::loaded_round_trip(const Entry& member) const {
     const detail::Recovery* const recovery = member.path.recovery();
@@ -266,16 +291,18 @@ Duration Router::loaded_round_trip(const Entry& member) const {
         return {};
     }
     const Duration rtt = std::min(recovery->rtt.smoothed(), 2 * recovery->rtt.latest());
-    const bool probed_since = member.path.last_answer > *recovery->last_ack + rtt;
+    const bool has_drained = member.path.uplink == nullptr || !member.path.uplink->is_loaded();
     const bool is_old = mesh_.now > *recovery->last_ack + queue_counts_for + 2 * rtt;
-    return probed_since || is_old ? std::min(rtt, swim_.round_trip(member)) : rtt;
+    return has_drained || is_old ? std::min(rtt, idle_round_trip(member)) : rtt;
 }
 
-/// How long the member's last ping took, if that shows a queue which may still be there.
+/// How long the member's last ping took, if that shows a queue which may still be there. It may as
+/// well have been a pause, so it counts for little.
 Duration Router::late_ping(const Entry& member) const {
-    const bool is_late = member.ping_took > 2 * swim_.shortest_round_trip() + long_queue &&
-                         member.ping_answered > mesh_.now - queue_counts_for - member.ping_took;
-    return is_late ? std::min(member.ping_took, Track::most_lateness) : Duration{};
+    const Duration took = std::min(member.ping_took, queue_counts_for);
+    const bool is_late = took > 2 * member.quickest_ping.value_or(took) + long_queue &&
+                         member.ping_answered > mesh_.now - queue_counts_for;
+    return is_late ? took : Duration{};
 }
 
 /// On a narrow link a scout waits behind this node's own data, and so is late without being lost.
@@ -284,8 +311,7 @@ Duration Router::answer_time(const Entry& member) const {
     const Duration usual = loaded_round_trip(member);
     // A member that has been paused answers late too, but its usual round trip shows no queue.
     const bool was_late = track != nullptr && track->was_late > mesh_.now - lateness_counts_for;
-    return std::max({usual * 3 / 2, late_ping(member) * 3 / 2,
-                     sees_queue() ? queued_rtt_ * 3 / 2 : Duration{},
+    return std::max({usual * 3 / 2, sees_queue() ? queued_rtt_ * 3 / 2 : Duration{},
                      was_late ? std::min(2 * track->lateness, 8 * usual) : Duration{}});
 }
 
@@ -306,7 +332,7 @@ bool Router::queue_explains_silence(const Entry& member, Track& track) const {
     if (!sees_queue() && late_ping(member) == Duration{}) {
         return false;
     }
-    const Duration wait = answer_time(member);
+    const Duration wait = std::max(answer_time(member), late_ping(member));
     if (member.path.last_answer >= track.doubted ||
         track.doubted < mesh_.now - 2 * wait - queue_counts_for) {
         track.doubted = mesh_.now;
@@ -342,6 +368,12 @@ void Router::rescue(const Entry& member, unsigned after, bool tells_member) {
     if (!inquiry->rescue_after && inquiry->survey.silent_rounds() == 0) {
         deadline_ = inquiry->round_ends = mesh_.now;
         inquiry->least_rounds = std::max(inquiry->least_rounds, inquiry->survey.rounds() + 1);
+    } else if (const Duration usual = usual_round(member, inquiry->survey);
+               inquiry->round_length > 2 * usual + least_rest && !sees_queue()) {
+        // It began behind a queue that has gone.
+        inquiry->round_length = usual;
+        inquiry->round_ends = std::max(mesh_.now, inquiry->round_began + usual);
+        note_deadline();
     }
     inquiry->rescue_after = std::min(inquiry->rescue_after.value_or(after), after);
     inquiry->tells_member |= tells_member;

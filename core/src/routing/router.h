@@ -15,8 +15,10 @@ namespace taut::routing {
 /// router_receive.cpp has the packets.
 class Router {
 public:
-    Router(membership::Swim& swim, const detail::Settings& settings, detail::RandomSource& dice)
-        : swim_(swim), mesh_(swim.context()), settings_(settings), dice_(dice) {}
+    Router(membership::Swim& swim, const detail::Settings& settings, detail::RandomSource& dice,
+           const Relay& relay)
+        : swim_(swim), mesh_(swim.context()), settings_(settings), dice_(dice),
+          searcher_(mesh_, post_, relay) {}
 
     Via via(Life member) const {
         const Track* const track = find(member);
@@ -46,7 +48,7 @@ public:
     /// Hellos are repeated before a far member can have answered the first, which is no silence.
     bool awaits_welcome(Time now, Life member, std::optional<Time> dialling_since) const;
 
-    void on_relayed_traffic(Time now, Life member);
+    void on_relayed_traffic(Time now, Life member, const Via& back);
     void on_copy_was_new(Life member) {
         if (const auto found = tracks_.find(member); found != tracks_.end()) {
             ++found->second.rescued;
@@ -91,9 +93,11 @@ private:
     void on_probe_answered(const Entry& member, Life helper);
     void on_address_claimed(const Entry& member, const Endpoint& address);
     void on_silence(const Entry& member, unsigned timeouts, double loss);
+    void allow_for_jitter(const Entry& member);
     void note_queue(Time now, const detail::Recovery& recovery);
     bool sees_queue() const { return mesh_.now < queue_seen_until_; }
     bool is_prompt(Duration rtt) const;
+    Duration idle_round_trip(const Entry& member) const;
     Duration loaded_round_trip(const Entry& member) const;
     Duration late_ping(const Entry& member) const;
     Duration answer_time(const Entry& member) const;
@@ -109,6 +113,7 @@ private:
     void add_candidates(const Entry& member, Track& track);
     void add_relays(const Entry& member, Survey& survey);
     bool is_usable(const Via& via, Life member) const;
+    Duration usual_round(const Entry& member, const Survey& survey) const;
     void begin_round(const Entry& member, Track& track);
     void end_round(const Entry& member, Track& track);
     bool goes_on(const Track& track) const;
@@ -121,6 +126,8 @@ private:
 
     bool on_scout(const Entry& sender, std::uint64_t round, const wire::Scout& scout,
                   const Way& back);
+    void answer_on_trial_ways(const Entry& member, const Survey& survey, const Way& back,
+                              const wire::Report& report);
     bool on_report(const Entry& sender, std::uint64_t arrival, const wire::Report& report,
                    const Way& back);
     void on_late_report(const Entry& sender, Track& track, const wire::Report& report);
@@ -133,7 +140,7 @@ private:
     const detail::Settings& settings_;
     detail::RandomSource& dice_;
     Post post_{mesh_};
-    Searcher searcher_{mesh_, post_};
+    Searcher searcher_;
 
     std::map<Life, Track> tracks_; ///< Only of members in the table.
     std::vector<Life> inquiries_;  ///< Those whose tracks have one.

@@ -43,6 +43,8 @@ Inquiry* Router::inquire(const Entry& member) {
             Inquiry{Survey({track.via}, draw_tag(), rtt), mesh_.now, mesh_.now, mesh_.now});
         inquiries_.push_back(member.member.life);
         deadline_ = mesh_.now;
+    } else if (track.inquiry) {
+        track.inquiry->awaits_ack = false; // There is another reason for it.
     }
     return track.inquiry.get();
 }
@@ -114,7 +116,8 @@ void Router::add_candidates(const Entry& member, Track& track) {
     };
     add({});
     add({.address = track.new_address});
-    if (!inquiry.rescue_after && !inquiry.thorough && !wants_copies(track)) {
+    if (!inquiry.rescue_after && !inquiry.thorough && !wants_copies(track) &&
+        survey.silent_rounds() < 2) {
         return;
     }
     add({.address = track.alias});
@@ -160,6 +163,13 @@ void Router::add_relays(const Entry& member, Survey& survey) {
     }
 }
 
+/// Another way may take twice as long as the present one, or longer if one has been seen to.
+Duration Router::usual_round(const Entry& member, const Survey& survey) const {
+    const Duration usual =
+        std::max({shortest_round, idle_round_trip(member) * 9 / 4, answer_time(member)});
+    return std::clamp(survey.slowest_rtt() * 5 / 4, usual, 2 * usual + longest_stretch);
+}
+
 void Router::begin_round(const Entry& member, Track& track) {
     Inquiry& inquiry = *track.inquiry;
     Survey& survey = inquiry.survey;
@@ -186,15 +196,14 @@ void Router::begin_round(const Entry& member, Track& track) {
         }
     }
     allowance_.spend(mesh_.stats.routing_bytes_sent - sent_before);
-    // Another way may take twice as long as the present one, and while none answers, any longer.
-    const Duration usual = std::max(swim_.round_trip(member) * 9 / 4, answer_time(member));
+    // While no way answers, they may take any longer.
     const bool waits_longer = survey.rounds() > 2 && !survey.any_answered();
     // Behind a queue they may only be late, and quicker rounds would add to it.
     const Duration stretched = sees_queue()
                                    ? inquiry.round_length * 3 / 2
                                    : std::min(inquiry.round_length * 3 / 2, longest_stretch);
-    inquiry.round_length = std::max({shortest_round, usual, survey.slowest_rtt() * 5 / 4,
-                                     waits_longer ? stretched : Duration{}});
+    inquiry.round_length =
+        std::max(usual_round(member, survey), waits_longer ? stretched : Duration{});
     inquiry.round_began = mesh_.now;
     inquiry.round_ends = mesh_.now + inquiry.round_length;
 }
@@ -203,7 +212,8 @@ void Router::end_round(const Entry& member, Track& track) {
     Inquiry& inquiry = *track.inquiry;
     const Survey& survey = inquiry.survey;
     if (survey.rounds() == 0) {
-        return begin_round(member, track);
+        const bool is_needless = inquiry.awaits_ack && member.path.last_ack() >= inquiry.began;
+        return is_needless ? end_inquiry(member.member.life, track) : begin_round(member, track);
     }
     if (try_rescue(member, track)) {
         return;

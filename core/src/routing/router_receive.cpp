@@ -70,8 +70,11 @@ bool Router::on_scout(const Entry& sender, std::uint64_t round, const wire::Scou
     if (!arrived) {
         return false;
     }
-    answer(sender, back, wire::Report{round, scout.slot, scout.tag, *arrived, track.rescued},
-           std::has_single_bit(*arrived) || back.address);
+    const wire::Report report{round, scout.slot, scout.tag, *arrived, track.rescued};
+    answer(sender, back, report, std::has_single_bit(*arrived) || back.address);
+    if (std::has_single_bit(*arrived) && track.inquiry && !sees_queue()) {
+        answer_on_trial_ways(sender, track.inquiry->survey, back, report);
+    }
     track.inside = scout.inside;
     if (back.address) {
         check_source(mesh_.now, sender, *back.address);
@@ -98,6 +101,19 @@ void Router::answer(const Entry& member, const Way& back, const Post::Content& c
         post_.send(member, own, post_.clock(), content);
     }
     allowance_.spend(rationed ? mesh_.stats.routing_bytes_sent - sent_before : 0);
+}
+
+/// Where links work one way, both ends' scouts may arrive while neither knows a way for a report.
+void Router::answer_on_trial_ways(const Entry& member, const Survey& survey, const Way& back,
+                                  const wire::Report& report) {
+    if (survey.rounds() < 2 || survey.any_answered()) {
+        return;
+    }
+    for (const Survey::Candidate& one : std::span(survey.candidates()).subspan(1)) {
+        if (one.active && !one.way.address && one.way != back) {
+            post_.send(member, one.way, post_.clock(), report);
+        }
+    }
 }
 
 bool Router::on_report(const Entry& sender, std::uint64_t arrival, const wire::Report& report,
@@ -155,11 +171,14 @@ void Router::on_search(const Entry& sender, const wire::Search& search) {
     for (const wire::Trail& trail : search.seen) {
         if (trail.origin == mesh_.self().life) {
             vouch(origin, trail.via, post_.clock(),
-                  swim_.round_trip(origin) * (1 + std::ssize(trail.via.lives())));
+                  idle_round_trip(origin) * (1 + std::ssize(trail.via.lives())));
         }
     }
     if (!back.empty()) {
-        tracks_[origin.member.life].hint = back;
+        // Where links work one way, neither finds the other unless both are searching.
+        Track& track = tracks_[origin.member.life];
+        track.hint = back;
+        track.search = {};
         rescue(origin, 2, false);
     }
 }

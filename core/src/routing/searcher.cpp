@@ -84,6 +84,9 @@ void Searcher::pass_on(wire::Search search) {
         mesh_.cluster_size() > 2 * largest_searched_mesh) {
         return;
     }
+    if (relay_.is_behind(mesh_.now)) {
+        return; // Each answer would join the queue that has set off the search.
+    }
     via.push_back(mesh_.self().life);
     const wire::LifeFilter& wanted = via.size() == search.depth ? search.sought : search.onward;
     for (const Entry* entry : mesh_.table.live()) {

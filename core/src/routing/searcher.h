@@ -4,6 +4,7 @@
 #include <set>
 
 #include "routing/post.h"
+#include "routing/relay.h"
 
 namespace taut::routing {
 
@@ -13,7 +14,8 @@ namespace taut::routing {
 /// the members that did not answer that, so in a well-connected mesh it spreads no further.
 class Searcher {
 public:
-    Searcher(membership::Context& mesh, Post& post) : mesh_(mesh), post_(post) {}
+    Searcher(membership::Context& mesh, Post& post, const Relay& relay)
+        : mesh_(mesh), post_(post), relay_(relay) {}
 
     bool mesh_is_small() const { return mesh_.cluster_size() <= largest_searched_mesh; }
 
@@ -41,6 +43,7 @@ private:
 
     membership::Context& mesh_;
     Post& post_;
+    const Relay& relay_;
     std::map<Life, Visit> visits_;
     std::set<Life> neighbours_; ///< Who answered the last roll call.
     Time last_search_ = Time::min();

@@ -22,8 +22,9 @@ struct Inquiry {
     std::optional<unsigned> rescue_after{};
     bool tells_member = false; ///< The scouts ask the member to survey the way back.
     bool may_search = false;
-    bool thorough = false; ///< It tries other relays, and goes on until their loss is known.
-    bool hurried = false;  ///< A new address has cut a round short, which only one may.
+    bool thorough = false;   ///< It tries other relays, and goes on until their loss is known.
+    bool hurried = false;    ///< A new address has cut a round short, which only one may.
+    bool awaits_ack = false; ///< One that comes before the first round calls it off.
     unsigned least_rounds = 1;
 };
 
@@ -32,7 +33,8 @@ struct Track {
     static constexpr unsigned least_patience = 8;
     static constexpr Duration most_lateness = std::chrono::seconds(4);
 
-    Via via{}; ///< The route in use.
+    Via via{};  ///< The route in use.
+    Via back{}; ///< The reverse of the last relays that the member's data came through.
     Time changed = Time::min();
     bool direct_works = false; ///< As the last survey found.
     std::unique_ptr<Inquiry> inquiry{};

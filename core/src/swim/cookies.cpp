@@ -6,7 +6,7 @@ namespace taut::membership {
 namespace {
 
 /// A cookie is good in the period in which it was made, and in the next.
-constexpr Duration cookie_period = std::chrono::seconds(5);
+constexpr Duration cookie_period = Cookies::longest_life / 2;
 
 constexpr std::size_t max_redeemed = 8192;
 

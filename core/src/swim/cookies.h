@@ -11,6 +11,8 @@ namespace taut::membership {
 /// pings can use up memory. This is not authentication: that takes sealed datagrams.
 class Cookies {
 public:
+    static constexpr Duration longest_life = std::chrono::seconds(10);
+
     Cookies(const Context& context, const SipKey& key) : context_(context), key_(key) {}
 
     std::uint32_t make(Life life, const Endpoint& source) const;

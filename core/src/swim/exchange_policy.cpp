@@ -15,8 +15,14 @@ void ExchangePolicy::on_digest(Life sender, std::uint32_t digest, bool newly_met
     }
     const bool agrees = digest == context_.table.digest();
     mismatches_ = agrees ? 0 : std::min(mismatches_ + 1, mismatches_before_exchange);
-    const bool with_sender = !agrees && (newly_met || mismatches_ == mismatches_before_exchange ||
-                                         dialer_.takes_view_from(sender));
+    if (!agrees) {
+        // Two halves that each agree among themselves never make a run, but differ always alike.
+        const std::uint32_t difference = digest ^ context_.table.digest();
+        repeats_ = std::exchange(difference_, difference) == difference ? repeats_ + 1 : 1;
+    }
+    const bool with_sender =
+        !agrees && (newly_met || std::max(mismatches_, repeats_) >= mismatches_before_exchange ||
+                    dialer_.takes_view_from(sender));
     const bool rested =
         !last_exchange_ || context_.now - *last_exchange_ >= context_.config.sync_interval;
     if (rested && (with_sender || dialer_.awaiting_view())) {
@@ -25,7 +31,7 @@ void ExchangePolicy::on_digest(Life sender, std::uint32_t digest, bool newly_met
 }
 
 void ExchangePolicy::begin_exchanges(Life sender, bool with_sender) {
-    mismatches_ = 0;
+    mismatches_ = repeats_ = 0;
     last_exchange_ = context_.now;
     if (with_sender) {
         ask(sender);

@@ -22,7 +22,9 @@ private:
 
     Context& context_;
     const Dialer& dialer_;
-    unsigned mismatches_ = 0; ///< In a row.
+    unsigned mismatches_ = 0;      ///< In a row.
+    std::uint32_t difference_ = 0; ///< Between the last digests that differed.
+    unsigned repeats_ = 0;
     std::optional<Time> last_exchange_;
     bool downloading_ = false;
 };

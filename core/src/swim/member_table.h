@@ -19,7 +19,8 @@ struct Entry {
     bool relayed = false;   ///< Its route has relays.
     Time heard_directly = Time::min();
 
-    /// The latest ping that it answered, however late.
+    /// The quickest of its recent pings, and the latest, however late.
+    std::optional<Duration> quickest_ping{};
     Duration ping_took{};
     Time ping_answered = Time::min();
 

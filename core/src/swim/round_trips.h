@@ -32,6 +32,9 @@ public:
     void on_stall() { stalled_until_ = context_.now - std::chrono::microseconds(1); } // One stamp.
 
     void on_answer(Entry& entry, Duration sample) {
+        const Duration quickest = entry.quickest_ping.value_or(sample);
+        entry.quickest_ping =
+            earlier(sample, quickest + quickest / 4 + std::chrono::milliseconds(5));
         entry.ping_took = sample;
         entry.ping_answered = context_.now;
         // A member that wakes from a pause answers its whole backlog at once. That says nothing of

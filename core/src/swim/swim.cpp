@@ -120,6 +120,7 @@ void Swim::on_route_found(Life life, Duration rtt) {
         return;
     }
     entry->path.restart_probe_rtt(rtt);
+    entry->quickest_ping = rtt;
     on_traffic_acked(life, context_.now);
     // It answers any probe that is left, and brings an accusation to the one who can refute it.
     courier_.send(entry->member.endpoint, {.kind = GossipKind::Ping, .to = life});

@@ -158,6 +158,8 @@ bool Swim::on_introduction(const Endpoint& source) {
     if (departing() || !cookies_.redeem(header, source)) {
         return false;
     }
+    // If all the others have moved meanwhile, no other question of this node's is ever answered.
+    staleness_.on_answer(Cookies::longest_life);
     own_record_.on_introduced();
     courier_.answer_directly();
     Record claim = packet_.records.front();
