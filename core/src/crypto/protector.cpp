@@ -1,5 +1,7 @@
 #include "crypto/protector.h"
 
+#include <cstring>
+
 #include "wire/packet.h"
 
 namespace taut::detail {
@@ -48,7 +50,7 @@ std::size_t Protector::enclose(std::span<std::byte> buffer, std::size_t body_siz
         return datagram.size();
     }
     const std::span<std::byte> contents = scratch(Use::Contents).first(datagram.size());
-    std::ranges::copy(datagram, contents.begin());
+    std::memcpy(contents.data(), datagram.data(), contents.size());
     const std::size_t size = contents.size() + guard_->envelope_overhead();
     guard_->seal_envelope(contents, buffer.first(size));
     return size;
@@ -69,7 +71,10 @@ std::size_t Protector::enclose(std::span<std::byte> buffer, std::size_t body_siz
 
 std::optional<wire::Packet> Protector::read_sealed(ByteSpan sealed) {
     const std::span<std::byte> body = scratch(Use::OpenedPacket).first(sealed.size() - seal_size);
-    std::ranges::copy(sealed.first(body.size()), body.begin());
+    // The frames are decrypted into place later. Only an Opening's header has no bound on its size.
+    const bool is_opening = wire::type_of(wire::first_of(sealed)) == wire::PacketType::Opening;
+    std::memcpy(body.data(), sealed.data(),
+                is_opening ? body.size() : std::min(body.size(), wire::max_header_size));
     body.front() &= ~sealed_flag;
     return wire::read_packet(body);
 }

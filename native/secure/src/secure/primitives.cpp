@@ -11,8 +11,9 @@ namespace {
 /// For 32-bit spaces of 0, this is the nonce of Noise's ChaChaPoly.
 std::array<std::byte, 12> nonce_bytes(Aead::Nonce nonce) {
     std::array<std::byte, 12> bytes{};
-    std::ranges::copy(little_endian(nonce.space), bytes.begin());
-    std::ranges::copy(little_endian(nonce.number), bytes.begin() + 4);
+    wire::Writer out(bytes);
+    out.u32(nonce.space);
+    out.u64(nonce.number);
     return bytes;
 }
 
