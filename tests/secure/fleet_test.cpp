@@ -214,5 +214,19 @@ TEST_F(Fleet, ABulletinOfAnotherFleetIsRefusedWithThoseBesideIt) {
     EXPECT_EQ(host("a").sealed->stats().bulletins, 0U);
 }
 
+TEST_F(Fleet, TheLongestNamesConnectOverTheSmallestPath) {
+    const std::string far(max_name_size, 'f');
+    const std::string near(max_name_size, 'n');
+    for (const std::string& from : {far, near}) {
+        net.set_link(host(from).address, host(from == far ? near : far).address,
+                     {.delay = 2ms, .mtu = 528});
+    }
+    start(far, authority.issue(far));
+    start(near, authority.issue(near));
+    run(3s);
+    EXPECT_TRUE(reaches(far, near));
+    EXPECT_TRUE(reaches(near, far));
+}
+
 } // namespace
 } // namespace taut::test

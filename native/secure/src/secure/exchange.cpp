@@ -39,7 +39,6 @@ Noise NoiseExchange::begin(Noise::Role role, ByteSpan header, const Keyring::Ent
 }
 
 Bytes NoiseExchange::own_credentials() const {
-    // A member has learnt of this side's authority already, or it would not be a member.
     return guard_.notary() != nullptr ? guard_.notary()->credentials(!is_member_) : Bytes{};
 }
 

@@ -61,8 +61,8 @@ std::optional<Bulletin> LifeNotary::read_succession(wire::Reader& in) const {
     return is_news ? std::optional(std::move(bulletin)) : std::nullopt;
 }
 
-Bytes LifeNotary::credentials(bool with_succession) const {
-    return joined({with_succession ? succession() : Bytes(1), name_bytes(own_.name),
+Bytes LifeNotary::credentials(bool for_stranger) const {
+    return joined({for_stranger ? succession() : Bytes(1), name_bytes(for_stranger ? name() : ""),
                    own_.certificate.bytes(), little_endian(salt_), life_key_signature_});
 }
 
@@ -72,7 +72,9 @@ std::optional<Holder> LifeNotary::check_credentials(wire::Reader& in, std::uint6
     if (const std::optional<Bulletin> bulletin = read_succession(in)) {
         vault_.learn({&*bulletin, 1});
     }
-    const std::string_view name = read_name(in);
+    const std::string_view shown = text_in(in.bytes(in.u8()));
+    const std::string_view name = shown.empty() ? expected_name : shown;
+    in.require(!name.empty() && name.size() <= max_name_size);
     const Certificate certificate = Certificate::read(in);
     const std::uint64_t salt = in.u64();
     const ByteSpan signature = in.bytes(sizeof(Signature));

@@ -18,8 +18,8 @@ public:
     std::uint64_t life() const { return life_; }
     const ExchangePair& life_keys() const { return life_keys_; }
 
-    /// What a handshake shows of this side.
-    Bytes credentials(bool with_succession) const;
+    /// What a handshake shows of this side. A member knows its name and its authority already.
+    Bytes credentials(bool for_stranger) const;
 
     /// Checks a peer's, with a refusal if they fail. An empty `expected_name` matches any.
     std::optional<Holder> check_credentials(wire::Reader& in, std::uint64_t life,
