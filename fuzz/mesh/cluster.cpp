@@ -9,9 +9,10 @@ constexpr Duration audit_interval = 250ms;
 constexpr std::size_t most_drives_in_an_instant = 50'000;
 
 /// Datagrams for an earlier life at its address may be too long for it, which counts as malformed.
-bool inherits_long_datagrams(const World& world, const Life& life) {
+/// So does a sealed one that it is asked to relay, since it has no room to open that.
+bool may_get_long_datagrams(const World& world, const Life& life) {
     return std::ranges::any_of(world.lives, [&](const Life& other) {
-        return other.place == life.place &&
+        return (other.place == life.place || world.seal != Seal::None) &&
                other.config.session.max_datagram > life.config.session.max_datagram;
     });
 }
@@ -186,8 +187,11 @@ void Cluster::audit_all() {
         }
         process->beliefs().compare_with_table();
         routes.audit(life);
-        world.require(corrupting || inherits_long_datagrams(world, life) ||
-                          life.node->stats().packets_foreign <= unexamined_by(life.sealed.get()),
+        const Refused refused = refused_by(life.sealed.get());
+        world.require(corrupting || refused.blamed == 0, "false alarm", life,
+                      " blames an honest member");
+        world.require(corrupting || may_get_long_datagrams(world, life) ||
+                          life.node->stats().packets_foreign <= refused.unexamined,
                       "malformed packet", life, " could not read one that arrived intact");
         const auto last = ledger.flows().lower_bound({life.number + 1, 0});
         for (auto flow = ledger.flows().lower_bound({life.number, 0}); flow != last; ++flow) {

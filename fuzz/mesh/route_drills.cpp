@@ -174,6 +174,9 @@ void drill_calm(Cluster& cluster) {
 
 void drill_outsider(Cluster& cluster, Life& from, Life& relay, Life& to) {
     World& world = cluster.world;
+    if (world.seal != Seal::None) {
+        return; // An outsider has no envelope.
+    }
     std::array<std::byte, 128> buffer{};
     wire::Writer out(buffer);
     wire::write_header(out, wire::RouteHeader{from.id, to.id, wire::Via(relay.id)});

@@ -50,8 +50,12 @@ std::unique_ptr<UdpTransport> seal_socket(Seal seal, UdpTransport& socket,
                                              options);
 }
 
-std::uint64_t unexamined_by(const UdpTransport* sealed) {
-    return sealed != nullptr ? dynamic_cast<const SecureTransport&>(*sealed).stats().throttled : 0;
+Refused refused_by(const UdpTransport* sealed) {
+    if (sealed == nullptr) {
+        return {};
+    }
+    const SecureStats stats = dynamic_cast<const SecureTransport&>(*sealed).stats();
+    return {stats.throttled, stats.invalid + stats.distrusted + stats.unsealed + stats.unknown_key};
 }
 
 } // namespace taut::mesh
@@ -69,8 +73,8 @@ std::unique_ptr<UdpTransport> seal_socket(Seal /*seal*/, UdpTransport& /*socket*
     return nullptr;
 }
 
-std::uint64_t unexamined_by(const UdpTransport* /*sealed*/) {
-    return 0;
+Refused refused_by(const UdpTransport* /*sealed*/) {
+    return {};
 }
 
 } // namespace taut::mesh

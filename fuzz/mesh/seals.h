@@ -15,8 +15,13 @@ inline constexpr std::size_t envelope_size = 45;
 std::unique_ptr<UdpTransport> seal_socket(Seal seal, UdpTransport& socket,
                                           const NodeConfig& config);
 
-/// How many first packets it has turned away, as it does a link's duplicates. `sealed` may be null.
-std::uint64_t unexamined_by(const UdpTransport* sealed);
+struct Refused {
+    std::uint64_t unexamined = 0; ///< First packets that came again, as a link's duplicates do.
+    std::uint64_t blamed = 0;     ///< What the operator is told is forged, or not sealed.
+};
+
+/// `sealed` may be null.
+Refused refused_by(const UdpTransport* sealed);
 
 /// Keys then follow from the seed, so that a sealed run can be replayed. False without libsodium.
 bool seed_keys(std::uint64_t seed);

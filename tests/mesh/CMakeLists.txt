@@ -2,3 +2,11 @@
 add_test(NAME MeshSimulation.ShortSweep
          COMMAND mesh_sim 1 "$<IF:$<CONFIG:Debug>,40;--allow-unmet,300>" COMMAND_EXPAND_LISTS)
 set_tests_properties(MeshSimulation.ShortSweep PROPERTIES LABELS mesh TIMEOUT 600)
+
+if(TARGET taut::secure)
+  foreach(seal key identities)
+    add_test(NAME MeshSimulation.Sealed/${seal}
+             COMMAND mesh_sim 1 $<IF:$<CONFIG:Debug>,8,60> --${seal} --allow-unmet)
+    set_tests_properties(MeshSimulation.Sealed/${seal} PROPERTIES LABELS mesh TIMEOUT 600)
+  endforeach()
+endif()

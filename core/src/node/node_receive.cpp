@@ -39,7 +39,10 @@ std::optional<ByteSpan> NodeEngine::authenticate_routing(ByteSpan body) {
         return body;
     }
     wire::Reader names(body);
-    names.bytes(wire::routing_names_size - sizeof(wire::Life));
+    names.bytes(wire::routing_names_size - 2 * sizeof(wire::Life));
+    if (names.u64() != context_.life) {
+        return std::nullopt; // Sealed for an earlier life, which is no sign of forgery.
+    }
     const Entry* const sender = swim_.table().find(names.u64());
     const std::optional<ByteSpan> whole =
         sender ? notary->authenticate(body, membership::signer_of(sender->member)) : std::nullopt;
