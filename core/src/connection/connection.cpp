@@ -38,6 +38,10 @@ void Connection::receive(Time now, const wire::Packet& packet, const Contents& c
         reporter_.emit(
             event::PacketReceived{kind_of(header, contents), number, datagram.bytes, duplicate});
     }
+    if (number ? *number > 0 && !receiver_.is_duplicate(*number - 1)
+               : header.has_frames() && header.number > next_peer_ack_) {
+        recovery_.controller->on_acks_missed();
+    }
     if (number) {
         receiver_.on_packet(now, datagram.waited, header, contents);
     } else {

@@ -75,6 +75,7 @@ void Adaptive::on_acked(const SentPacket& packet) {
     round_.delivered += packet.cost();
     stretch_.delivered += packet.cost();
     train_.on_acked(packet);
+    bunches_.on_acked(packet);
     if (packet.sent <= last_cut_) {
         return;
     }
@@ -115,6 +116,7 @@ void Adaptive::enter(Phase phase, Time now) {
 }
 
 std::optional<RateReason> Adaptive::on_echo(Time now, const Echo& echo) {
+    bunches_.on_echo(echo);
     if (!echo.packet.has_messages) {
         return std::nullopt;
     }
@@ -169,6 +171,8 @@ void Adaptive::measure_link(const Echo& echo) {
 void Adaptive::end_round(Time now) {
     const Duration length = later(now - round_.start, cycle_);
     cycle_ = round_.total_rtt / round_.acks;
+    bunches_.on_round(ack_spacing_.value() > 0s);
+    meter_.on_round(bunches_.jitter(), tolerated_jitter());
     phase_rounds_ = static_cast<std::uint8_t>(std::min(phase_rounds_ + 1, 255));
     ack_spacing_.on_round(
         {length, round_.acks, round_.least_queue, round_.least_queue_back, round_.saturated});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "path/congestion/ack_spacing.h"
+#include "path/congestion/bunch_meter.h"
 #include "path/congestion/controller.h"
 #include "path/congestion/loss_judge.h"
 #include "path/congestion/queue_meter.h"
@@ -43,6 +44,7 @@ public:
     void on_settled(const SentPacket& packet) override;
     void on_rebuilt(std::uint64_t packets) override { loss_.on_rebuilt(packets); }
     std::optional<RateReason> on_echo(Time now, const Echo& echo) override;
+    void on_acks_missed() override { bunches_.on_acks_missed(); }
     void on_lateness(Duration usual) override { lateness_ = usual; }
     void on_held_back() override { pressing_ = round_.limited = true; }
     void on_nothing_to_send() override { pressing_ = round_.saturated = false; }
@@ -148,6 +150,7 @@ private:
 
     // adaptive_queue.cpp
     Duration target() const;
+    Duration tolerated_jitter() const;
     Duration threshold() const;
     double flight_of(const Echo& echo) const;
     bool extend_stretch(const Echo& echo);
@@ -192,6 +195,7 @@ private:
     Change stop_competing(Time now, double window);
 
     QueueMeter meter_;
+    BunchMeter bunches_;
     TrainMeter train_;
     LossJudge loss_;
     AckSpacing ack_spacing_;

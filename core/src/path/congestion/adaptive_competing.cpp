@@ -23,7 +23,7 @@ bool Adaptive::suspects_rival(Time now) const {
     }
     // A latecomer takes the rival's queue for the path, but can tell how little of the link it has.
     const bool has_a_sliver =
-        6 * retreat_.window_before < best_rate_ * in_seconds(meter_.least_rtt()) &&
+        6 * retreat_.window_before < best_rate_ * in_seconds(meter_.empty_rtt()) &&
         retreat_.window_before > 12 * packet_cost_;
     const bool is_squeezed = retreat_.was_large
                                  ? retreat_.cuts + (rival_.squeezes + 1) / 2 >= 2 || has_a_sliver
@@ -39,7 +39,7 @@ bool Adaptive::suspects_rival(Time now) const {
 
 /// Only flows that give way to delay let a long queue vanish. A small one sees it go, not empty.
 void Adaptive::note_queue_gone(Time now) {
-    if (!retreat_.was_large && retreat_.most_queue > meter_.least_rtt() + 2 * threshold()) {
+    if (!retreat_.was_large && retreat_.most_queue > meter_.empty_rtt() + 2 * threshold()) {
         rival_.cleared_until = now + 30s;
     }
 }
@@ -72,12 +72,12 @@ Adaptive::Change Adaptive::begin_competing(Time now) {
 }
 
 bool Adaptive::is_queue_short() const {
-    return rival_.rtt < meter_.least_rtt() + later(3 * target(), 2 * threshold());
+    return rival_.rtt < meter_.empty_rtt() + later(3 * target(), 2 * threshold());
 }
 
 Adaptive::Change Adaptive::push(Time now) {
     if (crowd_queue() >
-        7 * (rival_.rtt - meter_.least_rtt())) { // Just the time that a packet now takes.
+        7 * (rival_.rtt - meter_.empty_rtt())) { // Just the time that a packet now takes.
         meter_.forget_floor();
         set_window(ceiling_ = static_cast<float>(0.9 * best_rate_ * in_seconds(rival_.rtt)));
         resume(now);
@@ -108,7 +108,7 @@ Adaptive::Change Adaptive::push(Time now) {
 
 /// No loss-based flow gives up so much at once.
 bool Adaptive::has_rival_vanished() const {
-    const Duration rtt = meter_.least_rtt() + meter_.outward();
+    const Duration rtt = meter_.empty_rtt() + meter_.outward();
     return rival_.rtt > 2 * rtt + 2 * target() || rival_.rtt_shared > 3 * rtt + 4 * target();
 }
 
@@ -246,7 +246,7 @@ Adaptive::Change Adaptive::drain(Time now, bool round_over) {
 
 /// `window` is what the flow had beside the rival. It keeps the rate that this gave.
 Adaptive::Change Adaptive::stop_competing(Time now, double window) {
-    const Duration rtt = meter_.least_rtt() + meter_.outward();
+    const Duration rtt = meter_.empty_rtt() + meter_.outward();
     const bool has_vanished = has_rival_vanished();
     if (rival_.is_confirmed && !has_vanished) {
         rival_.suspected_until = now + later(2s, 10 * rtt);

@@ -21,13 +21,20 @@ Duration Adaptive::target() const {
     return target_queue + lateness_ / 2 + later(meter_.least_rtt() - 200ms, 0s) / 8;
 }
 
+/// Flows that differ in what they take for jitter share unevenly, so a little is left to the
+/// threshold. And turns on a narrow link, or an application's own bursts, are no jitter.
+Duration Adaptive::tolerated_jitter() const {
+    return 2 * lateness_ + later(2 * target_queue / 3, from_seconds(3 * packet_cost_ / best_rate_));
+}
+
 /// On a narrow link a few packets are a long queue. Each flow may keep one of its own there, so the
 /// slowest gives way last; but several at the link's rate are enough for any crowd. It stays
 /// within a queue that has been seen to overflow.
 Duration Adaptive::threshold() const {
     const double rate = std::max<double>(rate_, best_rate_ / 8);
     const Duration packet = rate > 0 && ceiling_ > 0 ? from_seconds(packet_cost_ / rate) : 0s;
-    const Duration noise = earlier(later(3 * meter_.jitter(), unevenness_), meter_.most_noise());
+    const Duration noise = earlier(later(3 * meter_.jitter(), unevenness_), meter_.most_noise()) -
+                           earlier(meter_.lift(), 4 * target_queue / 5);
     const Duration room = round_.start < bursts_from_ && full_queue_ > target()
                               ? 2 * full_queue_ / 3 - target()
                               : packet;

@@ -65,6 +65,9 @@ public:
     /// Comes after the packets of its ack. Says why, if the rate changed.
     virtual std::optional<RateReason> on_echo(Time /*now*/, const Echo& /*echo*/) { return {}; }
 
+    /// A packet from the peer is missing, so the next ack may cover those of several.
+    virtual void on_acks_missed() {}
+
     /// See `Pacer::lateness`.
     virtual void on_lateness(Duration /*usual*/) {}
 

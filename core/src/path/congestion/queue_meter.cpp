@@ -40,10 +40,8 @@ void QueueMeter::Floor::admit(const Floor& sample, double rate) {
     rtt = earlier(rtt, sample.rtt);
 }
 
-void QueueMeter::on_echo(Time now, const Echo& echo, double rate) {
-    const auto sent_ticks = static_cast<std::uint16_t>(echo.packet.sent / wire::arrival_tick);
-    const Floor sample{echo.rtt, static_cast<std::uint16_t>(echo.arrived - sent_ticks),
-                       echo.packet.size};
+void QueueMeter::follow_floor(Time now, const Floor& sample, double rate) {
+    const Floor before = floor_;
     if (period_start_ == Time::min()) {
         period_start_ = now;
     }
@@ -53,7 +51,31 @@ void QueueMeter::on_echo(Time now, const Echo& echo, double rate) {
         period_start_ = now;
     }
     floor_.admit(sample, rate);
-    next_floor_.admit(sample, rate);
+    if (before.size != 0 && (before.rtt != floor_.rtt || before.outward != floor_.outward)) {
+        const Duration rise_out = ticks_between(before.outward, floor_.outward);
+        crest_out_.on_floor_moved(rise_out);
+        crest_back_.on_floor_moved(floor_.rtt - before.rtt - rise_out);
+    }
+}
+
+/// Gives the sample without it too.
+QueueMeter::Floor QueueMeter::take_off_lift(const Floor& sample) {
+    crest_out_.on_delay(outward_);
+    crest_back_.on_delay(back_);
+    const Duration lift_out = earlier(outward_, crest_out_.lift());
+    const Duration lift_back = earlier(back_, crest_back_.lift());
+    outward_ -= lift_out;
+    back_ -= lift_back;
+    return {sample.rtt - lift_out - lift_back,
+            static_cast<std::uint16_t>(sample.outward - lift_out / wire::arrival_tick),
+            sample.size};
+}
+
+void QueueMeter::on_echo(Time now, const Echo& echo, double rate) {
+    const auto sent_ticks = static_cast<std::uint16_t>(echo.packet.sent / wire::arrival_tick);
+    const Floor sample{echo.rtt, static_cast<std::uint16_t>(echo.arrived - sent_ticks),
+                       echo.packet.size};
+    follow_floor(now, sample, rate);
 
     const Duration before = outward_;
     const Duration both_ways = later(sample.rtt - floor_.rtt, 0s);
@@ -63,11 +85,19 @@ void QueueMeter::on_echo(Time now, const Echo& echo, double rate) {
             std::clamp<Duration>(ticks_between(floor_.outward, sample.outward), 0s, both_ways);
     }
     back_ = both_ways - outward_;
+    // A floor that took in the lift would let the queue grow by that much in each period.
+    next_floor_.admit(take_off_lift(sample), rate);
     // On a half-duplex channel the acks wait in the same queue, so it costs twice.
     if (back_ < 2 * outward_) {
         outward_ += earlier(back_, outward_);
     }
     note_step(outward_ - before);
+}
+
+void QueueMeter::on_round(Duration most_jitter, Duration tolerated) {
+    crest_out_.on_round(most_jitter, tolerated);
+    // Any that is left on the way back would count against the way out, as on a shared channel.
+    crest_back_.on_round(2 * most_jitter, 0s);
 }
 
 void QueueMeter::keep_floor_within(Duration least, Duration most) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "path/congestion/controller.h"
+#include "path/congestion/jitter_crest.h"
 
 namespace taut::detail {
 
@@ -24,6 +25,9 @@ public:
     /// `rate` is the least that the path is known to carry, in bytes per second, or 0.
     void on_echo(Time now, const Echo& echo, double rate);
 
+    /// See `JitterCrest::on_round`.
+    void on_round(Duration most_jitter, Duration tolerated);
+
     Duration outward() const { return outward_; }
     Duration back() const { return back_; }
 
@@ -31,9 +35,15 @@ public:
     Duration jitter() const { return jitter_; }
 
     /// No more delay than this is put down to the link's own unevenness.
-    Duration most_noise() const { return std::chrono::milliseconds(30) + floor_.rtt / 2; }
+    Duration most_noise() const { return std::chrono::milliseconds(30) + empty_rtt(); }
 
     Duration least_rtt() const { return floor_.rtt; }
+
+    /// What has been taken off `outward` as jitter.
+    Duration lift() const { return crest_out_.lift(); }
+
+    /// What a round trip would take at the present rate, with no queue.
+    Duration empty_rtt() const { return floor_.rtt + crest_out_.lift() + crest_back_.lift(); }
 
     /// The longest packet that has been timed.
     std::size_t timed_size() const { return floor_.size; }
@@ -47,10 +57,14 @@ public:
     void forget_floor() { floor_ = next_floor_ = {}; }
 
 private:
+    void follow_floor(Time now, const Floor& sample, double rate);
+    Floor take_off_lift(const Floor& sample);
     void note_step(Duration step);
 
     Floor floor_;
     Floor next_floor_; ///< Of this period alone.
+    JitterCrest crest_out_;
+    JitterCrest crest_back_;
     Time period_start_ = Time::min();
     Duration outward_{};
     Duration back_{};
