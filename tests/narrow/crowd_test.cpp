@@ -126,6 +126,18 @@ double fast_members_beside(std::size_t slow, std::size_t dead) {
     return (rates[1] + rates[2]) / 1e6;
 }
 
+TEST(Uplink, TheFirstPacketsOnANarrowLinkBuryNobody) {
+    for (const std::uint64_t rate : {9'600, 19'200, 64'000}) {
+        for (std::uint64_t seed = 1; seed <= 4; ++seed) {
+            Crowd crowd(2, {}, seed,
+                        {.delay = 10ms, .rate = rate, .queue = 30'000, .overhead = 28});
+            crowd.send_flat_out(1000);
+            EXPECT_GE(crowd.rates_over(60s)[1], 0.5 * static_cast<double>(rate)) << rate;
+            EXPECT_EQ(crowd.deaths, 0U) << rate;
+        }
+    }
+}
+
 TEST(Uplink, SlowAndDeadMembersCostTheOthersNothing) {
     const double alone = fast_members_beside(0, 0);
     EXPECT_GE(alone, 8.8);

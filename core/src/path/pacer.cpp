@@ -49,7 +49,7 @@ void Pacer::on_sent(Time now, std::size_t bytes, std::optional<Pace> pace, Durat
 }
 
 void Pacer::on_flight_answered(Time now, Duration rtt) {
-    const Time latest = now + later(least_idle_wait, 64 * rtt);
+    const Time latest = now + std::clamp<Duration>(64 * rtt, least_idle_wait, 2s + rtt);
     if (pace_.free_at > latest) {
         pace_.free_at = latest;
         wake_ = earlier(wake_, latest);

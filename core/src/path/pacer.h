@@ -31,6 +31,12 @@ public:
     /// slower is cut short.
     void on_flight_answered(Time now, Duration rtt);
 
+    /// For a new controller, which owes nothing of the old one's wait.
+    void forget_pace() {
+        pace_ = {};
+        wake_ = earlier(wake_, later(cap_.free_at, Time{}));
+    }
+
     /// When `max_rate` next lets a packet go for its ack alone. Acks do not wait behind data, but
     /// count against the rate, and leave it half while it waits.
     Time next_ack() const { return acks_.free_at; }

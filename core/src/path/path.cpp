@@ -13,11 +13,10 @@ constexpr Duration idle_after = std::chrono::seconds(2);
 Recovery& Path::begin_recovery(const Settings& settings, Duration first_rtt,
                                std::size_t peer_max_datagram) {
     assert(!recovery_);
-    recovery_ = std::make_unique<Recovery>(settings, first_rtt, peer_max_datagram);
+    recovery_ = std::make_unique<Recovery>(settings, first_rtt, peer_max_datagram, uplink);
     if (route_overhead_ > 0) {
         recovery_->set_route_overhead(settings, route_overhead_);
     }
-    recovery_->uplink = uplink;
     return *recovery_;
 }
 

@@ -4,23 +4,26 @@
 #include "path/congestion/fixed.h"
 
 namespace taut::detail {
-namespace {
 
-std::unique_ptr<Controller> make_controller(const Settings& settings, Duration first_rtt,
-                                            std::size_t max_datagram) {
-    if (settings.congestion == Congestion::Fixed) {
-        return std::make_unique<Fixed>(settings.window);
-    }
-    return std::make_unique<Adaptive>(first_rtt, max_datagram);
-}
-
-} // namespace
-
-Recovery::Recovery(const Settings& settings, Duration first_rtt, std::size_t peer_max_datagram)
-    : rtt(first_rtt, settings.rto_floor), pacer(settings),
+Recovery::Recovery(const Settings& settings, Duration first_rtt, std::size_t peer_max_datagram,
+                   Uplink::Share* share)
+    : rtt(first_rtt, settings.rto_floor), pacer(settings), uplink(share),
       sizes(std::min(settings.max_datagram, peer_max_datagram), settings.transport_overhead),
       longest_agreed(static_cast<std::uint16_t>(sizes.size())) {
-    controller = make_controller(settings, first_rtt, max_datagram());
+    restart_controller(settings, first_rtt);
+}
+
+void Recovery::restart_controller(const Settings& settings, Duration first_rtt) {
+    pacer.forget_pace();
+    if (settings.congestion == Congestion::Fixed) {
+        controller = std::make_unique<Fixed>(settings.window);
+        return;
+    }
+    auto adaptive = std::make_unique<Adaptive>(first_rtt, max_datagram());
+    if (uplink != nullptr) {
+        adaptive->start_gently();
+    }
+    controller = std::move(adaptive);
 }
 
 void Recovery::on_ack_sent(Time now, std::size_t bytes) {
@@ -46,7 +49,7 @@ void Recovery::trim() {
 
 void Recovery::on_route_changed(const Settings& settings, Duration first_rtt) {
     rtt = RttEstimator(first_rtt, settings.rto_floor);
-    controller = make_controller(settings, first_rtt, max_datagram());
+    restart_controller(settings, first_rtt);
 }
 
 void Recovery::set_route_overhead(const Settings& settings, std::size_t bytes) {
@@ -54,7 +57,7 @@ void Recovery::set_route_overhead(const Settings& settings, std::size_t bytes) {
 }
 
 void Recovery::on_size_fell(const Settings& settings) {
-    controller = make_controller(settings, rtt.smoothed(), max_datagram());
+    restart_controller(settings, rtt.smoothed());
 }
 
 Controller::Rate Recovery::rate(const Settings& settings) const {

@@ -12,7 +12,8 @@ namespace taut::detail {
 
 /// What a connection's own packets show of a path, and the limits on sending that follow.
 struct Recovery {
-    Recovery(const Settings& settings, Duration first_rtt, std::size_t peer_max_datagram);
+    Recovery(const Settings& settings, Duration first_rtt, std::size_t peer_max_datagram,
+             Uplink::Share* share);
 
     /// Tells the controller, the pacer and the uplink.
     void on_sent(SentPacket& packet) {
@@ -63,6 +64,9 @@ struct Recovery {
     std::uint16_t longest_agreed; ///< With the peer, route header included.
     bool asleep = false;
     std::optional<Time> last_ack; ///< Of anything new.
+
+private:
+    void restart_controller(const Settings& settings, Duration first_rtt);
 };
 
 } // namespace taut::detail

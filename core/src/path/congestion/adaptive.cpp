@@ -11,6 +11,9 @@ constexpr double most_window = 1 << 30;
 
 constexpr std::uint8_t least_burst = 4;
 
+/// On the wire, each way.
+constexpr double handshake_bytes = 90;
+
 } // namespace
 
 Adaptive::Adaptive(Duration first_rtt, std::size_t max_datagram)
@@ -19,6 +22,26 @@ Adaptive::Adaptive(Duration first_rtt, std::size_t max_datagram)
       packet_cost_(static_cast<float>(SentPacket::cost_of(0))),
       full_cost_(static_cast<std::uint16_t>(window_ / first_packets)),
       cycle_(later(first_rtt, least_cycle)), first_rtt_(cycle_) {}
+
+/// The whole round trip may have been the handshake's own bytes on a narrow link. Even then the
+/// first packets are through before a member is given up.
+void Adaptive::start_gently() {
+    constexpr double most_seconds = 2;
+    const double safe = most_seconds * 2 * handshake_bytes / in_seconds(first_rtt_);
+    is_gentle_ = safe < window_;
+    window_ = std::clamp(safe, 2.0 * full_cost_, window_);
+}
+
+/// What a long packet takes more than the handshake shows how narrow the link can be.
+void Adaptive::end_gentle_start(const Echo& echo) {
+    is_gentle_ = false;
+    const double rate =
+        (echo.packet.cost() - handshake_bytes) / in_seconds(later(echo.rtt - first_rtt_, 1ms));
+    if (phase_ == Phase::Starting && first_rtt_ > 0s) {
+        const double usual = first_packets * full_cost_ + round_.delivered;
+        set_window(std::max(window_, std::min(usual, rate * in_seconds(first_rtt_ + 200ms))));
+    }
+}
 
 /// The last packet may overshoot the window, as far as the pace lets it.
 double Adaptive::sending_rate() const {
@@ -75,7 +98,9 @@ void Adaptive::on_acked(const SentPacket& packet) {
     round_.delivered += packet.cost();
     stretch_.delivered += packet.cost();
     train_.on_acked(packet);
-    bunches_.on_acked(packet);
+    if (2 * packet.cost() > full_cost_) { // A queue lets short ones out nearly together.
+        bunches_.on_acked(packet);
+    }
     if (packet.sent <= last_cut_) {
         return;
     }
@@ -83,7 +108,9 @@ void Adaptive::on_acked(const SentPacket& packet) {
         loss_.on_found();
     }
     if (phase_ == Phase::Starting && may_grow()) {
-        set_window(window_ + packet.cost());
+        // Where the queue is already longer than the path, doubling would only double the queue.
+        const bool is_full = meter_.outward() > later(threshold() / 3, 2 * meter_.empty_rtt());
+        set_window(window_ + packet.cost() / (is_full ? 4.0 : 1.0));
     }
 }
 
@@ -122,6 +149,9 @@ std::optional<RateReason> Adaptive::on_echo(Time now, const Echo& echo) {
     }
     meter_.on_echo(now, echo, rate_);
     const Duration cycle = later(echo.rtt + ack_spacing_.value() / 2, least_cycle);
+    if (is_gentle_ && echo.packet.cost() > 3 * handshake_bytes) {
+        end_gentle_start(echo);
+    }
     if (wants_train_) {
         measure_link(echo);
     }

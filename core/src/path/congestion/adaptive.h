@@ -38,6 +38,9 @@ public:
     Adaptive(Duration first_rtt, std::size_t max_datagram);
     explicit Adaptive(const Memory& memory);
 
+    /// For a member, whose gossip must not wait long behind the first packets.
+    void start_gently();
+
     std::uint64_t window() const override { return static_cast<std::uint64_t>(window_); }
     std::optional<Pace> on_sent(const SentPacket& packet, const RttEstimator& rtt) override;
     void on_acked(const SentPacket& packet) override;
@@ -144,6 +147,7 @@ private:
     void set_window(double bytes);
     void begin_round(Time now);
     void add_to_round(Duration cycle);
+    void end_gentle_start(const Echo& echo);
     void measure_link(const Echo& echo);
     void end_round(Time now);
     Change steer(Time now, const Echo& echo, bool round_over);
@@ -237,6 +241,7 @@ private:
     Phase phase_ = Phase::Starting;
     bool pressing_ = false; ///< Data has waited, and has not run out since.
     bool wants_train_ = true;
+    bool is_gentle_ = false;
     bool was_limited_ = false;
     bool was_saturated_ = false;
     std::uint8_t overflows_ = 0; ///< How often in a row the limit has shown as loss, up to 2.

@@ -19,7 +19,7 @@ bool Adaptive::is_harmless(const SentPacket& packet) const {
 
 /// However short.
 bool Adaptive::queue_stands() const {
-    return round_.total_queue > (1ms + 3 * meter_.jitter()) * round_.acks;
+    return round_.total_queue > (1ms + later(3 * meter_.jitter(), meter_.doubt())) * round_.acks;
 }
 
 /// Loss beside a queue that has lately been much longer is no overflow.

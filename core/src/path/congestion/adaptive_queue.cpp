@@ -55,7 +55,10 @@ bool Adaptive::extend_stretch(const Echo& echo) {
         stretch_.samples = 0;
         return false;
     }
-    if (stretch_.samples++ == 0) {
+    // Jitter may have begun the stretch just before a pause of the link.
+    const bool has_jumped =
+        stretch_.first_queue <= 2 * threshold() && queue > stretch_.first_queue + 2 * threshold();
+    if (stretch_.samples++ == 0 || has_jumped) {
         stretch_ = {
             .first_arrival = arrival, .first_queue = queue, .least_queue = queue, .samples = 1};
     }
@@ -135,7 +138,8 @@ Duration Adaptive::expected_queue(const Echo& echo) const {
 
 bool Adaptive::finds_room(const Echo& echo) const {
     const Duration queue =
-        round_.least_queue - (is_deep() && window_ > 8 * packet_cost_ ? rest_queue_ : 0s);
+        round_.least_queue -
+        later(is_deep() && window_ > 8 * packet_cost_ ? rest_queue_ : 0s, meter_.doubt());
     const Duration expected = expected_queue(echo);
     const Duration visible = window_ < 4 * packet_cost_ ? threshold() : target_queue;
     // A shallow queue is full long before it is long, and a policer has none.
@@ -172,7 +176,7 @@ Adaptive::Change Adaptive::meet_queue(Time now, const Echo& echo) {
     // A queue builds up packet by packet. Delay that comes all at once is a pause of the link, and
     // the packets sent after it will tell more.
     if (stretch_.first_queue > 2 * threshold() &&
-        meter_.outward() < stretch_.first_queue + threshold() / 4) {
+        meter_.outward() < stretch_.first_queue + threshold() / 4 + meter_.lift()) {
         last_cut_ = now;
         peak_queue_ = {};
         stretch_ = {};
@@ -247,7 +251,8 @@ bool Adaptive::is_level() {
 
 Adaptive::Change Adaptive::keep_yielding(Time now, const Echo& echo, bool round_over) {
     const Duration queue = meter_.outward();
-    if (is_limited() && meter_.least_rtt() < retreat_.floor - 1ms - meter_.jitter()) {
+    if (is_limited() &&
+        meter_.least_rtt() < retreat_.floor - 1ms - meter_.jitter() - 2 * meter_.lift()) {
         // What was taken for the path was partly queue, as for any latecomer. There may be more.
         const float ceiling = ceiling_;
         const Change change =

@@ -23,7 +23,7 @@ void BunchMeter::on_echo(const Echo& echo) {
     // The peer acks a long bunch in parts.
     const Duration gap =
         static_cast<std::uint16_t>(echo.arrived - last_arrived_) * wire::arrival_tick;
-    if (4 * gap >= echo.packet.sent - last_sent_) {
+    if (gap > 4 * wire::arrival_tick || 4 * gap >= echo.packet.sent - last_sent_) {
         end_bunch();
     }
     const Bunch part = std::exchange(unechoed_, {});
@@ -42,7 +42,7 @@ void BunchMeter::end_bunch() {
     const Duration span = last_sent_ - bunch.first_sent;
     round_.packets += packets;
     // The peer may let one packet wait a moment for the next.
-    if (bunch.packets > 2 || span > 2 * stream_ack_delay) {
+    if (bunch.packets > 2 || (bunch.packets == 2 && span > 2 * stream_ack_delay)) {
         // A uniform jitter of range J makes bunches of n packets that span about 1.6 J / n.
         const auto jitter = static_cast<float>(in_seconds(span)) * std::max(packets, 3.0F) / 1.6F;
         round_.bunched += packets;
@@ -70,7 +70,7 @@ void BunchMeter::on_round(bool acks_are_spaced) {
 }
 
 Duration BunchMeter::jitter() const {
-    return share_ > 0.2F ? from_seconds(seconds_ * share_) : Duration{};
+    return share_ > 0.2F ? from_seconds(seconds_ * std::min(share_ / 0.75F, 1.0F)) : Duration{};
 }
 
 } // namespace taut::detail

@@ -26,7 +26,9 @@ void JitterCrest::on_round(Duration most_jitter, Duration tolerated) {
     if (spell_.samples >= least_samples) {
         learn(std::exchange(spell_, {}));
     }
-    lift_ = later(earlier(crest_ - usual_swing_ / 3, most_jitter) - tolerated, Duration{});
+    const Duration believed = std::clamp(crest_ - usual_swing_ / 3, Duration{}, most_jitter);
+    rest_ = earlier(believed, tolerated);
+    lift_ = believed - rest_;
 }
 
 void JitterCrest::learn(const Spell& spell) {

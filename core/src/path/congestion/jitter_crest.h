@@ -22,6 +22,9 @@ public:
     /// The part of every packet's delay that is put down to this.
     Duration lift() const { return lift_; }
 
+    /// The part that was tolerated.
+    Duration rest() const { return rest_; }
+
 private:
     /// A round trip, or as many as give enough samples.
     struct Spell {
@@ -43,6 +46,7 @@ private:
     Duration usual_swing_{};
     Duration crest_{};
     Duration lift_{};
+    Duration rest_{};
 };
 
 } // namespace taut::detail

@@ -42,6 +42,9 @@ public:
     /// What has been taken off `outward` as jitter.
     Duration lift() const { return crest_out_.lift(); }
 
+    /// How much of `outward` may yet be jitter, in every packet.
+    Duration doubt() const { return crest_out_.rest(); }
+
     /// What a round trip would take at the present rate, with no queue.
     Duration empty_rtt() const { return floor_.rtt + crest_out_.lift() + crest_back_.lift(); }
 
