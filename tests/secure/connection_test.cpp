@@ -188,9 +188,11 @@ TEST_P(OwnKeys, NoByteOfAWelcomeOrOfAPacketCanBeAltered) {
     a.say("secret");
     run(25ms);
     // Each copy of the Hello draws a Welcome with another byte changed.
-    for (const Bytes hello = recorder.tape.front().bytes; next < size; run(21ms)) {
+    const Bytes hello = recorder.tape.front().bytes;
+    while (next < size) {
         recorder.play(hello, at_a, at_b);
         a.session->send(Class::ReliableOrdered, bytes_of("keep calling"));
+        run(21ms);
     }
     EXPECT_EQ(a.sealed->stats().connections, 0U);
     EXPECT_TRUE(a.refused(Cause::Altered));

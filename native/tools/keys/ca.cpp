@@ -52,6 +52,7 @@ bool deliver(Authority& authority, const std::vector<Endpoint>& members,
 
 int announce(Authority& authority, const CaOptions& options) {
     std::vector<Endpoint> members;
+    members.reserve(options.join.size());
     for (const std::string& text : options.join) {
         members.push_back(members.empty() ? resolve(text) : resolve_peer(text, members.front()));
     }

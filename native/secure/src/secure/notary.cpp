@@ -1,6 +1,7 @@
 #include "secure/notary.h"
 
 #include "secure/guard.h"
+#include "taut/member.h"
 
 namespace taut::secure {
 namespace {

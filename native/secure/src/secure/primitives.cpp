@@ -4,6 +4,7 @@
 #include <cassert>
 
 #include "secure/libsodium.h"
+#include "wire/bytes.h"
 
 namespace taut::secure {
 namespace {
