@@ -71,6 +71,25 @@ TEST(Connections, AWithheldAckDoesNotPileUpRecordsOfLaterPackets) {
     EXPECT_EQ(stage.node.stats(liar.name).value().packets_lost, 1);
 }
 
+TEST(Connections, AMessageThatIsResentWholeReplacesItsFragments) {
+    Stage stage(no_probing);
+    std::vector<std::size_t> sizes;
+    stage.node.on_message(
+        [&](const Member&, const Message& message) { sizes.push_back(message.payload.size()); });
+    Puppet sender(stage, 1);
+    sender.join();
+    sender.connect();
+    const std::array<std::byte, 360> payload{};
+    const wire::Lane lane(1, Class::ReliableUnordered);
+    std::array<std::byte, 1100> frames{};
+    wire::Writer out(frames);
+    wire::write_frame(out, wire::Fragment{lane, 0, payload.size(), 0, ByteSpan(payload).first(96)});
+    wire::MessagesWriter(out, lane, 0).add(payload);
+    sender.send_frames(out.written());
+    stage.run_for(10ms);
+    EXPECT_EQ(sizes, std::vector{payload.size()});
+}
+
 /// Sends one packet for each lane: a skip, a message and a first fragment, none of them in turn.
 void scatter(Puppet& liar, std::uint64_t sequence, const Config& config) {
     const std::array<std::byte, 512> payload{};

@@ -170,6 +170,46 @@ TEST(Topology, TwoHalvesThatMeetAgainOverOneLinkLearnAllOfEachOther) {
     }
 }
 
+TEST(Topology, ACutIsBypassedThoughTheFirstMissedPingAccuses) {
+    NodeConfig base;
+    base.swim.probe_attempts = 1;
+    Mesh mesh(1, radio, base);
+    mesh.form(3);
+    mesh.set_both_ways(0, 1, severed);
+    mesh.run_for(10s);
+    mesh.log = {};
+    mesh.run_for(10s);
+    EXPECT_EQ(mesh.count(MemberChange::Suspected), 0U);
+    EXPECT_EQ(mesh.via(0, 1), Names{"node-2"});
+}
+
+TEST(Topology, ASenderLearnsOverAOneWayLinkThatItsConnectionWasForgotten) {
+    NodeConfig base;
+    base.swim.forget_after = 1s;
+    base.session.peer_timeout = 3s;
+    Mesh mesh(1, radio, base);
+    mesh.start(1);
+    mesh.start(2).join({Mesh::address(1)});
+    mesh.start(0, mesh.net.endpoint(Mesh::address(0)), {.name = Mesh::name(0)})
+        .join({Mesh::address(2)});
+    ASSERT_TRUE(mesh.time_to_agree());
+    auto& flow = mesh.flow(0, 1);
+    mesh.send(flow);
+    ASSERT_TRUE(mesh.drain());
+    mesh.run_for(1s);
+    mesh.partition({1});
+    mesh.run_for(20s);
+    ASSERT_FALSE(mesh[1].member("node-0"));
+    mesh.net.heal();
+    mesh.set_one_way(1, 0, severed);
+    mesh.run_for(20s);
+    std::vector<Outcome> outcomes;
+    mesh[0].on_outcome([&](MessageId, Outcome outcome) { outcomes.push_back(outcome); });
+    mesh.send(flow);
+    mesh.run_for(1s);
+    EXPECT_EQ(outcomes.size(), 1U);
+}
+
 TEST(SmallPaths, TheLongestRecordsSpreadWhereDatagramsAreAtMost528Bytes) {
     Mesh mesh(1, {.delay = 15ms, .mtu = 528}, {.metadata = std::string(max_metadata_size, 'm')});
     mesh.form(2);

@@ -23,9 +23,13 @@ ReceiveLane::Held::iterator ReceiveLane::place_of(std::uint64_t sequence) {
 [[gnu::flatten, gnu::noinline]] void
 ReceiveLane::on_any_message(std::uint64_t sequence, ByteSpan payload, const Validity& validity) {
     ensure_backlog();
-    const auto place = place_of(sequence);
-    if (!wants(sequence) || (place != backlog_->held.end() && place->first == sequence)) {
+    auto place = place_of(sequence);
+    const bool is_held = place != backlog_->held.end() && place->first == sequence;
+    if (!wants(sequence) || (is_held && place->second.complete())) {
         return;
+    }
+    if (is_held) {
+        place = backlog_->held.erase(place); // One resend was cut up, and another was not.
     }
     if (is_due(sequence) && delivery_.is_open(lane_)) {
         hand_over(sequence, payload, validity);

@@ -20,9 +20,9 @@ NodeEngine::NodeEngine(Setup setup, NodeConfig config, const Endpoint& bound)
              .overhead = settings().transport_overhead + settings().envelope_extra,
              .advertised = config.advertise.has_value(),
              .guard = guard()}),
-      relay_(config.relay, settings(), swim_.context()),
-      router_(swim_, settings(), context_.dice, relay_), uplink_(settings(), config.max_total_rate),
-      services_(make_services(*this)) {}
+      uplink_(settings(), config.max_total_rate),
+      relay_(config.relay, settings(), swim_.context(), relay_share_),
+      router_(swim_, settings(), context_.dice, relay_), services_(make_services(*this)) {}
 
 SendResult NodeEngine::send(const Entry* member, Class cls, ByteSpan payload,
                             const SendOptions& options, Time expires) {

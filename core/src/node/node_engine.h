@@ -93,10 +93,10 @@ private:
     void on_forgotten(Time now, wire::Life life);
 
     membership::Swim swim_;
-    routing::Relay relay_;
-    routing::Router router_;
     Uplink uplink_;
     Uplink::Share relay_share_{uplink_, 0}; ///< It takes turns as one more member would.
+    routing::Relay relay_;
+    routing::Router router_;
     Links links_;
     Link* answering_ = nullptr; ///< Of the datagram in hand.
     Link* copying_ = nullptr;   ///< Of the draft in hand.

@@ -121,8 +121,9 @@ std::optional<Engine::Draft> NodeEngine::write_answer(Time now, Incoming& incomi
     if (!owes_reset(incoming)) {
         return owes_urgent(incoming) ? write_link(now, *answering_, body) : std::nullopt;
     }
-    const wire::Via via = router_.via(incoming.origin, incoming.back);
-    return write_through(via, incoming.origin, body, [&](std::span<std::byte> room) {
+    const wire::Life to =
+        incoming.origin != 0 ? incoming.origin : router_.relayed_member_at(incoming.datagram.peer);
+    return write_through(router_.via(to, incoming.back), to, body, [&](std::span<std::byte> room) {
         return Engine::write_answer(now, incoming, room);
     });
 }

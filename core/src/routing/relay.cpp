@@ -36,13 +36,15 @@ bool is_probe(ByteSpan packet) {
 
 } // namespace
 
-Relay::Relay(const RelayConfig& config, const detail::Settings& settings, membership::Context& mesh)
-    : config_(config), settings_(settings), mesh_(mesh),
+Relay::Relay(const RelayConfig& config, const detail::Settings& settings, membership::Context& mesh,
+             const detail::Uplink::Share& uplink)
+    : config_(config), settings_(settings), mesh_(mesh), uplink_(uplink),
       control_(capacity_of(config, 1, longest_wait_of_probes, settings.max_datagram)),
       data_(capacity_of(config, 3, longest_wait_of_data, settings.max_datagram)) {}
 
 bool Relay::is_behind(Time now) const {
-    return !control_.empty() && now - no_probe_waited_ > longest_wait_of_data;
+    return (!control_.empty() && now - no_probe_waited_ > longest_wait_of_data) ||
+           uplink_.is_capping(now + longest_wait_of_data);
 }
 
 void Relay::forward(Time now, wire::RouteHeader header, ByteSpan packet) {

@@ -10,12 +10,13 @@ namespace taut::routing {
 /// Forwards other members' datagrams, one out for one in. It knows nothing of their connections.
 class Relay {
 public:
-    Relay(const RelayConfig& config, const detail::Settings& settings, membership::Context& mesh);
+    Relay(const RelayConfig& config, const detail::Settings& settings, membership::Context& mesh,
+          const detail::Uplink::Share& uplink);
 
     /// Takes a relayed packet whose next hop is this node, from a member.
     void forward(Time now, wire::RouteHeader header, ByteSpan packet);
 
-    /// Probes have had to wait for a cap.
+    /// Probes have had to wait for a cap, or would have to.
     bool is_behind(Time now) const;
 
     bool has_work() const { return !capped_ && !empty(); }
@@ -30,6 +31,7 @@ private:
     RelayConfig config_;
     const detail::Settings& settings_;
     membership::Context& mesh_;
+    const detail::Uplink::Share& uplink_;
     ParcelQueue control_; ///< Probes and scouts, or a full relay would look like a dead member.
     ParcelQueue data_;
     std::ptrdiff_t probes_ahead_ = 0; ///< In bytes, while both queues hold something.

@@ -28,6 +28,19 @@ Via Router::via(Life member, const Via& back) const {
     return knows_better ? track->via : back;
 }
 
+Life Router::relayed_member_at(const Endpoint& source) const {
+    if (relayed_ == 0) {
+        return 0;
+    }
+    for (const auto& [life, track] : tracks_) {
+        const Entry* const entry = track.via.empty() ? nullptr : mesh_.table.find(life);
+        if (entry != nullptr && (entry->member.endpoint == source || track.alias == source)) {
+            return life;
+        }
+    }
+    return 0;
+}
+
 void Router::take_signs() {
     for (const Sign& sign : std::exchange(mesh_.signs, {})) {
         const Entry* const member = mesh_.table.find(sign.member);
@@ -40,7 +53,7 @@ void Router::take_signs() {
 void Router::on_sign(const Entry& member, const Sign& sign) {
     switch (sign.kind) {
     case Sign::Kind::PingMissed:
-        return on_ping_missed(member, sign.misses);
+        return on_ping_missed(member, sign.misses, sign.was_alive);
     case Sign::Kind::ProbeAnswered:
         return on_probe_answered(member, sign.helper);
     case Sign::Kind::OtherSource:
@@ -70,13 +83,15 @@ void Router::on_other_source(const Entry& member, const Endpoint& source) {
     track.alias = source;
 }
 
-void Router::on_ping_missed(const Entry& member, unsigned misses) {
+void Router::on_ping_missed(const Entry& member, unsigned misses, bool was_alive) {
     const bool expected = relayed_ > 0 || member.member.gateway != 0;
+    const unsigned doubt = (expected ? 0 : 1) + (pings_are_lossy() ? 1 : 0);
     // Whoever accused a member has looked for it. If all did, each crash would cost a flood.
-    if (member.member.state != MemberState::Alive && !expected) {
+    const bool accuses_unsought =
+        was_alive && misses == mesh_.config.probe_attempts && misses <= 1 + doubt;
+    if (member.member.state != MemberState::Alive && !expected && !accuses_unsought) {
         return;
     }
-    const unsigned doubt = (expected ? 0 : 1) + (pings_are_lossy() ? 1 : 0);
     if (misses >= std::min(1 + doubt, mesh_.config.probe_attempts)) {
         rescue(member, 1 + doubt, true);
     }
@@ -176,7 +191,7 @@ void Router::on_traffic(Time now, Life member, const detail::Path& path, unsigne
     const detail::Recovery* const recovery = path.recovery();
     const double loss = recovery != nullptr ? recovery->loss.rate() : 0.0;
     if (recovery != nullptr) {
-        note_queue(now, *recovery);
+        note_queue(*recovery);
     }
     const bool is_near = recovery == nullptr || recovery->rtt.least() < poor_rtt;
     if (tracks_.empty() && ((timeouts == 0 && loss <= 0.0 && is_near) || mesh_.table.size() < 3)) {
@@ -261,16 +276,23 @@ void Router::allow_for_jitter(const Entry& member) {
     }
 }
 
-void Router::note_queue(Time now, const detail::Recovery& recovery) {
-    const Duration rtt = recovery.rtt.latest();
-    if (rtt > 2 * recovery.rtt.least() + long_queue && recovery.last_ack) {
-        if (rtt >= queued_rtt_ || now > queued_rtt_seen_ + queue_counts_for + queued_rtt_) {
-            queued_rtt_ = rtt;
-            queued_rtt_seen_ = *recovery.last_ack;
-        }
-        queue_seen_until_ =
-            std::max(queue_seen_until_, *recovery.last_ack + queue_counts_for + rtt);
+void Router::note_queue(const detail::Recovery& recovery) {
+    if (!recovery.last_ack || *recovery.last_ack < queue_last_seen_) {
+        return;
     }
+    const Time acked = *recovery.last_ack;
+    const Duration rtt = recovery.rtt.latest();
+    if (rtt <= 2 * recovery.rtt.least() + long_queue) {
+        // It has gone, or else is on one link alone, whose next ack will show it again.
+        queue_seen_until_ = std::min(queue_seen_until_, acked + queue_counts_for);
+        return;
+    }
+    if (rtt >= queued_rtt_ || acked > queued_rtt_seen_ + queue_counts_for + queued_rtt_) {
+        queued_rtt_ = rtt;
+        queued_rtt_seen_ = acked;
+    }
+    queue_last_seen_ = acked;
+    queue_seen_until_ = std::max(queue_seen_until_, acked + queue_counts_for + rtt);
 }
 
 /// As quick as the longest route would be with no queue on it.

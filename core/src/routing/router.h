@@ -28,6 +28,9 @@ public:
     /// The way for an answer to what came by the reverse of `back`.
     Via via(Life member, const Via& back) const;
 
+    /// The member that sends from there, but is reached only through relays. Zero if there is none.
+    Life relayed_member_at(const Endpoint& source) const;
+
     std::span<const Life> copy_relays(Life member) const {
         const Track* const track = find(member);
         return track != nullptr ? track->second_path.relays() : std::span<const Life>();
@@ -88,13 +91,13 @@ private:
     void take_signs();
     void on_sign(const Entry& member, const membership::Sign& sign);
     void on_other_source(const Entry& member, const Endpoint& source);
-    void on_ping_missed(const Entry& member, unsigned misses);
+    void on_ping_missed(const Entry& member, unsigned misses, bool was_alive);
     bool pings_are_lossy() const;
     void on_probe_answered(const Entry& member, Life helper);
     void on_address_claimed(const Entry& member, const Endpoint& address);
     void on_silence(const Entry& member, unsigned timeouts, double loss);
     void allow_for_jitter(const Entry& member);
-    void note_queue(Time now, const detail::Recovery& recovery);
+    void note_queue(const detail::Recovery& recovery);
     bool sees_queue() const { return mesh_.now < queue_seen_until_; }
     bool is_prompt(Duration rtt) const;
     Duration idle_round_trip(const Entry& member) const;
@@ -152,6 +155,7 @@ private:
     /// node's own uplink, or a channel that all share.
     Duration queued_rtt_{};
     Time queued_rtt_seen_{};
+    Time queue_last_seen_ = Time::min();
     Time queue_seen_until_ = Time::min();
 
     std::size_t relayed_ = 0; ///< Members whose route has relays.

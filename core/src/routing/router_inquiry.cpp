@@ -85,10 +85,11 @@ void Router::tick(Time now) {
         if (inquiry != nullptr && inquiry->may_search && inquiry->survey.silent_rounds() > 1 &&
             !inquiry->survey.rescuer()) {
             sought.push_back(life);
-            search_due |= due;
+            search_due |= inquiry->round_began == now;
         }
     }
-    if (search_due && searcher_.mesh_is_small() && allowance_.allows(now, mesh_.cluster_size())) {
+    // A round has been allowed. If its scouts could use up the allowance, no search would ever go.
+    if (search_due && searcher_.mesh_is_small()) {
         const std::uint64_t sent_before = mesh_.stats.routing_bytes_sent;
         searcher_.search(sought);
         allowance_.spend(mesh_.stats.routing_bytes_sent - sent_before);

@@ -54,7 +54,7 @@ struct Track {
     // When to look again.
     Time last_inquiry = Time::min();
     Backoff<2, 64> review{};
-    Backoff<1, 8> search{};
+    Backoff<1, 4> search{};
     Backoff<2, 32> idle_check{};
     unsigned patience = least_patience; ///< Rounds that a shorter way must last.
     Time returned = Time::min();        ///< To a shorter way.

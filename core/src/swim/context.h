@@ -42,6 +42,7 @@ struct Sign {
     Kind kind = Kind::PingMissed;
     Life member = 0;
     unsigned misses = 0;
+    bool was_alive = false; ///< When that probe began.
     Life helper = 0;
     Endpoint address{};
 };

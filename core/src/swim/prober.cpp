@@ -75,7 +75,8 @@ std::optional<Probe> Prober::take_failure() {
             continue;
         }
         count_ping(probe->target.life, false);
-        context_.signs.push_back({Sign::Kind::PingMissed, probe->target.life, probe->attempts});
+        context_.signs.push_back({Sign::Kind::PingMissed, probe->target.life, probe->attempts,
+                                  probe->target.state == MemberState::Alive});
         // A rival is a stranger, whose answer takes a handshake: twice the packets to lose.
         const unsigned limit =
             context_.config.probe_attempts * (probe->cause == ProbeCause::Rival ? 2 : 1);
