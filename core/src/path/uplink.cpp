@@ -23,7 +23,7 @@ constexpr Duration cap_catch_up = 10ms;
 constexpr Duration rtt_period = 60s;
 
 /// Gossip that exceeds the cap must not silence messages for long after it has ended.
-constexpr Duration most_debt = 10s;
+constexpr Duration most_debt = 1s;
 
 } // namespace
 
@@ -59,7 +59,7 @@ Duration Uplink::time_at_cap(std::size_t size) const {
 
 void Uplink::spend(Time now, std::size_t size) {
     const bool is_late = has_turn_ || !waiting_.empty();
-    if (free_at_ < now + most_debt) {
+    if (free_at_ < now + most_debt + time_at_cap(2 * overdraft)) {
         free_at_ = later(free_at_, now - (is_late ? cap_catch_up : cap_burst)) + time_at_cap(size);
     }
 }

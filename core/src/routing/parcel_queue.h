@@ -18,6 +18,7 @@ class ParcelQueue {
 public:
     explicit ParcelQueue(std::size_t capacity) : capacity_(capacity) {}
 
+    void set_capacity(std::size_t capacity) { capacity_ = capacity; }
     bool empty() const { return parcels_.empty(); }
 
     /// Room for a body of that size, for the caller to fill. Empty if the queue is full.

@@ -15,13 +15,9 @@ constexpr Duration burst_under_cap = 2ms;
 constexpr Duration longest_wait_of_data = 100ms;
 constexpr Duration longest_wait_of_probes = 500ms;
 
-std::size_t capacity_of(const RelayConfig& config, std::size_t quarters, Duration wait,
+std::size_t capacity_at(std::uint64_t rate, Duration wait, std::size_t most,
                         std::size_t max_datagram) {
-    const std::size_t most = config.queue / 4 * quarters;
-    if (!config.max_rate) {
-        return most;
-    }
-    const std::uint64_t useful = *config.max_rate / 8 / static_cast<std::uint64_t>(1s / wait);
+    const std::uint64_t useful = rate / 8 / static_cast<std::uint64_t>(1s / wait);
     return static_cast<std::size_t>(
         std::min<std::uint64_t>(most, std::max<std::uint64_t>(useful, 3 * max_datagram)));
 }
@@ -38,13 +34,25 @@ bool is_probe(ByteSpan packet) {
 
 Relay::Relay(const RelayConfig& config, const detail::Settings& settings, membership::Context& mesh,
              const detail::Uplink::Share& uplink)
-    : config_(config), settings_(settings), mesh_(mesh), uplink_(uplink),
-      control_(capacity_of(config, 1, longest_wait_of_probes, settings.max_datagram)),
-      data_(capacity_of(config, 3, longest_wait_of_data, settings.max_datagram)) {}
+    : config_(config), settings_(settings), mesh_(mesh), uplink_(uplink), control_(0), data_(0) {}
 
 bool Relay::is_behind(Time now) const {
     return (!control_.empty() && now - no_probe_waited_ > longest_wait_of_data) ||
            uplink_.is_capping(now + longest_wait_of_data);
+}
+
+/// Sized for the tighter of this relay's cap and its part of the node's, which may change.
+ParcelQueue& Relay::queue_for(ByteSpan packet) {
+    const std::uint64_t rate = std::min(config_.max_rate.value_or(UINT64_MAX), uplink_.most_rate());
+    const std::size_t quarter = config_.queue / 4;
+    if (is_probe(packet)) {
+        control_.set_capacity(
+            capacity_at(rate, longest_wait_of_probes, quarter, settings_.max_datagram));
+        return control_;
+    }
+    data_.set_capacity(
+        capacity_at(rate, longest_wait_of_data, 3 * quarter, settings_.max_datagram));
+    return data_;
 }
 
 void Relay::forward(Time now, wire::RouteHeader header, ByteSpan packet) {
@@ -57,7 +65,7 @@ void Relay::forward(Time now, wire::RouteHeader header, ByteSpan packet) {
     std::span<std::byte> room;
     if (config_.enabled && next != nullptr && next->member.live() &&
         size + wire::checksum_size <= settings_.max_datagram) {
-        room = (is_probe(packet) ? control_ : data_).push(next->direct_route(), size);
+        room = queue_for(packet).push(next->direct_route(), size);
     }
     if (room.empty()) {
         ++mesh_.stats.relay_dropped;

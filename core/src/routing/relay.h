@@ -27,6 +27,7 @@ public:
 
 private:
     bool empty() const { return control_.empty() && data_.empty(); }
+    ParcelQueue& queue_for(ByteSpan packet);
 
     RelayConfig config_;
     const detail::Settings& settings_;
