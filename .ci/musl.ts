@@ -15,6 +15,7 @@ await runMain(async () => {
   const settings = [
     "-DCMAKE_BUILD_TYPE=None",
     "-DTAUT_BUILD_BENCH=OFF",
+    "-DCMAKE_DISABLE_FIND_PACKAGE_OpenSSL=ON",
     ...toolchain.cmakeSettings,
   ];
   await configureFor(folder, JSON.stringify(toolchain), () =>

@@ -12,7 +12,8 @@ if(TARGET taut::secure)
   target_compile_definitions(mesh_sim PRIVATE TAUT_MESH_SEALS)
   target_include_directories(mesh_sim PRIVATE
     ${PROJECT_SOURCE_DIR}/native/secure/include ${Sodium_INCLUDE_DIR})
-  target_link_libraries(mesh_sim PRIVATE $<TARGET_LINKER_FILE:taut_secure> ${Sodium_LIBRARY})
+  target_link_libraries(mesh_sim PRIVATE $<TARGET_LINKER_FILE:taut_secure> ${Sodium_LIBRARY}
+    $<TARGET_PROPERTY:taut_secure,TAUT_AES_LIBRARY>)
 endif()
 
 if(CMAKE_BUILD_TYPE STREQUAL "Debug")

@@ -18,10 +18,6 @@ std::array<std::byte, 12> nonce_bytes(Aead::Nonce nonce) {
     return bytes;
 }
 
-const crypto_aead_aes256gcm_state* aes_state(ByteSpan state) {
-    return reinterpret_cast<const crypto_aead_aes256gcm_state*>(state.data());
-}
-
 } // namespace
 
 void wipe(std::span<std::byte> bytes) {
@@ -116,28 +112,19 @@ bool has_aes_hardware() {
     return crypto_aead_aes256gcm_is_available() != 0;
 }
 
-Aead::Aead(Algorithm algorithm, const Secret& key) : algorithm_(algorithm) {
-    static_assert(sizeof(crypto_aead_aes256gcm_state) <= sizeof(state_));
-    if (algorithm == Algorithm::Aes256Gcm) {
-        crypto_aead_aes256gcm_beforenm(
-            reinterpret_cast<crypto_aead_aes256gcm_state*>(state_.data()), readable(key));
-    } else {
-        std::ranges::copy(key, state_.begin());
-    }
-}
+Aead::Aead(Algorithm algorithm, const Secret& key)
+    : key_(key), aes_(algorithm == Algorithm::Aes256Gcm ? AesGcm::make(key) : nullptr) {}
 
 void Aead::seal(Nonce nonce, ByteSpan associated, std::span<std::byte> text) const {
     assert(text.size() >= tag_size);
     const auto bytes = nonce_bytes(nonce);
     const std::size_t size = text.size() - tag_size;
-    if (algorithm_ == Algorithm::Aes256Gcm) {
-        crypto_aead_aes256gcm_encrypt_afternm(writable(text), nullptr, readable(text), size,
-                                              readable(associated), associated.size(), nullptr,
-                                              readable(bytes), aes_state(state_));
+    if (aes_) {
+        aes_->seal(bytes, associated, text);
     } else {
         crypto_aead_chacha20poly1305_ietf_encrypt(writable(text), nullptr, readable(text), size,
                                                   readable(associated), associated.size(), nullptr,
-                                                  readable(bytes), readable(state_));
+                                                  readable(bytes), readable(key_));
     }
 }
 
@@ -145,15 +132,12 @@ bool Aead::open(Nonce nonce, ByteSpan associated, ByteSpan sealed,
                 std::span<std::byte> plain) const {
     assert(plain.size() + tag_size == sealed.size());
     const auto bytes = nonce_bytes(nonce);
-    if (algorithm_ == Algorithm::Aes256Gcm) {
-        return crypto_aead_aes256gcm_decrypt_afternm(writable(plain), nullptr, nullptr,
-                                                     readable(sealed), sealed.size(),
-                                                     readable(associated), associated.size(),
-                                                     readable(bytes), aes_state(state_)) == 0;
+    if (aes_) {
+        return aes_->open(bytes, associated, sealed, plain);
     }
     return crypto_aead_chacha20poly1305_ietf_decrypt(
                writable(plain), nullptr, nullptr, readable(sealed), sealed.size(),
-               readable(associated), associated.size(), readable(bytes), readable(state_)) == 0;
+               readable(associated), associated.size(), readable(bytes), readable(key_)) == 0;
 }
 
 } // namespace taut::secure

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "secure/aes_gcm.h"
 #include "taut/types.h"
 
 namespace taut::secure {
@@ -103,7 +104,7 @@ public:
     Aead(Algorithm algorithm, const Secret& key);
     Aead(const Aead&) = delete;
     Aead& operator=(const Aead&) = delete;
-    ~Aead() { wipe(state_); }
+    ~Aead() = default;
 
     /// No two texts may be sealed with the same one.
     struct Nonce {
@@ -118,9 +119,8 @@ public:
     bool open(Nonce nonce, ByteSpan associated, ByteSpan sealed, std::span<std::byte> plain) const;
 
 private:
-    /// The key, or for AES its expansion, whose size depends on libsodium's release.
-    alignas(16) std::array<std::byte, 512> state_{};
-    Algorithm algorithm_;
+    Secret key_;
+    std::unique_ptr<AesGcm> aes_; ///< Null for ChaCha20-Poly1305.
 };
 
 } // namespace taut::secure
