@@ -94,7 +94,7 @@ void check_progress(World& world, Flow& flow) {
         const Time since = std::max({reachable, flow.progress_at, flow.to->deaf_until});
         world.require(now - since <= time_to_resume(world, flow) + time_to_carry(world, flow),
                       "5 stall", *flow.from, " has delivered nothing to ", *flow.to, " since ",
-                      since);
+                      since, ", limit ", static_cast<int>(flow.stats().limit));
     }
 }
 
