@@ -176,6 +176,7 @@ private:
     double carried_lately() const;
     bool is_harmless(const SentPacket& packet) const;
     bool queue_stands() const;
+    bool outruns_link() const;
     bool may_overflow() const;
     void sift_losses();
     bool suspects_loss(bool round_over) const;

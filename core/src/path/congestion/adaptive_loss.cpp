@@ -22,9 +22,14 @@ bool Adaptive::queue_stands() const {
     return round_.total_queue > (1ms + later(3 * meter_.jitter(), meter_.doubt())) * round_.acks;
 }
 
+/// More leaves than the link has ever delivered, so the rest is lost at its queue.
+bool Adaptive::outruns_link() const {
+    return ceiling_ > 0 && sending_rate() * (1 - loss_.noise()) > 1.25 * best_rate_;
+}
+
 /// Loss beside a queue that has lately been much longer is no overflow.
 bool Adaptive::may_overflow() const {
-    return !is_deep() || 3 * round_.total_queue > 2 * deep_queue_ * round_.acks;
+    return !is_deep() || outruns_link() || 3 * round_.total_queue > 2 * deep_queue_ * round_.acks;
 }
 
 /// Takes the round's losses for noise if its rate is known to be safe.
@@ -59,7 +64,7 @@ bool Adaptive::suspects_loss(bool round_over) const {
     if (burstiness_ > 4) {
         return loss_.is_heavy() || (loss_.recent().runs >= 8 && loss_.is_excessive(0.02F, 0));
     }
-    return loss_.is_heavy() && loss_.recent().runs >= 8 && used() > 16 * packet_cost_;
+    return loss_.is_heavy() && loss_.recent().runs >= 8 && (used() > 16 * packet_cost_ || (ceiling_ > 0 && used() > 3 * ceiling_));
 }
 
 Adaptive::Change Adaptive::begin_trial(Time now) {
@@ -90,7 +95,7 @@ Adaptive::Change Adaptive::keep_trying(Time now) {
     // each flow raise the bar for the next.
     const bool remains = loss_.has_remained();
     const bool is_full =
-        !overdue && may_overflow() && queue_stands() && loss_.recent().share() > 0.02F;
+        (!overdue || outruns_link()) && may_overflow() && queue_stands() && loss_.recent().share() > 0.02F;
     const bool doubtful =
         remains && (overflows_ > 1 || loss_.recent().share() > LossJudge::most_likely_noise);
     if (++trials_ < (is_full ? 5 : doubtful ? 3 : 1)) {
