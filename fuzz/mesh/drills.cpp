@@ -169,7 +169,9 @@ void drill_overload(Cluster& cluster, Life& from, Life& to) {
     const std::uint64_t rate = world.dice.pick({100'000, 400'000});
     Impairments link = world.plan.link;
     link.rate = rate;
-    link.queue = static_cast<std::size_t>(rate / 8 / world.dice.pick({1U, 4U}));
+    // A queue of under three datagrams overflows whatever the sender does.
+    link.queue = std::max(static_cast<std::size_t>(rate / 8 / world.dice.pick({1U, 4U})),
+                          3 * config.max_datagram);
     link.bottleneck = world.new_bottleneck();
     world.log("a bottleneck of ", rate, " with queue ", link.queue, " out of ", from);
     for (std::size_t place = 0; place < world.places(); ++place) {

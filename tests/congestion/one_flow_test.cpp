@@ -54,6 +54,25 @@ TEST(OneFlow, KeepsADeepQueueShort) {
     EXPECT_LE(figures.queue, 15ms);
 }
 
+TEST(OneFlow, DoesNotTakeJitterForAQueue) {
+    for (const bool keeps_order : {true, false}) {
+        for (const auto& [rtt, jitter] : {std::pair{30ms, 7ms}, {30ms, 13ms}, {100ms, 25ms}}) {
+            for (const double rate : {10 * mbit, 30 * mbit}) {
+                Impairments link = link_of(rate, rtt, 200ms);
+                link.jitter = jitter;
+                link.keep_order = keeps_order;
+                Testbed bed(link);
+                const Testbed::Flow& flow = bed.start();
+                bed.run(8s);
+                bed.measure(5s);
+                SCOPED_TRACE(std::to_string(jitter.count()) + " ms at " + std::to_string(rate));
+                EXPECT_GE(bed.goodput(flow), 0.6 * rate);
+                EXPECT_LE(bed.queue(), 15ms + jitter);
+            }
+        }
+    }
+}
+
 TEST(OneFlow, FindsTheLimitByLossWhereNoQueueShows) {
     for (const double loss : {0.0, 0.1}) {
         Testbed shallow(link_of(10 * mbit, 30ms, 4ms, loss));
@@ -181,9 +200,7 @@ TEST(OneFlow, DoesNotFloodAReceiverWithTheStockSocketBuffer) {
 TEST(OneFlow, CollapsesOnNoLinkOfTheSweep) {
     for (std::uint64_t seed = 1; seed <= seeds(150); ++seed) {
         const Cell cell(seed, 30'000);
-        // Such jitter looks like a queue, as docs/congestion.md says.
-        const bool misleads = cell.link.keep_order && 4 * cell.link.jitter >= cell.rtt;
-        EXPECT_GE(cell.run().use, misleads ? 0.15 : 0.4) << cell.describe();
+        EXPECT_GE(cell.run().use, 0.4) << cell.describe();
     }
 }
 

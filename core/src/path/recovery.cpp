@@ -19,11 +19,8 @@ void Recovery::restart_controller(const Settings& settings, Duration first_rtt) 
         controller = std::make_unique<Fixed>(settings.window);
         return;
     }
-    auto adaptive = std::make_unique<Adaptive>(first_rtt, max_datagram());
-    if (uplink != nullptr) {
-        adaptive->start_gently();
-    }
-    controller = std::move(adaptive);
+    controller = Adaptive::asleep({first_rtt, max_datagram(), uplink != nullptr});
+    asleep = true;
 }
 
 void Recovery::on_ack_sent(Time now, std::size_t bytes) {
@@ -50,6 +47,7 @@ void Recovery::trim() {
 void Recovery::on_route_changed(const Settings& settings, Duration first_rtt) {
     rtt = RttEstimator(first_rtt, settings.rto_floor);
     restart_controller(settings, first_rtt);
+    wake_up(); // For the acks of what is in flight.
 }
 
 void Recovery::set_route_overhead(const Settings& settings, std::size_t bytes) {
@@ -58,6 +56,7 @@ void Recovery::set_route_overhead(const Settings& settings, std::size_t bytes) {
 
 void Recovery::on_size_fell(const Settings& settings) {
     restart_controller(settings, rtt.smoothed());
+    wake_up();
 }
 
 Controller::Rate Recovery::rate(const Settings& settings) const {

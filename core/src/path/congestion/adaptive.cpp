@@ -14,23 +14,28 @@ constexpr std::uint8_t least_burst = 4;
 /// On the wire, each way.
 constexpr double handshake_bytes = 90;
 
+std::uint16_t full_cost_of(std::size_t max_datagram) {
+    return static_cast<std::uint16_t>(
+        SentPacket::cost_of(std::min<std::size_t>(max_datagram, 1500)));
+}
+
 } // namespace
 
-Adaptive::Adaptive(Duration first_rtt, std::size_t max_datagram)
-    : window_(first_packets *
-              static_cast<double>(SentPacket::cost_of(std::min<std::size_t>(max_datagram, 1500)))),
-      packet_cost_(static_cast<float>(SentPacket::cost_of(0))),
-      full_cost_(static_cast<std::uint16_t>(window_ / first_packets)),
-      cycle_(later(first_rtt, least_cycle)), first_rtt_(cycle_) {}
-
-/// The whole round trip may have been the handshake's own bytes on a narrow link. Even then the
-/// first packets are through before a member is given up.
-void Adaptive::start_gently() {
+/// The whole round trip may have been the handshake's own bytes on a narrow link. Even then a
+/// gentle start is through before a member is given up.
+double Adaptive::Outset::window() const {
     constexpr double most_seconds = 2;
-    const double safe = most_seconds * 2 * handshake_bytes / in_seconds(first_rtt_);
-    is_gentle_ = safe < window_;
-    window_ = std::clamp(safe, 2.0 * full_cost_, window_);
+    const double packet = full_cost_of(max_datagram);
+    const double safe =
+        most_seconds * 2 * handshake_bytes / in_seconds(later(first_rtt, least_cycle));
+    return is_gentle ? std::clamp(safe, 2 * packet, first_packets * packet)
+                     : first_packets * packet;
 }
+
+Adaptive::Adaptive(const Outset& outset)
+    : window_(outset.window()), packet_cost_(static_cast<float>(SentPacket::cost_of(0))),
+      full_cost_(full_cost_of(outset.max_datagram)), cycle_(later(outset.first_rtt, least_cycle)),
+      first_rtt_(cycle_), is_gentle_(window_ < first_packets * full_cost_) {}
 
 /// What a long packet takes more than the handshake shows how narrow the link can be.
 void Adaptive::end_gentle_start(const Echo& echo) {

@@ -35,11 +35,20 @@ public:
         Rate payload_rate() const;
     };
 
-    Adaptive(Duration first_rtt, std::size_t max_datagram);
+    /// What is known of a path before anything is sent on it.
+    struct Outset {
+        Duration first_rtt{};
+        std::size_t max_datagram = 0;
+        bool is_gentle = false; ///< For a member, whose gossip must not wait long behind data.
+
+        double window() const;
+    };
+
+    explicit Adaptive(const Outset& outset);
     explicit Adaptive(const Memory& memory);
 
-    /// For a member, whose gossip must not wait long behind the first packets.
-    void start_gently();
+    /// Small, until it is woken. Many connections only ever receive.
+    static std::unique_ptr<Controller> asleep(const Outset& outset);
 
     std::uint64_t window() const override { return static_cast<std::uint64_t>(window_); }
     std::optional<Pace> on_sent(const SentPacket& packet, const RttEstimator& rtt) override;

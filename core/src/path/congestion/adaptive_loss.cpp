@@ -64,7 +64,8 @@ bool Adaptive::suspects_loss(bool round_over) const {
     if (burstiness_ > 4) {
         return loss_.is_heavy() || (loss_.recent().runs >= 8 && loss_.is_excessive(0.02F, 0));
     }
-    return loss_.is_heavy() && loss_.recent().runs >= 8 && (used() > 16 * packet_cost_ || (ceiling_ > 0 && used() > 3 * ceiling_));
+    return loss_.is_heavy() && loss_.recent().runs >= 8 &&
+           (used() > 16 * packet_cost_ || (ceiling_ > 0 && used() > 3 * ceiling_));
 }
 
 Adaptive::Change Adaptive::begin_trial(Time now) {
@@ -94,8 +95,8 @@ Adaptive::Change Adaptive::keep_trying(Time now) {
     // The loss may be the doing of others, who will cut too. Taking it for noise at once would let
     // each flow raise the bar for the next.
     const bool remains = loss_.has_remained();
-    const bool is_full =
-        (!overdue || outruns_link()) && may_overflow() && queue_stands() && loss_.recent().share() > 0.02F;
+    const bool is_full = (!overdue || outruns_link()) && may_overflow() && queue_stands() &&
+                         loss_.recent().share() > 0.02F;
     const bool doubtful =
         remains && (overflows_ > 1 || loss_.recent().share() > LossJudge::most_likely_noise);
     if (++trials_ < (is_full ? 5 : doubtful ? 3 : 1)) {

@@ -22,7 +22,30 @@ private:
     Adaptive::Memory memory_;
 };
 
+/// Likewise, before the first packet.
+class Unused final : public Controller {
+public:
+    explicit Unused(const Adaptive::Outset& outset) : outset_(outset) {}
+
+    std::uint64_t window() const override { return static_cast<std::uint64_t>(outset_.window()); }
+
+    Rate rate(const RttEstimator& /*rtt*/, std::size_t /*max_datagram*/) const override {
+        return {};
+    }
+
+    std::unique_ptr<Controller> wake_up() const override {
+        return std::make_unique<Adaptive>(outset_);
+    }
+
+private:
+    Adaptive::Outset outset_;
+};
+
 } // namespace
+
+std::unique_ptr<Controller> Adaptive::asleep(const Outset& outset) {
+    return std::make_unique<Unused>(outset);
+}
 
 std::unique_ptr<Controller> Adaptive::fall_asleep() const {
     // A window for a shared queue, or one that is cut for a moment, would not suit what comes next.
