@@ -166,7 +166,9 @@ void drill_overload(Cluster& cluster, Life& from, Life& to) {
         world.plan.features.tiny_buffers || !goes_directly(from, to)) {
         return;
     }
-    const std::uint64_t rate = world.dice.pick({100'000, 400'000});
+    // Nobody sets datagrams that take over a fifth of a second each.
+    const std::uint64_t rate =
+        std::max<std::uint64_t>(world.dice.pick({100'000, 400'000}), 40 * config.max_datagram);
     Impairments link = world.plan.link;
     link.rate = rate;
     // A queue of under three datagrams overflows whatever the sender does.
@@ -191,11 +193,11 @@ void drill_overload(Cluster& cluster, Life& from, Life& to) {
         }
         return flow.stats();
     };
-    const Stats before = flood(5s);
+    const Stats before = flood(20s); // As in the benchmark, below 1 Mbit/s.
     const std::uint64_t overflows_before = world.overflows();
-    const Stats after = flood(5s);
+    const Stats after = flood(10s);
     const std::uint64_t carried =
-        (after.messages_delivered - before.messages_delivered) * size * 8 / 5;
+        (after.messages_delivered - before.messages_delivered) * size * 8 / 10;
     world.require(carried >= rate / 2, "9 collapse", from, " carries ", carried, " of ", rate,
                   " to ", to);
     const std::uint64_t sent = after.packets_sent - before.packets_sent;

@@ -87,6 +87,17 @@ TEST(OneFlow, FindsTheLimitByLossWhereNoQueueShows) {
     }
 }
 
+TEST(OneFlow, SparesAQueueOfThreePacketsOnASlowLink) {
+    for (const Duration rtt : {4ms, 40ms, 120ms}) {
+        Testbed bed(link_of(100 * kbit, rtt, 290ms));
+        const Testbed::Flow& flow = bed.start({.bytes = 2000});
+        bed.run(20s);
+        bed.measure(60s);
+        EXPECT_GE(bed.goodput(flow), 75 * kbit) << rtt.count();
+        EXPECT_LE(bed.overflow(), 0.05) << rtt.count();
+    }
+}
+
 TEST(OneFlow, FollowsACapacityThatChanges) {
     const auto change = [](Time at, double rate) {
         const Impairments link = link_of(rate, 100ms, 300ms);

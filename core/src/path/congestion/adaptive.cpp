@@ -265,6 +265,7 @@ Adaptive::Change Adaptive::steer(Time now, const Echo& echo, bool round_over) {
     if (!round_over) {
         return std::nullopt;
     }
+    note_short_queue(now);
     sift_losses();
     return grow(now, echo);
 }

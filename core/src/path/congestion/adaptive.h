@@ -187,6 +187,7 @@ private:
     bool queue_stands() const;
     bool outruns_link() const;
     bool may_overflow() const;
+    void note_short_queue(Time now);
     void sift_losses();
     bool suspects_loss(bool round_over) const;
     Change begin_trial(Time now);

@@ -32,6 +32,17 @@ bool Adaptive::may_overflow() const {
     return !is_deep() || outruns_link() || 3 * round_.total_queue > 2 * deep_queue_ * round_.acks;
 }
 
+/// On a narrow link a full queue may be shorter than the threshold, and too few packets pass for a
+/// trial to end soon. So the threshold is lowered at once, which costs little if the loss is noise.
+void Adaptive::note_short_queue(Time now) {
+    const Duration packet = from_seconds(packet_cost_ / best_rate_);
+    if (packet > target_queue && 3 * round_.least_queue > packet && outruns_link() &&
+        loss_.recent().lost >= 3 && loss_.recent().share() > loss_.noise() + 0.12F) {
+        full_queue_ = round_.least_queue;
+        bursts_from_ = now + 30s;
+    }
+}
+
 /// Takes the round's losses for noise if its rate is known to be safe.
 void Adaptive::sift_losses() {
     // Heavy noise would hide any overflow, so it has to be shown again and again.
@@ -71,7 +82,7 @@ bool Adaptive::suspects_loss(bool round_over) const {
 Adaptive::Change Adaptive::begin_trial(Time now) {
     before_cut_ = static_cast<float>(window_);
     trials_ = 0;
-    full_queue_ = round_.most_queue;
+    full_queue_ = round_.total_queue / round_.acks;
     // One round's deliveries are a rough figure, so they count in full only against heavy loss.
     const double least = loss_.is_heavy() ? std::min<double>(window_ / 2, packet_cost_)
                                           : std::min(window_, used()) / 2;
