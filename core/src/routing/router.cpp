@@ -17,6 +17,7 @@ constexpr double poor_loss = 0.1;
 constexpr Duration poor_rtt = 80ms;
 constexpr Duration false_alarms_count_for = 30s;
 constexpr Duration lateness_counts_for = 120s;
+constexpr Duration longest_handshake = 1s; // A longer round trip by pings may date from a pause.
 constexpr Duration long_queue = 60ms;
 constexpr Duration queue_counts_for = 1s;
 
@@ -225,7 +226,8 @@ void Router::on_traffic(Time now, Life member, const detail::Path& path, unsigne
 
 bool Router::awaits_welcome(Time now, Life member, std::optional<Time> dialling_since) const {
     const Entry* const entry = mesh_.table.find(member);
-    return entry != nullptr && dialling_since > now - swim_.round_trip(*entry) * 3 / 2;
+    return entry != nullptr &&
+           dialling_since > now - std::min(swim_.round_trip(*entry) * 3 / 2, longest_handshake);
 }
 
 /// One of the two directions goes through relays, so the other deserves a look.
@@ -238,6 +240,9 @@ void Router::on_relayed_traffic(Time now, Life member, const Via& back) {
             // The member has left the relays that this node still uses.
             track.hint = back;
             rescue(*entry, 1, false);
+            if (track.inquiry && !track.inquiry->survey.has_tried({back})) {
+                deadline_ = track.inquiry->round_ends = now;
+            }
         }
         if (track.inquiry && track.inquiry->rescue_after && !track.inquiry->tells_member) {
             // The member's silence was no fade, and its data will stall until acks get back.
@@ -303,7 +308,9 @@ bool Router::is_prompt(Duration rtt) const {
 /// By pings, but for a few late ones, which their average remembers long in a large mesh.
 Duration Router::idle_round_trip(const Entry& member) const {
     const Duration quickest = member.quickest_ping.value_or(swim_.shortest_round_trip());
-    return std::min(swim_.round_trip(member), 2 * quickest + long_queue);
+    // Its only ping may have been answered after a pause.
+    const Duration most = queue_counts_for + 8 * swim_.shortest_round_trip();
+    return std::min({swim_.round_trip(member), 2 * quickest + long_queue, most});
 }
 
 /// The connection's round trip, unless it is that of a queue or a pause which has ended since.

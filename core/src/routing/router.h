@@ -122,7 +122,7 @@ private:
     bool goes_on(const Track& track) const;
     bool try_rescue(const Entry& member, Track& track);
     void conclude(const Entry& member, Track& track);
-    void adopt(const Entry& member, Track& track, const Survey::Choice& choice);
+    void adopt(const Entry& member, Track& track, Survey::Choice choice);
     void set_route(const Entry& member, Track& track, const Survey::Choice& choice);
     void end_inquiry(Life member, Track& track);
     void note_deadline();

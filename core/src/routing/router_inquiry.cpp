@@ -10,6 +10,7 @@ constexpr std::size_t most_inquiries = 32;
 
 constexpr Duration shortest_round = 25ms;
 constexpr Duration longest_stretch = 200ms;
+constexpr Duration most_added_delay = 500ms; // That a new route is assumed to have.
 
 /// Rounds in which no way answers, before the member counts as out of reach.
 constexpr unsigned rounds_of_search = 7;
@@ -306,7 +307,9 @@ void Router::conclude(const Entry& member, Track& track) {
     }
 }
 
-void Router::adopt(const Entry& member, Track& track, const Survey::Choice& choice) {
+void Router::adopt(const Entry& member, Track& track, Survey::Choice choice) {
+    // The one report may have lain unread through a pause, and all timeouts start from it.
+    choice.rtt = std::min(choice.rtt, most_added_delay + 4 * idle_round_trip(member));
     const Time now = mesh_.now;
     const Life life = member.member.life;
     const Via& via = choice.way.via;
