@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/heap_sort.h"
+
 namespace taut::detail {
 namespace {
 
@@ -74,7 +76,7 @@ std::span<const wire::Range> ReceiveWindow::select_ranges() {
             }
         }
         const auto older = selected_.begin() + newest_ranges;
-        std::sort(older, selected_.end(), [](auto a, auto b) { return a.begin > b.begin; });
+        heap_sort(std::span(older, selected_.end()), std::ranges::greater(), &wire::Range::begin);
         selected_.erase(std::unique(older, selected_.end()), selected_.end());
     }
     if (!selected_.empty()) {

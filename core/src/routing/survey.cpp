@@ -2,6 +2,8 @@
 
 #include <tuple>
 
+#include "base/heap_sort.h"
+
 namespace taut::routing {
 namespace {
 
@@ -197,7 +199,7 @@ std::vector<const Candidate*> Survey::ranked() const {
             order.push_back(&candidate);
         }
     }
-    std::ranges::sort(order, {}, [](const Candidate* one) {
+    detail::heap_sort(order, {}, [](const Candidate* one) {
         return std::tuple(!one->active, std::popcount(one->sent & ~one->arrived),
                           one->way.via.size(), one->delay.value_or(Duration::max()), one);
     });

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/heap_sort.h"
+
 namespace taut::membership {
 namespace {
 
@@ -14,7 +16,7 @@ constexpr std::size_t max_introducers_at_once = 512;
 } // namespace
 
 void Dialer::join(std::vector<Endpoint> introducers) {
-    std::ranges::sort(introducers);
+    detail::heap_sort(introducers);
     introducers.erase(std::unique(introducers.begin(), introducers.end()), introducers.end());
     introducers_.clear();
     for (const Endpoint& address : introducers) {

@@ -1,9 +1,9 @@
 import { create, type Selection } from "d3";
-import { type Row, toCsv } from "../ui/csv";
+import type { Row } from "../ui/csv";
 import { box, button, element, note, setText } from "../ui/dom";
 import { download } from "../ui/download";
 import { unbroken } from "../ui/format";
-import { type Heading, standaloneSvg } from "./svg-export";
+import type { Heading } from "./svg-export";
 
 export type Svg = Selection<SVGSVGElement, undefined, null, undefined>;
 export type Group = Selection<SVGGElement, undefined, null, undefined>;
@@ -77,12 +77,15 @@ export class Figure {
     this.seek(this.time);
   }
 
-  private exportSvg(name: string): void {
+  private async exportSvg(name: string): Promise<void> {
+    const { standaloneSvg } = await import("./svg-export");
     if (!this.drawing) return;
     download(`taut-${name}.svg`, "image/svg+xml", standaloneSvg(this.canvas, this.drawing));
   }
 
-  private exportCsv(name: string): void {
-    download(`taut-${name}.csv`, "text/csv", toCsv(this.drawing?.rows(this.time) ?? []));
+  private async exportCsv(name: string): Promise<void> {
+    const rows = this.drawing?.rows(this.time) ?? [];
+    const { toCsv } = await import("../ui/csv");
+    download(`taut-${name}.csv`, "text/csv", toCsv(rows));
   }
 }

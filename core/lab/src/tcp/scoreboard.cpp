@@ -1,5 +1,7 @@
 #include "tcp/scoreboard.h"
 
+#include "base/heap_sort.h"
+
 namespace taut::lab::tcp {
 
 const Outstanding* Scoreboard::first_lost() const {
@@ -95,7 +97,7 @@ void Scoreboard::forget_losses() {
         segment.loss.reset();
         departures_.push_back({begin, segment.number});
     }
-    std::ranges::sort(departures_, {}, &Departure::number);
+    detail::heap_sort(departures_, {}, &Departure::number);
 }
 
 Outstanding* Scoreboard::find_in_flight(Departure departure) {
