@@ -138,6 +138,20 @@ TEST(Uplink, TheFirstPacketsOnANarrowLinkBuryNobody) {
     }
 }
 
+TEST(Uplink, GossipDoesNotFillANarrowOneWithAlarm) {
+    for (const auto& [members, rate] : {std::pair{3, 9'600}, {6, 19'200}, {12, 32'000}}) {
+        Crowd crowd(static_cast<std::size_t>(members));
+        crowd.narrow_uplink({.delay = 15ms, .rate = rate, .queue = 30'000, .overhead = 28});
+        const std::vector<std::byte> message(1000);
+        while (crowd[0].send("1", Class::ReliableOrdered, message)) {
+        }
+        crowd.run(60s);
+        const std::size_t deaths = crowd.deaths;
+        EXPECT_GE(crowd.rates_over(60s)[1], 0.4 * rate) << members;
+        EXPECT_EQ(crowd.deaths, deaths) << members;
+    }
+}
+
 TEST(Uplink, SlowAndDeadMembersCostTheOthersNothing) {
     const double alone = fast_members_beside(0, 0);
     EXPECT_GE(alone, 8.8);

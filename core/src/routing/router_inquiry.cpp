@@ -175,7 +175,7 @@ Duration Router::usual_round(const Entry& member, const Survey& survey) const {
 void Router::begin_round(const Entry& member, Track& track) {
     Inquiry& inquiry = *track.inquiry;
     Survey& survey = inquiry.survey;
-    if (!allowance_.allows(mesh_.now, mesh_.cluster_size())) {
+    if (!allowance_.allows(mesh_.now, mesh_.cluster_size()) || swim_.backlog() > Duration{}) {
         inquiry.round_ends = mesh_.now + 2 * Allowance::tick;
         return;
     }

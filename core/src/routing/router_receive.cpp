@@ -91,6 +91,9 @@ bool Router::on_scout(const Entry& sender, std::uint64_t round, const wire::Scou
 /// node's own queue, though, and then answers are rationed, and half is kept for the first of each.
 void Router::answer(const Entry& member, const Way& back, const Post::Content& content,
                     bool is_first) {
+    if (swim_.backlog() > Duration{}) {
+        return;
+    }
     const bool rationed = sees_queue();
     if (rationed && !allowance_.allows(mesh_.now, mesh_.cluster_size(), !is_first)) {
         return;

@@ -19,6 +19,8 @@ struct Entry {
     bool relayed = false;   ///< Its route has relays.
     Time heard_directly = Time::min();
 
+    Duration least_ping = std::chrono::hours(1); ///< Of its last few dozen.
+
     /// The quickest of its recent pings, and the latest, however late.
     std::optional<Duration> quickest_ping{};
     Duration ping_took{};

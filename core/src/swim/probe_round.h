@@ -33,12 +33,12 @@ public:
     }
 
     /// Whose turn it is. Null when nobody else is live, which also stops the timer.
-    Entry* take_turn() {
+    Entry* take_turn(Duration least_interval) {
         if (context_.table.live().empty()) {
             next_turn_ = never;
             return nullptr;
         }
-        next_turn_ = context_.now + context_.config.probe_interval;
+        next_turn_ = context_.now + detail::later(context_.config.probe_interval, least_interval);
         for (;;) {
             if (Entry* const entry = rotate()) {
                 return entry;

@@ -34,7 +34,8 @@ bool Prober::start(const Member& target, ProbeCause cause) {
 void Prober::repeat_ping(Life life) {
     const auto probe = find(life);
     if (probe != probes_.end() &&
-        context_.now - probe->last_ping >= context_.config.probe_timeout) {
+        context_.now - probe->last_ping >=
+            std::max(context_.config.probe_timeout, round_trips_.backlog())) {
         ping(*probe, records_of(message_of(*probe)));
     }
 }
@@ -113,12 +114,13 @@ void Prober::attempt(Probe& probe) {
     const auto records = records_of(message);
     const Stamp stamp = ping(probe, records);
 
-    Duration wait = round_trips_.timeout(context_.table.find(target.life));
+    const Duration backlog = round_trips_.backlog();
+    Duration wait = std::max(round_trips_.timeout(context_.table.find(target.life)), backlog);
     unsigned helpers = 0;
     if (++probe.attempts == 1) {
         probe.first_stamp = stamp;
     } else {
-        helpers = ask_helpers(probe, records);
+        helpers = backlog > Duration{} ? 0 : ask_helpers(probe, records);
         probe.asked_helpers = probe.asked_helpers || helpers > 0;
         // An answer through a helper takes two round trips, but any later attempt's wait serves.
         wait = std::max(wait, round_trips_.timeout(nullptr));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "swim/backlog.h"
 #include "swim/context.h"
 
 namespace taut::membership {
@@ -26,6 +27,8 @@ public:
     /// To any member, lately.
     Duration shortest() const { return shortest_; }
 
+    Duration backlog() const { return backlog_.length(context_.now); }
+
     bool measured() const { return cluster_rtt_.has_value(); }
 
     /// This node has not been running, so answers to what it asked before have lain unread.
@@ -35,6 +38,10 @@ public:
         const Duration quickest = entry.quickest_ping.value_or(sample);
         entry.quickest_ping =
             earlier(sample, quickest + quickest / 4 + std::chrono::milliseconds(5));
+        entry.least_ping = earlier(sample, entry.least_ping + entry.least_ping / 32);
+        backlog_.on_answer(context_.now, context_.now - sample >= stalled_until_
+                                             ? sample - entry.least_ping
+                                             : Duration{});
         entry.ping_took = sample;
         entry.ping_answered = context_.now;
         // A member that wakes from a pause answers its whole backlog at once. That says nothing of
@@ -56,6 +63,7 @@ private:
 
     const Context& context_;
     std::optional<Duration> cluster_rtt_;
+    Backlog backlog_;
     Duration shortest_ = max_sample;
     Time stalled_until_ = Time::min();
 };

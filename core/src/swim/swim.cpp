@@ -199,7 +199,7 @@ void Swim::take_turn() {
         health_.worsen(HealthCause::Stalled);
     }
     // A suspect is probed on its suspicion's schedule.
-    if (const Entry* const entry = round_.take_turn(); entry && is_alive(*entry)) {
+    if (const Entry* const entry = round_.take_turn(backlog()); entry && is_alive(*entry)) {
         prober_.start(entry->member, ProbeCause::Round);
     }
 }
@@ -250,8 +250,9 @@ Time Swim::push_deadline() const {
 }
 
 void Swim::push_news() {
-    next_push_ = context_.now + context_.config.gossip_interval;
-    const std::size_t fanout = context_.config.gossip_fanout;
+    const Duration pause = departing() ? Duration{} : backlog();
+    next_push_ = context_.now + detail::later(context_.config.gossip_interval, pause);
+    const std::size_t fanout = pause > Duration{} ? 1 : context_.config.gossip_fanout;
     for (const Entry* entry : context_.table.sample(fanout, context_.random, is_alive)) {
         courier_.send(entry->member.endpoint, {.kind = GossipKind::News, .to = entry->member.life});
     }

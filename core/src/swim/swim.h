@@ -90,6 +90,7 @@ public:
     Context& context() { return context_; }
     Whereabouts& whereabouts() { return whereabouts_; }
     Duration round_trip(const Entry& member) const { return round_trips_.expected(&member); }
+    Duration backlog() const { return round_trips_.backlog(); }
     Duration shortest_round_trip() const { return round_trips_.shortest(); }
     void move(Life life, const Endpoint& address);
     void tell_address(Life life);
