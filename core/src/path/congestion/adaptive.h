@@ -141,6 +141,7 @@ private:
         std::uint8_t regaining_rounds = 2; ///< With loss, before loss is heeded.
         std::uint8_t squeezes = 0;         ///< Queues in a row that outlasted the first cut.
         std::uint8_t steady_drains = 0;
+        std::uint8_t trains = 0;
         bool has_pushed = false;
         bool has_cycled =
             false; ///< This flow has met an overflow with a share that no crowd would leave it.
@@ -198,6 +199,7 @@ private:
     Duration crowd_queue() const;
     bool suspects_rival(Time now) const;
     Change begin_competing(Time now);
+    Change send_train();
     Change compete(Time now, const Echo& echo, bool round_over);
     void note_queue_gone(Time now);
     bool has_rival_vanished() const;

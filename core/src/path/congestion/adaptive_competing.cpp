@@ -64,7 +64,12 @@ Adaptive::Change Adaptive::begin_competing(Time now) {
     if (is_back || now < measured_at_ + 2s) {
         return push(now);
     }
-    // The link may have become slower since it was measured.
+    return send_train();
+}
+
+/// The link may have become slower since it was measured.
+Adaptive::Change Adaptive::send_train() {
+    ++rival_.trains;
     wants_train_ = true;
     train_left_ = TrainMeter::packets;
     set_window(window_ + TrainMeter::packets * packet_cost_);
@@ -142,6 +147,11 @@ Adaptive::Change Adaptive::compete(Time now, const Echo& echo, bool round_over) 
         return RateReason::Loss;
     }
     if (!rival_.has_pushed && is_limited() && (!wants_train_ || phase_rounds_ > 2)) {
+        // A train is lost to a rival's full queue too, which then falls. A slower link's does not.
+        if (wants_train_ && rival_.trains < 3 && cycle_ < rival_.rtt_most - target() / 2) {
+            enter(Phase::Competing, now);
+            return send_train();
+        }
         return push(now);
     }
     if (!round_over) {
