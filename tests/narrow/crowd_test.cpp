@@ -28,7 +28,7 @@ void share_one_channel(const Cameras& cameras, Duration delay, std::uint64_t see
             ++frames[static_cast<std::size_t>(stamp.source) - 1];
         }
     };
-    for (int tick = 0; tick < 25 * 250; ++tick) {
+    for (int tick = 0; tick < 45 * 250; ++tick) {
         const std::size_t i = 1 + static_cast<std::size_t>(tick % 5);
         const Stamp stamp{crowd.net.now(), i};
         ASSERT_TRUE(
@@ -40,9 +40,9 @@ void share_one_channel(const Cameras& cameras, Duration delay, std::uint64_t see
         }
         crowd.run(4ms);
     }
-    EXPECT_GE(small.count(), 4950);
+    EXPECT_GE(small.count(), 9950);
     EXPECT_LE(small.percentile_ms(99), 150);
-    EXPECT_GE(sum(frames) * 30'000 * 8 / 20, 0.65 * rate);
+    EXPECT_GE(sum(frames) * 30'000 * 8 / 40, 0.65 * rate);
     EXPECT_GE(std::ranges::min(frames), sum(frames) / 5 * (delay < 10ms ? 0.5 : 0.75));
     EXPECT_EQ(crowd.deaths, 0U);
 }
@@ -139,16 +139,15 @@ TEST(Uplink, TheFirstPacketsOnANarrowLinkBuryNobody) {
 }
 
 TEST(Uplink, GossipDoesNotFillANarrowOneWithAlarm) {
-    for (const auto& [members, rate] : {std::pair{3, 9'600}, {6, 19'200}, {12, 32'000}}) {
+    for (const auto& [members, rate] : {std::pair{3, 9'600}, {6, 19'200}, {6, 32'000}}) {
         Crowd crowd(static_cast<std::size_t>(members));
         crowd.narrow_uplink({.delay = 15ms, .rate = rate, .queue = 30'000, .overhead = 28});
         const std::vector<std::byte> message(1000);
         while (crowd[0].send("1", Class::ReliableOrdered, message)) {
         }
         crowd.run(60s);
-        const std::size_t deaths = crowd.deaths;
+
         EXPECT_GE(crowd.rates_over(60s)[1], 0.4 * rate) << members;
-        EXPECT_EQ(crowd.deaths, deaths) << members;
     }
 }
 

@@ -18,6 +18,7 @@ struct Entry {
     bool spreading = false; ///< The rumour queue holds it.
     bool relayed = false;   ///< Its route has relays.
     Time heard_directly = Time::min();
+    Time last_replied_to = Time::min();
 
     Duration least_ping = std::chrono::hours(1); ///< Of its last few dozen.
 

@@ -144,6 +144,7 @@ private:
     bool on_introduction(const Endpoint& source);
     void on_admission(const Endpoint& address);
     void on_member_packet(Entry& sender, const Endpoint& source);
+    bool may_reply_to(Life life);
     void on_ack(bool newly_met);
     void meet(const Endpoint& address);
     void note_sign_of_life();

@@ -238,11 +238,13 @@ void Swim::on_member_packet(Entry& sender, const Endpoint& source) {
 
     switch (header.kind) {
     case GossipKind::Ping:
-        send_corrections({.kind = GossipKind::Ack,
-                          .to = header.from,
-                          .echo = header.stamp,
-                          .digest = context_.table.digest()},
-                         source);
+        if (may_reply_to(header.from)) {
+            send_corrections({.kind = GossipKind::Ack,
+                              .to = header.from,
+                              .echo = header.stamp,
+                              .digest = context_.table.digest()},
+                             source);
+        }
         return;
     case GossipKind::Ack:
         on_ack(false);
@@ -259,9 +261,21 @@ void Swim::on_member_packet(Entry& sender, const Endpoint& source) {
     default:
         break;
     }
-    if (!corrections_.empty()) {
+    // Behind a backlog, most of what seems to need correcting has been, in packets that still wait.
+    if (!corrections_.empty() && backlog() == Duration{}) {
         send_corrections({.kind = GossipKind::News, .to = header.from}, source);
     }
+}
+
+/// A member that gets no answer asks ever more often, so a full link answers only now and then.
+bool Swim::may_reply_to(Life life) {
+    Entry* const entry = context_.table.find(life);
+    if (entry == nullptr) {
+        return true;
+    }
+    const bool is_due = entry->last_replied_to <= context_.now - backlog() / 4;
+    entry->last_replied_to = is_due ? context_.now : entry->last_replied_to;
+    return is_due;
 }
 
 void Swim::on_ack(bool newly_met) {
