@@ -27,15 +27,19 @@ TEST(Cost, AFlowThatFillsANarrowLinkDoesNotTakeItsOwnQueueForAFault) {
     }
 }
 
+/// Member 0 is left with 100 kbit/s and a second of queue, for all that it sends.
+void form_five_and_narrow_an_uplink(Mesh& mesh) {
+    mesh.form(5);
+    for (std::size_t i = 1; i < 5; ++i) {
+        mesh.set_one_way(0, i, {.delay = 1ms, .rate = 100'000, .queue = 12'500, .bottleneck = 1});
+    }
+}
+
 TEST(Cost, ScoutsDoNotFloodAnUplinkThatHasNarrowed) {
     constexpr std::uint64_t bytes_that_fit = 250'000;
     for (std::uint64_t seed = 0; seed < seeds(10); ++seed) {
         Mesh mesh(seed, lan);
-        mesh.form(5);
-        for (std::size_t i = 1; i < 5; ++i) {
-            mesh.set_one_way(0, i,
-                             {.delay = 1ms, .rate = 100'000, .queue = 12'500, .bottleneck = 1});
-        }
+        form_five_and_narrow_an_uplink(mesh);
         const auto& flow = mesh.flow(0, 1, 2000);
         mesh.stream(20s, 100ms);
         EXPECT_LT(mesh[0].stats().routing_bytes_sent, bytes_that_fit * 15 / 100) << seed;
@@ -78,11 +82,7 @@ TEST(Cost, NeitherAFarMembersHandshakeNorJitterDrawsScouts) {
 TEST(Cost, AnswersToOthersScoutsDoNotKeepADeepQueueFull) {
     for (std::uint64_t seed = 0; seed < seeds(10); ++seed) {
         Mesh mesh(seed, lan);
-        mesh.form(5);
-        for (std::size_t i = 1; i < 5; ++i) {
-            mesh.set_one_way(0, i,
-                             {.delay = 1ms, .rate = 100'000, .queue = 12'500, .bottleneck = 1});
-        }
+        form_five_and_narrow_an_uplink(mesh);
         auto& flow = mesh.flow(0, 1, 2000);
         for (int i = 0; i < 70; ++i) {
             mesh.send(flow);
