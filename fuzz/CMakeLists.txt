@@ -26,6 +26,7 @@ endfunction()
 taut_add_fuzzer(decode)
 taut_add_fuzzer(session)
 taut_add_fuzzer(node)
+taut_add_fuzzer(messaging)
 taut_add_fuzzer(repair)
 
 if(TARGET taut::secure)

@@ -3,15 +3,17 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-targets=(decode session node repair secure identity scenario)
+targets=(decode session node messaging repair secure identity scenario)
 build=build/fuzz
 
 # The longest input of each target, and how many inputs it gets in the short run.
 declare -A longest=(
   [decode]=1500 [session]=1200 [node]=1200 [repair]=2000 [secure]=1500 [identity]=300 [scenario]=2500
+  [messaging]=600
 )
 declare -A short_runs=(
   [decode]=50000 [session]=2500 [node]=1000 [repair]=3000 [secure]=10000 [identity]=1500 [scenario]=8000
+  [messaging]=1500
 )
 
 usage() {

@@ -21,6 +21,7 @@ struct Target {
 extern const Target decode_target;
 extern const Target session_target;
 extern const Target node_target;
+extern const Target messaging_target;
 extern const Target repair_target;
 extern const Target secure_target;
 extern const Target identity_target;

@@ -25,6 +25,9 @@ struct SendOptions {
 
     /// Latest value wins: replaces an undelivered message with this key on the same channel.
     std::optional<std::uint64_t> key = std::nullopt;
+
+    /// For `Node::publish` alone: keep this as the topic's value, for those who subscribe later.
+    bool retain = false;
 };
 
 enum class SendStatus : std::uint8_t {

@@ -10,8 +10,10 @@
 #include "taut/membership_observer.h"
 #include "taut/message.h"
 #include "taut/observer.h"
+#include "taut/requests.h"
 #include "taut/stats.h"
 #include "taut/swim_config.h"
+#include "taut/topics.h"
 #include "taut/transport.h"
 
 namespace taut {
@@ -164,13 +166,44 @@ public:
     std::vector<BroadcastResult> broadcast(Class cls, ByteSpan payload,
                                            const SendOptions& options = {});
 
+    /// Queues the message for each member that is known to subscribe, this one included. Class 2
+    /// order and keys are the topic's own, and `SendOptions::channel` gives only the priority.
+    PublishResult publish(std::string_view topic, Class cls, ByteSpan payload,
+                          const SendOptions& options = {});
+
+    /// Forgets the topic's retained value.
+    void clear_retained(std::string_view topic);
+
+    /// The members that are live and known to subscribe, in order of name.
+    std::vector<std::string> subscribers(std::string_view topic);
+
+    /// Throws `std::invalid_argument` for a bad pattern or no handler, and `std::length_error` past
+    /// the limit on subscriptions.
+    Subscription subscribe(std::string_view pattern, TopicHandler handler);
+
+    /// Called once for each member that accepted a reliable publication.
+    void on_published(std::function<void(MessageId, const Member&, Outcome)> handler);
+
+    /// Answers requests for `name`, which has the form of a topic, or else this throws
+    /// `std::invalid_argument`. It replaces any earlier handler, and an empty one ends the service.
+    void serve(std::string_view name, RequestHandler handler);
+
+    /// Asks a member, which may be this one. `handler` is called exactly once, by `timeout`, and
+    /// never from inside this call. The request and its reply have the priority of `channel`.
+    /// Throws `std::length_error` if 1,048,576 are waiting for that.
+    RequestId request(std::string_view member, std::string_view name, ByteSpan payload,
+                      Duration timeout, ReplyHandler handler, unsigned channel = 0);
+
+    /// Ends a request as `NotRun` or `Unknown`. False if it had ended.
+    bool cancel(RequestId request);
+
     /// Until there is a handler, messages wait as if the node were paused.
     void on_message(std::function<void(const Member&, const Message&)> handler);
 
     /// Called once for each accepted reliable message.
     void on_outcome(std::function<void(MessageId, Outcome)> handler);
 
-    /// Called after a `WouldBlock`, once that member's refused channel has room again.
+    /// Called after a `WouldBlock`, once that member's refused channel or topic has room again.
     void on_writable(std::function<void(const Member&)> handler);
 
     /// Called after each change to another member; `Member::change` says which.

@@ -28,21 +28,24 @@ SendResult Peer::send(Class cls, ByteSpan payload, const SendOptions& options, T
     if (payload.size() > context_.settings.max_message) {
         return {SendStatus::TooLarge};
     }
-    const wire::Lane lane(options.channel, cls);
+    return send_on(wire::Lane(options.channel, cls), payload, options, expires);
+}
+
+SendResult Peer::send_on(wire::Lane lane, ByteSpan payload, const SendOptions& options,
+                         Time expires) {
     const SendResult result = enqueue(lane, payload, options, expires);
     if (result) {
         ++reporter_.stats.messages_sent;
-        reporter_.emit(event::MessageQueued{result.id, cls, lane.channel(), payload.size()});
+        reporter_.emit(event::MessageQueued{result.id, lane.cls(), lane.channel(), payload.size()});
     }
     return result;
 }
 
-SendResult Peer::send_reserved(ByteSpan payload) {
+SendResult Peer::send_reserved(Class cls, ByteSpan payload) {
     if (payload.size() > reserved_capacity) {
         return {SendStatus::TooLarge};
     }
-    return enqueue(wire::Lane(wire::reserved_channel, Class::ReliableUnordered), payload, {},
-                   never);
+    return enqueue(wire::Lane(wire::reserved_channel, cls), payload, {}, never);
 }
 
 SendResult Peer::enqueue(wire::Lane lane, ByteSpan payload, const SendOptions& options,

@@ -43,8 +43,13 @@ public:
     /// `expires` is when the `ttl` of `options` ends, or `never`.
     SendResult send(Class cls, ByteSpan payload, const SendOptions& options, Time expires);
 
-    /// Sends a class 1 message on the reserved channel. It gets no id and no outcome.
-    SendResult send_reserved(ByteSpan payload);
+    /// As `send`, for any lane but a reserved one. The caller has checked the options and the size.
+    SendResult send_on(wire::Lane lane, ByteSpan payload, const SendOptions& options, Time expires);
+
+    /// Sends a reliable message on the reserved channel. It gets no id and no outcome.
+    SendResult send_reserved(Class cls, ByteSpan payload);
+
+    Outbox& outbox() { return outbox_; }
 
     struct Receipt {
         std::optional<RejectReason> refusal{};

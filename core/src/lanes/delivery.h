@@ -20,17 +20,21 @@ public:
 
     /// A handler may change the answer, so it is asked before each message.
     bool is_open(wire::Lane lane) const {
-        return recipient_.may_call() && intent_ < Intent::Aborting &&
-               (lane.reserved() || recipient_.wants_messages());
+        return recipient_.may_call() && intent_ < Intent::Aborting && is_wanted(lane);
+    }
+
+    /// Asked of a reliable message whose lane is open. What a closing side held might wait for
+    /// ever.
+    Turn turn_of(wire::Lane lane, ByteSpan payload) {
+        const Turn turn = lane.of_service() ? recipient_.turn_of(from_, payload) : Turn::Now;
+        return turn == Turn::Later && intent_ == Intent::Closing ? Turn::Never : turn;
     }
 
     /// No handler may run until the next driving call.
     bool is_interrupted() const { return !recipient_.may_call(); }
 
     /// A side that closes while paused would otherwise leave both waiting for ever.
-    bool refuses(wire::Lane lane) const {
-        return intent_ == Intent::Closing && !lane.reserved() && !recipient_.wants_messages();
-    }
+    bool refuses(wire::Lane lane) const { return intent_ == Intent::Closing && !is_wanted(lane); }
 
     /// Asked just before `deliver`. If true, older messages with its key are stale from now on.
     bool is_fresh(wire::Lane lane, const Validity& validity) {
@@ -60,6 +64,11 @@ public:
     bool forget_keys() { return !std::exchange(newest_keys_, {}).empty(); }
 
 private:
+    bool is_wanted(wire::Lane lane) const {
+        return recipient_.wants_messages() || lane.reserved() ||
+               (lane.of_service() && !recipient_.is_paused());
+    }
+
     bool check_freshness(wire::Lane lane, const Validity& validity);
 
     Context& context_;

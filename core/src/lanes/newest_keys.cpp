@@ -10,14 +10,16 @@ bool NewestKeys::admit(wire::Lane lane, const wire::Key& key, BlockPool& pool,
     if (known_->young.size() >= generation_size) {
         forget_old();
     }
-    const Name name(lane.channel(), key.key);
+    // A service moves its messages between its channels, so those share their keys.
+    const std::uint8_t channel = std::min(lane.channel(), wire::first_service_channel);
+    const Name name(channel, key.key);
     if (std::uint64_t* const newest = find(name)) {
         *newest = std::max(*newest, key.order);
         return *newest == key.order;
     }
     // A reliable message that was never replaced must arrive, and one that was is also skipped.
-    if (!lane.reliable() && lane.channel() < newest_forgotten_.size() &&
-        key.order < newest_forgotten_[lane.channel()]) {
+    if (!lane.reliable() && channel < newest_forgotten_.size() &&
+        key.order < newest_forgotten_[channel]) {
         return false;
     }
     known_->young.emplace(name, key.order);

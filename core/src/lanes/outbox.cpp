@@ -5,10 +5,6 @@ namespace {
 
 constexpr std::uint64_t most_light_backlog = 1024;
 
-unsigned priority_of(wire::Lane lane, const Settings& settings) {
-    return lane.reserved() ? highest_priority : settings.priorities[lane.channel()];
-}
-
 /// Virtual times stay close together, so their difference is right even after they wrap.
 std::int64_t lead(std::uint64_t time, std::uint64_t other) {
     return static_cast<std::int64_t>(time - other);
@@ -24,11 +20,31 @@ Outbox::Outbox(Context& context) : settings_(context.settings), buffer_(context)
     on_priorities_changed();
 }
 
+unsigned Outbox::priority_of(wire::Lane lane) const {
+    if (lane.channel() < channel_count) {
+        return settings_.priorities[lane.channel()];
+    }
+    const Scheduled* const scheduled = lane.of_service() ? find(lane) : nullptr;
+    return scheduled != nullptr ? settings_.priorities[scheduled->ranks_as] : highest_priority;
+}
+
+void Outbox::rank_as(wire::Lane lane, std::uint8_t channel) {
+    assert(lane.of_service() && channel < channel_count);
+    find_or_add(lane).ranks_as = channel;
+    background_ &= ~lane.bit();
+    background_ |= priority_of(lane) < settings_.top_priority ? lane.bit() : 0;
+}
+
+std::uint64_t Outbox::waiting_bytes(wire::Lane lane) const {
+    const Scheduled* const scheduled = find(lane);
+    return scheduled != nullptr ? scheduled->lane.backlog() : 0;
+}
+
 void Outbox::on_priorities_changed() {
     background_ = 0;
     for (std::size_t index = 0; index < wire::Lane::count; ++index) {
         const wire::Lane lane(index);
-        background_ |= priority_of(lane, settings_) < settings_.top_priority ? lane.bit() : 0;
+        background_ |= priority_of(lane) < settings_.top_priority ? lane.bit() : 0;
     }
 }
 
@@ -197,7 +213,7 @@ Outbox::Scheduled* Outbox::pick_fairly(std::uint64_t lanes) const {
         // A lane that has been idle or blocked gets no credit for that time.
         const std::int64_t ahead = lead(scheduled.virtual_time, virtual_clock_);
         return std::pair(std::max<std::int64_t>(ahead, 0),
-                         highest_priority - priority_of(scheduled.lane.id(), settings_));
+                         highest_priority - priority_of(scheduled.lane.id()));
     };
     Scheduled* best = nullptr;
     for (std::uint64_t left = lanes; left != 0; left &= left - 1) {
@@ -228,8 +244,7 @@ void Outbox::write(wire::Writer& out, std::uint64_t lanes, Manifest& manifest) {
         const bool is_ahead = lead(next->virtual_time, virtual_clock_) > 0;
         const std::uint64_t start = is_ahead ? next->virtual_time : virtual_clock_;
         virtual_clock_ = manifest.lanes == 0 ? start : virtual_clock_;
-        next->virtual_time =
-            start + (written << (highest_priority - priority_of(next->lane.id(), settings_)));
+        next->virtual_time = start + (written << (highest_priority - priority_of(next->lane.id())));
         manifest.lanes |= next->bit();
     }
 }

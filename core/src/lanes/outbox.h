@@ -39,6 +39,7 @@ public:
 
     /// Payload that was accepted and has not been sent, or waits to be sent again.
     std::uint64_t waiting_bytes() const;
+    std::uint64_t waiting_bytes(wire::Lane lane) const;
 
     /// A bit for each lane that has only a few bytes to write, while another has many.
     std::uint64_t light_lanes() const;
@@ -67,6 +68,9 @@ public:
     std::uint64_t background_lanes() const { return background_; }
     void on_priorities_changed();
 
+    /// Gives a service's lane the priority of one of the application's channels, while in use.
+    void rank_as(wire::Lane lane, std::uint8_t channel);
+
     SendBuffer& buffer() { return buffer_; }
     const SendBuffer& buffer() const { return buffer_; }
     void trim();
@@ -80,6 +84,7 @@ private:
 
         SendLane lane;
         std::uint64_t virtual_time = 0;
+        std::uint8_t ranks_as = 0;
     };
 
     /// A lane exists only while it is in use. Meanwhile its place keeps its next sequence number.
@@ -88,6 +93,7 @@ private:
         std::uint64_t idle_sequence = 0;
     };
 
+    unsigned priority_of(wire::Lane lane) const;
     Scheduled* find(wire::Lane lane) const;
     Scheduled& find_or_add(wire::Lane lane);
     Scheduled& activate(wire::Lane lane);

@@ -31,8 +31,7 @@ ReceiveLane::on_any_message(std::uint64_t sequence, ByteSpan payload, const Vali
     if (is_held) {
         place = backlog_->held.erase(place); // One resend was cut up, and another was not.
     }
-    if (is_due(sequence) && delivery_.is_open(lane_)) {
-        hand_over(sequence, payload, validity);
+    if (is_due(sequence) && delivery_.is_open(lane_) && hand_over(sequence, payload, validity)) {
         advance();
     } else if (account_.has_room(payload.size())) {
         on_complete(backlog_->held.try_emplace(place, sequence, account_, payload, validity));
@@ -72,7 +71,9 @@ bool ReceiveLane::try_to_finish(Held::iterator message) {
     const auto& [sequence, contents] = *message;
     assert(contents.complete() && is_due(sequence));
     if (delivery_.is_open(lane_)) {
-        hand_over(sequence, contents.payload(), contents.validity());
+        if (!hand_over(sequence, contents.payload(), contents.validity())) {
+            return false;
+        }
     } else if (delivery_.refuses(lane_)) {
         drop({sequence, sequence + 1});
     } else {
@@ -82,13 +83,18 @@ bool ReceiveLane::try_to_finish(Held::iterator message) {
     return true;
 }
 
-void ReceiveLane::hand_over(std::uint64_t sequence, ByteSpan payload, const Validity& validity) {
-    if (delivery_.is_fresh(lane_, validity)) {
+bool ReceiveLane::hand_over(std::uint64_t sequence, ByteSpan payload, const Validity& validity) {
+    const Turn turn = delivery_.turn_of(lane_, payload);
+    if (turn == Turn::Later) {
+        return false;
+    }
+    if (turn == Turn::Now && delivery_.is_fresh(lane_, validity)) {
         close({sequence, sequence + 1});
         delivery_.deliver(lane_, sequence, payload);
     } else {
         drop({sequence, sequence + 1});
     }
+    return true;
 }
 
 void ReceiveLane::close(wire::Range sequences) {
@@ -144,15 +150,18 @@ bool ReceiveLane::deliver_held() {
 }
 
 void ReceiveLane::deliver_unordered() {
+    std::uint64_t first_left = UINT64_MAX;
     for (auto next = backlog_->held.lower_bound(backlog_->first_complete);
          next != backlog_->held.end();) {
         const auto message = next++;
-        backlog_->first_complete = message->first;
         if (message->second.complete() && !try_to_finish(message)) {
-            return;
+            first_left = std::min(first_left, message->first);
+            if (!delivery_.is_open(lane_)) {
+                break;
+            }
         }
     }
-    backlog_->first_complete = UINT64_MAX;
+    backlog_->first_complete = first_left;
 }
 
 bool ReceiveLane::write_report(wire::Writer& out) const {

@@ -15,7 +15,7 @@ public:
 
     void on_message(std::uint64_t sequence, ByteSpan payload, const Validity& validity) {
         if (sequence == next_ && !has_unfinished() && !validity.perishable() &&
-            delivery_.is_open(lane_)) {
+            delivery_.is_open(lane_) && delivery_.turn_of(lane_, payload) == Turn::Now) {
             ++next_;
             delivery_.deliver(lane_, sequence, payload);
         } else {
@@ -67,7 +67,9 @@ private:
     void on_any_message(std::uint64_t sequence, ByteSpan payload, const Validity& validity);
     void on_complete(Held::iterator message);
     bool try_to_finish(Held::iterator message);
-    void hand_over(std::uint64_t sequence, ByteSpan payload, const Validity& validity);
+
+    /// False if the message must wait for its turn.
+    bool hand_over(std::uint64_t sequence, ByteSpan payload, const Validity& validity);
     void close(wire::Range sequences);
     void drop(wire::Range sequences);
     void advance();

@@ -5,6 +5,13 @@
 
 namespace taut::detail {
 
+/// When a reliable message on a service's channel is to be handed over.
+enum class Turn : std::uint8_t {
+    Now,
+    Later, ///< It is held, and offered again after `Peer::wake`.
+    Never, ///< It is dropped.
+};
+
 /// The application, as a received message meets it. This is the one call that leaves the protocol
 /// in the middle of a packet: it saves a copy, and `Delivered` means that the handler ran.
 class Recipient {
@@ -15,6 +22,12 @@ public:
 
     /// False while paused, or with no message handler.
     bool wants_messages() const { return wants_messages_; }
+
+    /// A service takes messages whenever the application is not paused.
+    bool is_paused() const { return paused_; }
+
+    /// Lets a service keep an order of its own. After `Now`, the message may still prove stale.
+    virtual Turn turn_of(wire::Life /*from*/, ByteSpan /*payload*/) { return Turn::Never; }
 
     /// By the clock at this moment, since the handlers before may have taken long.
     virtual bool is_past(Time deadline) const = 0;
@@ -28,6 +41,7 @@ protected:
 
     bool may_call_ = false;
     bool wants_messages_ = false;
+    bool paused_ = false;
 };
 
 } // namespace taut::detail

@@ -30,7 +30,7 @@ bool SendBuffer::admit(wire::Lane lane, std::size_t size, const Outgoing* replac
 }
 
 void SendBuffer::note_refusal(std::uint8_t channel, std::size_t size) {
-    if (channel != wire::reserved_channel) {
+    if (channel < channel_count) {
         refused_ |= 1U << channel;
         if (!wanted_) {
             wanted_ = std::make_unique<Charges>();

@@ -78,7 +78,7 @@ public:
     void trim();
 
 private:
-    using Charges = std::array<std::uint32_t, channel_count + 1>;
+    using Charges = std::array<std::uint32_t, wire::Lane::count / 3>;
 
     struct Indexes {
         explicit Indexes(BlockPool& pool)

@@ -211,9 +211,9 @@ void Driver::report(const Endpoint& peer, const Event::Detail& detail) {
 }
 
 void Driver::set_paused(bool paused) {
-    paused_ = paused;
+    const bool was_paused = std::exchange(paused_, paused);
     const bool wanted = !paused && has_message_handler_;
-    if (std::exchange(wants_messages_, wanted) != wanted) {
+    if (std::exchange(wants_messages_, wanted) != wanted || was_paused != paused) {
         engine_->wake();
     }
 }

@@ -66,9 +66,14 @@ protected:
     template <typename... Parameters, typename... Arguments>
     void run(Handler<Parameters...>& handler, const Arguments&... arguments) {
         if (handler.is_set()) {
-            guard([&] { handler(arguments...); });
-            may_call_ = handler_time_.has_more_after_call(transport_) && may_call_;
+            run_call([&] { handler(arguments...); });
         }
+    }
+
+    template <typename Call>
+    void run_call(Call&& call) {
+        guard(call);
+        may_call_ = handler_time_.has_more_after_call(transport_) && may_call_;
     }
 
     void run_for_each(Handler<MessageId, Outcome>& handler, Outcomes outcomes) {
@@ -104,7 +109,6 @@ private:
     Handler<const Event&> observer_;
     HandlerTime handler_time_;
     std::exception_ptr thrown_;
-    bool paused_ = false;
     bool has_message_handler_ = false;
     bool driving_ = false;
     bool interrupted_ = false; ///< The last call that ran handlers had to leave some for later.

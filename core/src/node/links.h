@@ -5,6 +5,7 @@
 
 #include "connection/peer.h"
 #include "node/lull.h"
+#include "node/unread.h"
 #include "taut/member.h"
 
 namespace taut::detail {
@@ -31,6 +32,9 @@ public:
 
     bool awaits_room = false;   ///< `send` gave `WouldBlock`, and `on_writable` has not followed.
     bool owes_greeting = false; ///< The member may not know this life, and would refuse a Hello.
+    bool is_fed = false;        ///< The `MessagingService` has more for it, so it must not close.
+    bool has_had_event = false; ///< So a `Connected` is not its first.
+    Unread unread;
 
     /// What membership has been told of the peer's answers.
     std::optional<Time> reported_ack;

@@ -1,13 +1,9 @@
 #include "taut/node.h"
 
-#include "node/node_driver.h"
+#include "node/node_impl.h"
 #include "node/node_settings.h"
 
 namespace taut {
-
-class Node::Impl final : public detail::NodeDriver {
-    using NodeDriver::NodeDriver;
-};
 
 Node::Node(UdpTransport& transport, NodeConfig config) {
     detail::Settings settings = detail::checked_settings(config, transport);

@@ -24,9 +24,25 @@ void NodeDriver::set_membership_observer(MembershipObserver observer, Membership
     }
 }
 
+Turn NodeDriver::turn_of(wire::Life from, ByteSpan payload) {
+    MessagingService* const messaging = engine.messaging();
+    return messaging ? messaging->turn_of(from, payload) : Turn::Now;
+}
+
+void NodeDriver::tell(Outcomes outcomes) {
+    MessagingService* const messaging = engine.messaging();
+    const wire::Life member = engine.links().giving_news()->member.life;
+    while (!outcomes.empty() && may_call()) {
+        const auto [id, outcome] = outcomes.take();
+        if (!messaging || !messaging->take_outcome(member, id, outcome)) {
+            run(on_outcome, id, outcome);
+        }
+    }
+}
+
 void NodeDriver::deliver(wire::Life from, const Message& message) {
-    if (message.channel == wire::reserved_channel) {
-        engine.handle_service_message(now(), from, message.payload);
+    if (message.channel >= channel_count) {
+        engine.handle_service_message(from, message, transport());
     } else {
         run(on_message_, engine.member(from), message);
     }
@@ -36,6 +52,9 @@ void NodeDriver::notify_all(Time now) {
     while (may_call()) {
         const std::optional<Notification> next = engine.poll_notification(now);
         if (!next) {
+            if (MessagingService* const messaging = engine.messaging()) {
+                messaging->notify(now);
+            }
             return;
         }
         std::visit([this](const auto& news) { this->tell(news); }, *next);

@@ -22,11 +22,18 @@ public:
     void set_message_handler(std::function<void(const Member&, const Message&)> handler);
     void set_membership_observer(MembershipObserver observer, MembershipEvents which);
 
+    // For the `MessagingService`, whose handlers keep the same rules.
+    using Driver::is_paused;
+    using Driver::may_call;
+    using Driver::run;
+    using Driver::run_call;
+
 private:
+    Turn turn_of(wire::Life from, ByteSpan payload) final;
     void deliver(wire::Life from, const Message& message) final;
     void notify_all(Time now) final;
 
-    void tell(const Outcomes& outcomes) { run_for_each(on_outcome, outcomes); }
+    void tell(Outcomes outcomes);
     void tell(const PeerChanged& news) { run(on_peer, *news.member, news.change); }
     void tell(const Writable& news) { run(on_writable, *news.member); }
     void tell(const MemberChanged& news) { run(on_member, *news.member); }

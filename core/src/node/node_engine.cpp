@@ -51,14 +51,30 @@ SendResult NodeEngine::send(const Entry* member, Class cls, ByteSpan payload,
 void NodeEngine::send_to_service(wire::Life member, ByteSpan payload) {
     if (const Entry* const entry = swim_.table().find(member); entry && running()) {
         Link& link = link_to(entry->member);
-        link.peer.send_reserved(payload);
+        link.peer.send_reserved(Class::ReliableUnordered, payload);
         links_.touch(link);
     }
 }
 
-void NodeEngine::handle_service_message(Time now, wire::Life from, ByteSpan payload) {
-    for (const auto& service : services_) {
-        service->on_message(now, from, payload);
+void NodeEngine::handle_service_message(wire::Life from, const Message& message,
+                                        const UdpTransport& clock) {
+    const ByteSpan payload = message.payload;
+    const bool reserved = message.channel == wire::reserved_channel;
+    if (reserved && message.cls != Class::ReliableOrdered) {
+        for (const auto& service : services_) {
+            service->on_message(clock.now(), from, payload);
+        }
+    } else if (messaging_) {
+        reserved ? messaging_->on_message(clock.now(), from, payload)
+                 : messaging_->deliver(from, message);
+    } else if (reserved) {
+        links_.find(from)->unread.add(payload);
+    } else if (message.cls != Class::Unreliable) {
+        std::array<std::byte, 1 + wire::unserved_quote_size> answer{};
+        wire::Writer out(answer);
+        out.u8(static_cast<std::uint8_t>(wire::ControlKind::Unserved));
+        out.bytes(payload.first(std::min(payload.size(), out.room())));
+        links_.find(from)->peer.send_reserved(Class::ReliableOrdered, out.written());
     }
 }
 
@@ -81,7 +97,11 @@ void NodeEngine::leave(Time now) {
     }
     swim_.begin_draining();
     links_.for_each([&](Link& link) {
-        member(link.member.life).live() ? link.peer.close(now) : link.peer.abort();
+        if (!member(link.member.life).live()) {
+            link.peer.abort();
+        } else if (!link.is_fed) {
+            link.peer.close(now);
+        }
         links_.touch(link);
     });
 }
@@ -102,7 +122,8 @@ NodeState NodeEngine::state() const {
     if (running()) {
         return NodeState::Running;
     }
-    if (!swim_.presence().ended() || swim_.has_notices() || links_.size() > 0) {
+    if (!swim_.presence().ended() || swim_.has_notices() || links_.size() > 0 ||
+        (messaging_ && messaging_->has_work())) {
         return NodeState::Leaving;
     }
     return swim_.presence().is(membership::Stage::Yielded) ? NodeState::NameTaken : NodeState::Left;
@@ -177,6 +198,9 @@ void NodeEngine::handle_timeout(Time now) {
             service->on_timeout(now);
         }
     }
+    if (messaging_) {
+        messaging_->on_timeout(now);
+    }
     links_.touch_due(now);
     links_.for_each_ready([&](Link& link) {
         if (link.lull.fire(now)) {
@@ -200,7 +224,7 @@ void NodeEngine::apply_route_changes(Time now) {
 bool NodeEngine::has_work() const {
     return swim_.has_notices() || swim_.has_datagrams() || links_.has_work() || drained() ||
            router_.has_work() || (relay_.has_work() && !relay_share_.is_waiting()) ||
-           uplink_.has_work();
+           uplink_.has_work() || (messaging_ && messaging_->has_work());
 }
 
 Time NodeEngine::deadline() const {
@@ -210,7 +234,7 @@ Time NodeEngine::deadline() const {
     for (const auto& service : services_) {
         earliest = earlier(earliest, service->deadline());
     }
-    return earliest;
+    return messaging_ ? earlier(earliest, messaging_->deadline()) : earliest;
 }
 
 } // namespace taut::detail

@@ -3,8 +3,7 @@
 #include <deque>
 
 #include "node/engine.h"
-#include "node/links.h"
-#include "node/service.h"
+#include "node/messaging_service.h"
 #include "routing/relay.h"
 #include "routing/router.h"
 
@@ -26,7 +25,20 @@ public:
     SendResult send(const membership::Entry* member, Class cls, ByteSpan payload,
                     const SendOptions& options, Time expires);
     void send_to_service(wire::Life member, ByteSpan payload) override;
-    void handle_service_message(Time now, wire::Life from, ByteSpan payload);
+
+    /// Takes a message from a channel that is not the application's.
+    void handle_service_message(wire::Life from, const Message& message, const UdpTransport& clock);
+
+    /// Null until one is attached.
+    MessagingService* messaging() const { return messaging_.get(); }
+    void attach(std::unique_ptr<MessagingService> service) { messaging_ = std::move(service); }
+
+    // For that service.
+    Links& links() { return links_; }
+    BlockPool& pool() { return context_.pool; }
+    MessageId next_message_id() { return context_.next_message_id(); }
+    bool running() const { return swim_.presence().is(membership::Stage::Running); }
+    Link& link_to(const Member& member);
 
     void set_max_total_rate(Time now, std::optional<std::uint64_t> rate);
     void leave(Time now);
@@ -64,7 +76,6 @@ private:
     void on_transmit(Time now, std::size_t size) override { uplink_.on_datagram(now, size); }
     void count_rejected(RejectReason reason) override { count_in(rejections_, reason); }
 
-    bool running() const { return swim_.presence().is(membership::Stage::Running); }
     bool draining() const { return swim_.presence().is(membership::Stage::Draining); }
     bool drained() const { return draining() && links_.size() == 0; }
     std::optional<ByteSpan> authenticate_routing(ByteSpan body);
@@ -72,7 +83,6 @@ private:
     Next on_connection_packet(Time now, Incoming& incoming);
     void on_accepted(Time now, Link& link, const wire::Header& header, const Incoming& incoming);
     Link* link_for(const wire::Header& header, const Endpoint& source);
-    Link& link_to(const Member& member);
     void end_link(wire::Life member_life);
 
     template <typename Write>
@@ -83,6 +93,7 @@ private:
     std::optional<Draft> write_relayed(Time now, std::span<std::byte> body);
     void send_copies(Time now, ByteSpan packet) override;
     void apply_route_changes(Time now);
+    bool feed(Time now, Link& link);
     Link* next_to_transmit(Time now);
     void rest(Time now, Link& link);
 
@@ -102,6 +113,7 @@ private:
     Link* copying_ = nullptr;   ///< Of the draft in hand.
     bool holds_copy_ = false;   ///< That datagram is one from a second path.
     std::vector<std::unique_ptr<Service>> services_;
+    std::unique_ptr<MessagingService> messaging_;
     std::deque<wire::Life> lingering_; ///< Forgotten members that still have a link, oldest first.
     Member changed_;                   ///< What the last `MemberChanged` points to.
     Rejections rejections_;

@@ -31,6 +31,11 @@ std::optional<Notification> NodeEngine::poll_link(Time now, Link& link) {
     }
     if (const std::optional<News> news = link.peer.poll_news(now)) {
         link.awaits_room = link.awaits_room && !std::holds_alternative<Room>(*news);
+        const auto* const event = std::get_if<PeerEvent>(&*news);
+        if (event && (std::exchange(link.has_had_event, true) || *event != PeerEvent::Connected) &&
+            messaging_) {
+            messaging_->on_disrupted(link, *event);
+        }
         const bool names_member = !std::holds_alternative<Outcomes>(*news);
         return notification_of(*news, names_member ? &member(link.member.life) : nullptr);
     }
@@ -52,6 +57,9 @@ std::optional<Notification> NodeEngine::take_notice(Time now) {
     membership::Notice notice = swim_.take_notice();
     for (const auto& service : services_) {
         service->on_notice(now, notice);
+    }
+    if (messaging_) {
+        messaging_->on_notice(now, notice);
     }
     if (auto* const member = std::get_if<Member>(&notice)) {
         changed_ = std::move(*member);

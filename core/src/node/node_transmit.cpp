@@ -5,6 +5,9 @@ namespace taut::detail {
 /// Gossip and scouts go first, so that they never wait behind messages. What this node relays for
 /// others goes last.
 std::optional<Engine::Draft> NodeEngine::write_next(Time now, std::span<std::byte> body) {
+    if (messaging_) {
+        messaging_->before_transmit(now);
+    }
     for (;;) {
         if (std::optional<Draft> gossip = write_gossip(body)) {
             return gossip;
@@ -31,7 +34,7 @@ std::optional<Engine::Draft> NodeEngine::write_next(Time now, std::span<std::byt
             swim_.greet(link->member.life, now);
         } else if (std::optional<Draft> draft = write_link(now, *link, body)) {
             return draft;
-        } else {
+        } else if (!feed(now, *link)) {
             rest(now, *link);
         }
     }
@@ -71,6 +74,7 @@ std::optional<Engine::Draft> NodeEngine::write_gossip(std::span<std::byte> body)
 
 std::optional<Engine::Draft> NodeEngine::write_link(Time now, Link& link,
                                                     std::span<std::byte> body) {
+    feed(now, link);
     const wire::Life life = link.member.life;
     const wire::Via via = router_.via(life);
     const bool copies =
@@ -128,6 +132,19 @@ std::optional<Engine::Draft> NodeEngine::write_answer(Time now, Incoming& incomi
     });
 }
 
+/// Says whether that gave the peer something to do.
+bool NodeEngine::feed(Time now, Link& link) {
+    if (!link.is_fed) {
+        return false;
+    }
+    const bool fed = messaging_->feed(now, link);
+    if (link.is_fed || !draining()) {
+        return fed;
+    }
+    link.peer.close(now);
+    return true;
+}
+
 /// Those that have had input, and then those that wait for the uplink.
 Link* NodeEngine::next_to_transmit(Time now) {
     if (links_.transmitting() == nullptr) {
@@ -162,6 +179,9 @@ void NodeEngine::rest(Time now, Link& link) {
         links_.rest_until(
             link, earlier(link.peer.next_deadline(), earlier(link.expiry, link.lull.deadline())));
     } else {
+        if (messaging_) {
+            messaging_->on_link_ended(link);
+        }
         std::erase(lingering_, life);
         links_.remove(link);
     }

@@ -8,7 +8,7 @@ void SessionDriver::set_message_handler(std::function<void(const Message&)> hand
 }
 
 [[gnu::flatten]] void SessionDriver::deliver(wire::Life /*from*/, const Message& message) {
-    if (message.channel != wire::reserved_channel) {
+    if (message.channel < channel_count) {
         run(on_message_, message);
     }
 }

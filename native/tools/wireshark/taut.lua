@@ -290,7 +290,7 @@ local function read_lane(r, least_class)
   local channel, class = math.floor(range:uint() / 3), range:uint() % 3
   r.tree:add(fields.channel, range, channel)
   r.tree:add(fields.class, range, class)
-  check(channel <= 16 and class >= least_class, "no such lane for this frame")
+  check(channel <= 20 and class >= least_class, "no such lane for this frame")
   return string.format(" ch%d class %d ", channel, class)
 end
 

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "node/links.h"
+#include "node/service.h"
+
+namespace taut::detail {
+
+/// The service that owns the service channels, and the class 2 lane of the reserved one.
+///
+/// A node has none until the application first asks for a topic or a request, so a program that
+/// never does links none of it.
+class MessagingService : public Service {
+public:
+    /// A message on a service channel: see `Recipient`. It may call handlers.
+    virtual Turn turn_of(wire::Life from, ByteSpan payload) = 0;
+    virtual void deliver(wire::Life from, const Message& message) = 0;
+
+    /// False if the message was not the service's.
+    virtual bool take_outcome(wire::Life member, MessageId id, Outcome outcome) = 0;
+
+    /// Messages on the reserved channel may have been lost, in either direction.
+    virtual void on_disrupted(Link& link, PeerEvent event) = 0;
+    virtual void on_link_ended(Link& link) = 0;
+
+    /// Before each datagram is written.
+    virtual void before_transmit(Time now) = 0;
+
+    /// Gives the peer of a link that `is_fed` its next messages, and says whether there were any.
+    virtual bool feed(Time now, Link& link) = 0;
+
+    /// Calls the handlers that are owed a call, while handlers may run.
+    virtual void notify(Time now) = 0;
+    virtual bool has_work() const = 0;
+};
+
+} // namespace taut::detail

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "base/ring.h"
+#include "services/messaging/parcel_queue.h"
+
+namespace taut::detail::messaging {
+
+/// The class 2 order of one topic to one member. Its messages travel as class 1, so that a loss
+/// holds up no other topic, and their receiver waits for all from the floor up.
+class Order {
+public:
+    std::uint64_t floor() const { return floor_; }
+    std::uint64_t next() const { return floor_ + open_.size(); }
+    bool has_open() const { return !open_.empty(); }
+    Time next_expiry() const { return open_.empty() ? never : open_.front().expires; }
+
+    void on_sent(Time expires) { open_.push_back({expires}); }
+
+    void on_outcome(std::uint64_t sequence, Outcome outcome) {
+        if (sequence >= floor_) {
+            open_[static_cast<std::size_t>(sequence - floor_)].outcome = outcome;
+        }
+    }
+
+    /// Says whether the receiver may be holding messages for one that will not come. It does not
+    /// wait for the outcome of one that has expired, or those behind it would expire in turn.
+    bool raise_floor(Time now) {
+        bool passed_gap = false;
+        for (; !open_.empty() && (open_.front().outcome || open_.front().expires <= now);
+             ++floor_) {
+            passed_gap |= open_.pop_front().outcome != Outcome::Delivered;
+        }
+        return passed_gap && !open_.empty();
+    }
+
+private:
+    struct Open {
+        Time expires = never;
+        std::optional<Outcome> outcome{};
+    };
+
+    std::uint64_t floor_ = 0;
+    Ring<Open> open_;
+};
+
+/// A topic's flow has its alias for an id. Those of calls have the top bit set.
+using FlowId = std::uint64_t;
+
+/// FNV-1a. Two services whose names collide only share a queue.
+constexpr FlowId flow_of_service(std::string_view name) {
+    std::uint64_t hash = 0xcbf29ce484222325;
+    for (const char letter : name) {
+        hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
+    }
+    return hash | std::uint64_t{1} << 63;
+}
+
+/// What goes to one member under one topic, or under the name of one service.
+struct Flow {
+    Flow(BlockPool& pool, FlowId flow_id, std::string_view topic_name)
+        : id(flow_id), topic(topic_name), queue(pool) {}
+
+    bool is_topic() const { return !topic.empty(); }
+    bool is_idle() const { return !scheduled && in_flight == 0; }
+
+    FlowId id;
+    std::string_view topic; ///< Its publisher keeps the text.
+    ParcelQueue queue;
+    Order order;
+    bool name_known = false;
+    bool scheduled = false;    ///< It waits for a channel, or has one.
+    std::size_t in_flight = 0; ///< A topic's reliable messages that await their outcome.
+    Time alarm = never;
+};
+
+} // namespace taut::detail::messaging

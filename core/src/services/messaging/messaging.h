@@ -1,0 +1,59 @@
+#pragma once
+
+#include "services/messaging/caller.h"
+#include "services/messaging/server.h"
+#include "services/messaging/subscriber.h"
+
+namespace taut::detail::messaging {
+
+/// Topics and requests, as one service of a node. It routes the node's input to the parts.
+class Messaging final : public MessagingService, private OutletOwner {
+    Post post_; // The parts below are made from it.
+
+public:
+    /// Made on first use.
+    static Messaging& of(NodeDriver& driver);
+
+    explicit Messaging(NodeDriver& driver);
+    ~Messaging() override;
+
+    Publisher publisher{post_};
+    Subscriber subscriber{post_, publisher};
+    Caller caller{post_};
+    Server server{post_};
+    Handler<MessageId, const Member&, Outcome> on_published;
+
+    void on_notice(Time now, const membership::Notice& notice) override;
+    void on_message(Time now, wire::Life from, ByteSpan payload) override;
+    Time deadline() const override;
+    void on_timeout(Time now) override;
+
+    Turn turn_of(wire::Life from, ByteSpan payload) override;
+    void deliver(wire::Life from, const Message& message) override;
+    bool take_outcome(wire::Life member, MessageId id, Outcome outcome) override;
+    void on_disrupted(Link& link, PeerEvent event) override;
+    void on_link_ended(Link& link) override;
+    void before_transmit(Time now) override;
+    bool feed(Time now, Link& link) override;
+    void notify(Time now) override;
+    bool has_work() const override;
+
+private:
+    void on_settled(const Member& member, Receipt receipt, Outcome outcome) override;
+    void on_room(const Member& member) override;
+    void owe(wire::Life member) override { owed_.insert(member); }
+
+    void read_unread();
+    void forget(wire::Life member);
+    void forget_if_unlinked(wire::Life member);
+    void on_call(wire::Life from, const wire::Call& call);
+    bool catch_up(wire::Life member);
+    bool has_local_work() const;
+    void deliver_local();
+
+    std::set<wire::Life> owed_;    ///< Members that may be owed a control,
+    std::set<wire::Life> refused_; ///< and those whose connection had no room for one.
+    Time retry_at_ = never;
+};
+
+} // namespace taut::detail::messaging

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "services/messaging/turns.h"
+#include "wire/lane.h"
+
+namespace taut::detail::messaging {
+
+/// Shares the service channels of one connection among any number of flows. Backlogs stay in the
+/// flows, and a channel holds only what the next packets need.
+///
+/// Flows with little to send share the first channel. Each of the others is lent to one busy flow
+/// at a time, and the second takes no long message, so that nothing short waits behind one. A flow
+/// moves only once its messages have left, or later ones could take the credit that they need.
+class Scheduler {
+public:
+    /// `slot` counts the service channels from 0.
+    class Channels {
+    public:
+        virtual std::uint64_t backlog(std::size_t slot) const = 0;
+
+        /// Moves the flow's first parcel on, and gives the bytes that this added to the backlog.
+        /// Empty if the channel has no room.
+        virtual std::optional<std::size_t> send_first(Flow& flow, std::size_t slot) = 0;
+
+        /// It is empty, and no longer scheduled.
+        virtual void on_idle(Flow& flow) = 0;
+
+    protected:
+        ~Channels() = default;
+    };
+
+    Scheduler(Channels& channels, BlockPool& pool, const Settings& settings)
+        : channels_(channels), settings_(settings), light_(pool), busy_(pool), long_(pool) {}
+
+    void add(Flow& flow);
+
+    /// Says whether any parcel has moved.
+    bool feed();
+    bool has_flows() const { return scheduled_ > 0; }
+
+private:
+    struct Leaving {
+        Flow* flow = nullptr;
+        std::uint64_t mark = 0; ///< `light_fed_` after its last parcel.
+    };
+
+    std::size_t low_water() const { return 2 * settings_.max_datagram; }
+    std::size_t batch_size() const { return 4 * settings_.max_datagram; }
+
+    void requeue(Flow& flow);
+    void wait_in(Turns& turns, Flow& flow);
+    void feed_light();
+    void feed_lent(std::size_t slot);
+    Turns* rivals_for(std::size_t slot);
+    std::size_t send_batch(Flow& flow, std::size_t slot);
+
+    Channels& channels_;
+    const Settings& settings_;
+    Turns light_;
+    Turns busy_;
+    Turns long_; ///< Those whose first parcel is long.
+    Ring<Leaving> leaving_;
+    std::uint64_t light_fed_ = 0;
+    std::array<Flow*, wire::service_channel_count> borrowers_{};
+    std::size_t scheduled_ = 0;
+    bool moved_ = false;
+};
+
+} // namespace taut::detail::messaging

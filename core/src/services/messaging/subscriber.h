@@ -1,0 +1,83 @@
+#pragma once
+
+#include "services/messaging/publisher.h"
+
+namespace taut::detail::messaging {
+
+/// The receiving half of topics: this node's subscriptions, what each member has been told of
+/// them, and the names and order of what each publishes.
+class Subscriber {
+public:
+    /// `publisher` is this node's own, which hears of a subscription at once.
+    Subscriber(Post& post, Publisher& publisher);
+
+    Subscription subscribe(std::string_view pattern, TopicHandler handler);
+    void unsubscribe(std::uint64_t id);
+
+    /// Handles do nothing from now on, so that destroying handlers that own some is safe.
+    void shut() { anchor_.reset(); }
+
+    Turn turn_of(wire::Life from, const wire::Publication& publication);
+    void deliver(wire::Life from, const wire::Publication& publication, bool reliable);
+
+    /// An Ask, Floors or Keep.
+    void on_control(wire::Life from, const wire::Control& control);
+
+    /// The member is live, and may not have heard of the subscriptions.
+    void on_member(wire::Life member);
+
+    /// It may have lost what it was told.
+    void on_doubt(wire::Life member);
+    void forget(wire::Life member);
+
+    bool has_changes() const { return !changed_.empty(); }
+    void announce_changes();
+
+    /// Sends what that member is owed. False if that must be tried again.
+    bool catch_up(wire::Life member);
+
+private:
+    struct Taker {
+        std::uint64_t id = 0;
+        Handler<const Member&, std::string_view, const Message&> handler{};
+    };
+
+    /// One topic of one publisher.
+    struct Feed {
+        std::string name;
+        bool confirmed = false;
+        std::uint64_t next = 0;        ///< In class 2 order.
+        std::uint64_t held_below = 0;  ///< No message from here on waits for its turn.
+        std::uint64_t revision = 0;    ///< Of the newest retained value handed over,
+        std::uint64_t revision_to = 0; ///< and the newest subscription at that time.
+        std::uint64_t replayed = 0;    ///< The newest revision that came as a replay.
+        std::uint64_t generation = 0;  ///< Of `takers`.
+        std::vector<std::shared_ptr<Taker>> takers;
+    };
+
+    struct Source {
+        std::map<wire::Alias, Feed> feeds;
+        std::vector<wire::Control::Entry> to_confirm;
+        bool is_up_to_date = false; ///< It has been sent an Interest, and all changes since.
+    };
+
+    Feed* find_or_add(wire::Life from, wire::Alias alias, bool may_add);
+    Feed* feed_of(wire::Life from, const wire::Publication& publication);
+    const std::vector<std::shared_ptr<Taker>>& takers_of(Feed& feed);
+    void pass_to(wire::Life from, Feed& feed, std::uint64_t sequence);
+    void keep_only(wire::Life from, const wire::Control& keep);
+    void note_change(std::uint64_t id, std::string_view pattern);
+    wire::Control interest() const;
+
+    Post& post_;
+    Publisher& publisher_;
+    Patterns patterns_;
+    std::map<std::uint64_t, std::shared_ptr<Taker>> takers_;
+    std::uint64_t last_id_ = 0;
+    std::uint64_t generation_ = 1;
+    std::set<std::uint64_t> changed_; ///< Subscriptions begun or ended since the last Changes.
+    std::map<wire::Life, Source> sources_;
+    std::shared_ptr<Subscriber> anchor_; ///< What handles point to.
+};
+
+} // namespace taut::detail::messaging

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "services/messaging/flow.h"
+
+namespace taut::detail::messaging {
+
+/// Flows that wait for a channel, in self-clocked fair order (Golestani, 1994): the one that would
+/// finish first, for its weight, goes next.
+class Turns {
+public:
+    explicit Turns(BlockPool& pool) : waiting_(PoolAllocator<int>(pool)) {}
+
+    bool empty() const { return waiting_.empty(); }
+
+    void add(Flow& flow, std::size_t bytes, unsigned priority) {
+        const std::uint64_t cost = std::uint64_t{bytes} << (highest_priority - priority);
+        waiting_.emplace(std::pair(clock_ + cost, arrivals_++), &flow);
+    }
+
+    Flow& take() {
+        const auto first = waiting_.extract(waiting_.begin());
+        clock_ = waiting_.empty() ? 0 : first.key().first;
+        return *first.mapped();
+    }
+
+private:
+    PooledMap<std::pair<std::uint64_t, std::uint64_t>, Flow*> waiting_;
+    std::uint64_t clock_ = 0;
+    std::uint64_t arrivals_ = 0;
+};
+
+} // namespace taut::detail::messaging
