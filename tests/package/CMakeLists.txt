@@ -22,6 +22,10 @@ foreach(case install subproject bare)
   add_package_test(${case} ${case} ${CMAKE_SYSTEM_NAME})
 endforeach()
 
+if(TARGET taut_c AND TAUT_INSTALL)
+  add_package_test(c c ${CMAKE_SYSTEM_NAME})
+endif()
+
 # Again as another system would run it.
 add_package_test(bare-elsewhere bare FreeBSD)
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/elsewhere.cmake "set(CMAKE_SYSTEM_NAME FreeBSD)\n")

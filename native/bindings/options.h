@@ -1,0 +1,54 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "taut/node.h"
+#include "taut/secure.h"
+#include "taut/session.h"
+#include "taut/udp.h"
+
+namespace taut::bindings {
+
+/// All that it takes to open a session or a node, set by name and from text, for other languages.
+/// docs/c.md lists the names.
+struct Options {
+    /// Throws `std::invalid_argument`, naming the option, and then changes nothing.
+    void set(std::string_view name, std::string_view value);
+
+    NodeConfig node;
+    std::string bind;
+    std::string peer;
+    std::vector<std::string> join;
+    std::string advertise;
+    std::vector<Key> keys;
+    std::optional<Identity> identity;
+    SecureOptions secure;
+
+private:
+    void set_preset(std::string_view value);
+
+    /// Those of membership, which a later preset must not undo.
+    std::vector<std::pair<std::string, std::string>> swim_settings_;
+};
+
+/// The socket that options describe, sealed if they have keys or an identity.
+class Socket {
+public:
+    explicit Socket(const Options& options);
+
+    UdpTransport& transport() { return sealed_ ? static_cast<UdpTransport&>(*sealed_) : udp_; }
+
+    /// Throws `std::invalid_argument` if it is not.
+    SecureTransport& sealed();
+
+private:
+    RealUdpTransport udp_;
+    std::optional<SecureTransport> sealed_;
+};
+
+/// It has begun to join. These resolve names, which may block.
+Node open_node(Socket& socket, const Options& options);
+Session open_session(Socket& socket, const Options& options);
+
+} // namespace taut::bindings

@@ -1,0 +1,3 @@
+if(TARGET taut::c)
+  taut_add_tests(taut::c)
+endif()
