@@ -98,9 +98,12 @@ TEST_F(Requests, ThatCannotBeSentAreNotRunAndSayWhy) {
 }
 
 TEST_F(Requests, ThatNeverLeftAreNotRunEvenWhenTheLinkReturns) {
-    serve_echo(2);
-    mesh.partition({2});
-    ask("echo", 300ms, "", "node-2");
+    mesh.start(3).join({Cluster::address(2)});
+    serve_echo(3);
+    ASSERT_TRUE(mesh.time_to_agree());
+    ASSERT_EQ(mesh[0].stats("node-3")->packets_sent, 0U);
+    mesh.partition({3});
+    ask("echo", 300ms, "", "node-3");
     const Time start = mesh.now();
     mesh.run_for(400ms);
     mesh.net.heal();
@@ -108,6 +111,21 @@ TEST_F(Requests, ThatNeverLeftAreNotRunEvenWhenTheLinkReturns) {
     EXPECT_EQ(only_status(), NotRun);
     EXPECT_EQ(ended - start, 300ms);
     EXPECT_EQ(runs, 0);
+}
+
+TEST_F(Requests, TellTheirHandlerHowLongItHas) {
+    std::vector<double> left;
+    for (const std::size_t node : {0, 1}) {
+        mesh[node].serve("s", [&, node](auto&&...) {
+            left.push_back(ms(mesh[node].expiry_in_hand().value() - mesh.now()));
+        });
+        ask("s", 1s, "", Cluster::name(node));
+    }
+    mesh.run_for(1s);
+    ASSERT_EQ(left.size(), 2U);
+    EXPECT_EQ(left[0], 1000);
+    EXPECT_NEAR(left[1], 1000, 16);
+    EXPECT_FALSE(mesh[1].expiry_in_hand());
 }
 
 TEST_F(Requests, MayBeAnsweredLaterAndOnlyOnce) {

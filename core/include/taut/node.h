@@ -200,6 +200,10 @@ public:
     /// Until there is a handler, messages wait as if the node were paused.
     void on_message(std::function<void(const Member&, const Message&)> handler);
 
+    /// For a handler that leaves its message or request for later: when its `ttl` or timeout ends,
+    /// by the transport's clock.
+    std::optional<Time> expiry_in_hand() const;
+
     /// Called once for each accepted reliable message.
     void on_outcome(std::function<void(MessageId, Outcome)> handler);
 

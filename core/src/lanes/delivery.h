@@ -41,7 +41,10 @@ public:
         return !validity.perishable() || check_freshness(lane, validity);
     }
 
-    void deliver(wire::Lane lane, std::uint64_t sequence, ByteSpan payload) {
+    void deliver(wire::Lane lane, std::uint64_t sequence, ByteSpan payload, Time expires) {
+        if (expires != never) {
+            recipient_.note_expiry(expires);
+        }
         assert(is_open(lane));
         if (!lane.reserved()) {
             ++reporter_.stats.messages_received;

@@ -90,7 +90,7 @@ bool ReceiveLane::hand_over(std::uint64_t sequence, ByteSpan payload, const Vali
     }
     if (turn == Turn::Now && delivery_.is_fresh(lane_, validity)) {
         close({sequence, sequence + 1});
-        delivery_.deliver(lane_, sequence, payload);
+        delivery_.deliver(lane_, sequence, payload, validity.deadline);
     } else {
         drop({sequence, sequence + 1});
     }

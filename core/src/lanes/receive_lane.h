@@ -17,7 +17,7 @@ public:
         if (sequence == next_ && !has_unfinished() && !validity.perishable() &&
             delivery_.is_open(lane_) && delivery_.turn_of(lane_, payload) == Turn::Now) {
             ++next_;
-            delivery_.deliver(lane_, sequence, payload);
+            delivery_.deliver(lane_, sequence, payload, never);
         } else {
             on_any_message(sequence, payload, validity);
         }

@@ -29,6 +29,9 @@ public:
     /// Lets a service keep an order of its own. After `Now`, the message may still prove stale.
     virtual Turn turn_of(wire::Life /*from*/, ByteSpan /*payload*/) { return Turn::Never; }
 
+    /// Of the message that is about to be delivered, unless it has none.
+    virtual void note_expiry(Time /*deadline*/) {}
+
     /// By the clock at this moment, since the handlers before may have taken long.
     virtual bool is_past(Time deadline) const = 0;
 

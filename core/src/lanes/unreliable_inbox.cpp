@@ -57,7 +57,7 @@ UnreliableInbox::UnreliableInbox(const Settings& settings, BlockPool& pool, Deli
 void UnreliableInbox::hand_over(wire::Lane lane, std::uint64_t sequence, ByteSpan payload,
                                 const Validity& validity) {
     if (delivery_.is_fresh(lane, validity)) {
-        delivery_.deliver(lane, sequence, payload);
+        delivery_.deliver(lane, sequence, payload, validity.deadline);
     }
 }
 

@@ -89,6 +89,10 @@ void Node::on_message(std::function<void(const Member&, const Message&)> handler
     impl_->set_message_handler(std::move(handler));
 }
 
+std::optional<Time> Node::expiry_in_hand() const {
+    return detail::unless_never(impl_->expiry_in_hand());
+}
+
 void Node::on_outcome(std::function<void(MessageId, Outcome)> handler) {
     impl_->on_outcome.set(std::move(handler));
 }

@@ -46,6 +46,7 @@ void NodeDriver::deliver(wire::Life from, const Message& message) {
     } else {
         run(on_message_, engine.member(from), message);
     }
+    expiry_in_hand_ = never;
 }
 
 void NodeDriver::notify_all(Time now) {

@@ -28,6 +28,9 @@ public:
     using Driver::run;
     using Driver::run_call;
 
+    void note_expiry(Time deadline) final { expiry_in_hand_ = deadline; }
+    Time expiry_in_hand() const { return expiry_in_hand_; }
+
 private:
     Turn turn_of(wire::Life from, ByteSpan payload) final;
     void deliver(wire::Life from, const Message& message) final;
@@ -42,6 +45,7 @@ private:
 
     Handler<const Member&, const Message&> on_message_;
     Handler<const MembershipEvent&> membership_observer_;
+    Time expiry_in_hand_ = never;
     bool observer_installed_ = false;
 };
 

@@ -9,6 +9,8 @@ namespace taut::detail::messaging {
 /// holds up no other topic, and their receiver waits for all from the floor up.
 class Order {
 public:
+    explicit Order(std::uint64_t first) : floor_(first) {}
+
     std::uint64_t floor() const { return floor_; }
     std::uint64_t next() const { return floor_ + open_.size(); }
     bool has_open() const { return !open_.empty(); }
@@ -39,7 +41,7 @@ private:
         std::optional<Outcome> outcome{};
     };
 
-    std::uint64_t floor_ = 0;
+    std::uint64_t floor_;
     Ring<Open> open_;
 };
 
@@ -57,8 +59,8 @@ constexpr FlowId flow_of_service(std::string_view name) {
 
 /// What goes to one member under one topic, or under the name of one service.
 struct Flow {
-    Flow(BlockPool& pool, FlowId flow_id, std::string_view topic_name)
-        : id(flow_id), topic(topic_name), queue(pool) {}
+    Flow(BlockPool& pool, FlowId flow_id, std::string_view topic_name, std::uint64_t first_sequence)
+        : id(flow_id), topic(topic_name), queue(pool), order(first_sequence) {}
 
     bool is_topic() const { return !topic.empty(); }
     bool is_idle() const { return !scheduled && in_flight == 0; }

@@ -226,7 +226,9 @@ void Messaging::deliver_local() {
     if (const std::optional<Outlet::Local> local = outlet.take_local()) {
         const bool taken = turn_of(own, local->letter) == Turn::Now;
         if (taken) {
+            post_.driver.note_expiry(local->expires);
             deliver(own, {local->cls, wire::first_service_channel, local->letter});
+            post_.driver.note_expiry(never);
         }
         if (local->receipt.kind != Receipt::Kind::None) {
             on_settled(outlet.member(), local->receipt,

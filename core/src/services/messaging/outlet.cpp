@@ -50,11 +50,13 @@ Outlet::Outlet(Depot& depot, Link* link)
 Outlet::~Outlet() {
     for (auto& [id, flow] : flows_) {
         clear_alarm(flow);
+        depot_.first_sequence = std::max(depot_.first_sequence, flow.order.next());
     }
 }
 
 Flow& Outlet::flow(FlowId id, std::string_view topic) {
-    return flows_.try_emplace(id, depot_.engine.pool(), id, topic).first->second;
+    return flows_.try_emplace(id, depot_.engine.pool(), id, topic, depot_.first_sequence)
+        .first->second;
 }
 
 Flow* Outlet::find(FlowId id) {
@@ -386,7 +388,7 @@ std::optional<Outlet::Local> Outlet::take_local() {
     } else if (!flow.queue.empty()) {
         const Parcel parcel = pop(flow);
         const ByteSpan letter = letter_of(flow, parcel);
-        local = Local{parcel.cls, {letter.begin(), letter.end()}, parcel.receipt};
+        local = Local{parcel.cls, {letter.begin(), letter.end()}, parcel.receipt, parcel.expires};
         if (parcel.cls == Class::ReliableOrdered) {
             flow.order.on_sent(Time::min());
             flow.order.raise_floor(depot_.now);

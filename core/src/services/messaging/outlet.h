@@ -27,6 +27,9 @@ struct Depot {
     const UdpTransport& clock;
     OutletOwner& owner;
     Time now{}; ///< As last seen.
+
+    /// A member that this node has forgotten may remember its order, which must not start again.
+    std::uint64_t first_sequence = 0;
     std::set<std::tuple<Time, wire::Life, FlowId>> alarms{};
     std::vector<std::byte> scratch{};
 };
@@ -75,6 +78,7 @@ public:
         Class cls = Class::Unreliable;
         std::vector<std::byte> letter;
         Receipt receipt;
+        Time expires = never;
     };
     bool has_local() const { return !local_.empty(); }
     std::optional<Local> take_local();

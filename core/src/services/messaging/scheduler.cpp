@@ -88,11 +88,35 @@ Turns* Scheduler::rivals_for(std::size_t slot) {
     return busy_.empty() ? nullptr : &busy_;
 }
 
+unsigned Scheduler::priority_of(const Flow& flow) const {
+    return flow.queue.empty() ? 0 : settings_.priorities[flow.queue.front().channel];
+}
+
+/// The connection weighs only the flows that have a channel. So one keeps its own against a lesser
+/// rival, while that rival has an equal to take turns with.
+bool Scheduler::must_give_way(std::size_t slot) {
+    const Turns* const rivals = rivals_for(slot);
+    if (rivals == nullptr) {
+        return false;
+    }
+    const unsigned rival = priority_of(rivals->next());
+    if (rival >= priority_of(*borrowers_[slot])) {
+        return true;
+    }
+    for (std::size_t other = short_slot; other < borrowers_.size(); ++other) {
+        if (rivals_for(other) == rivals && borrowers_[other] != nullptr &&
+            priority_of(*borrowers_[other]) <= rival) {
+            return false;
+        }
+    }
+    return true;
+}
+
 void Scheduler::feed_lent(std::size_t slot) {
     Flow*& borrower = borrowers_[slot];
     if (borrower != nullptr) {
         const std::uint64_t backlog = channels_.backlog(slot);
-        const bool may_go_on = !borrower->queue.empty() && rivals_for(slot) == nullptr &&
+        const bool may_go_on = !borrower->queue.empty() && !must_give_way(slot) &&
                                (slot != short_slot || !starts_long(*borrower));
         if (may_go_on && backlog < low_water()) {
             send_batch(*borrower, slot);

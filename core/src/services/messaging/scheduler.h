@@ -52,6 +52,8 @@ private:
     void feed_light();
     void feed_lent(std::size_t slot);
     Turns* rivals_for(std::size_t slot);
+    unsigned priority_of(const Flow& flow) const;
+    bool must_give_way(std::size_t slot);
     std::size_t send_batch(Flow& flow, std::size_t slot);
 
     Channels& channels_;

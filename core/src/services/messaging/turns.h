@@ -11,6 +11,7 @@ public:
     explicit Turns(BlockPool& pool) : waiting_(PoolAllocator<int>(pool)) {}
 
     bool empty() const { return waiting_.empty(); }
+    const Flow& next() const { return *waiting_.begin()->second; }
 
     void add(Flow& flow, std::size_t bytes, unsigned priority) {
         const std::uint64_t cost = std::uint64_t{bytes} << (highest_priority - priority);
