@@ -161,6 +161,11 @@ TEST_F(CNode, ListsMembersSendsAndLeaves) {
     taut_stats stats{};
     EXPECT_EQ(taut_node_stats(b.get(), "a", &stats), TAUT_OK);
     EXPECT_EQ(stats.messages_sent, 1U);
+    std::string metrics;
+    taut_node_metrics(
+        b.get(), [](void* out, const char* text) { *static_cast<std::string*>(out) = text; },
+        &metrics);
+    EXPECT_NE(metrics.find("taut_member_up{node=\"b\",member=\"a\"} 1"), std::string::npos);
     taut_node_leave(b.get());
     EXPECT_TRUE(run_until([&] { return taut_node_get_state(b.get()) == TAUT_NODE_LEFT; }));
     EXPECT_EQ(texts, (Texts{"a:arm", "b:", "hi"}));

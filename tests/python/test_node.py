@@ -73,6 +73,11 @@ class Pair(unittest.IsolatedAsyncioTestCase):
         self.assertEqual([(await anext(everything)).payload for _ in range(2)], [b"kept", b"end"])
         self.assertEqual((await anext(newest)).payload, b"end")
 
+    async def test_members_and_metrics(self) -> None:
+        member = await self.a.wait_for_member("b")
+        self.assertEqual((member.address, member.via), (self.b.address, ()))
+        self.assertIn('taut_member_up{node="a",member="b"} 1', self.a.metrics())
+
     async def test_a_dropped_subscription_ends(self) -> None:
         await self.subscribe("t")
         while self.a.subscribers("t"):

@@ -1,4 +1,5 @@
 #include "handles.h"
+#include "taut/metrics.h"
 
 using namespace taut;
 using namespace taut::c;
@@ -121,6 +122,13 @@ taut_status taut_node_stats(const taut_node* node, const char* member, taut_stat
             required(node, "node")->actor.stats(required(member, "member"));
         *required(stats, "stats") = stats_of(found.value_or(Stats{}));
         return status_of(found ? SendStatus::Ok : SendStatus::UnknownMember);
+    });
+}
+
+taut_status taut_node_metrics(const taut_node* node, void (*take)(void* user, const char* text),
+                              void* user) {
+    return attempt([&] {
+        required(take, "take")(user, prometheus_text(required(node, "node")->actor).c_str());
     });
 }
 

@@ -13,6 +13,7 @@
 #include <cmath>
 
 #include "host.h"
+#include "taut/metrics.h"
 
 namespace nb = nanobind;
 using namespace nb::literals;
@@ -189,6 +190,7 @@ void define_messages(nb::module_& module) {
 
 void define_membership(nb::class_<Host>& host) {
     host.def("members", members)
+        .def("metrics", [](Host& h) { return h.with_node(prometheus_text); })
         .def("identity",
              [](Host& h) {
                  const Member self = h.with_node([](Node& node) { return node.self(); });

@@ -89,5 +89,9 @@ class NodeBase:
             for name, address, metadata, state, life, rtt, loss, rate, via in self._host.members()
         ]
 
+    def metrics(self) -> str:
+        """The node's figures, in Prometheus's text format."""
+        return self._host.metrics()
+
     def set_metadata(self, metadata: bytes) -> None:
         self._host.set_metadata(metadata)

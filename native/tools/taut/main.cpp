@@ -5,6 +5,7 @@
 #include "keys/ca.h"
 #include "node_command.h"
 #include "sim.h"
+#include "visit_commands.h"
 
 namespace taut::tools {
 namespace {
@@ -45,9 +46,94 @@ void add_node(CLI::App& app, Action& action) {
                  bit_rate(),
                  [options](double bits) { options->relay_rate = static_cast<std::uint64_t>(bits); })
         ->excludes(no_relay);
+    node->add_option("--metrics", options->metrics_file, "Keep Prometheus's metrics in this file")
+        ->type_name("FILE");
     node->add_flag("--literal", options->literal, "Send lines that start with / or @ as they are");
     node->add_flag("--json", options->json, "Print a JSON object on each line");
     node->callback([&action, options] { action = [options] { return run_node(*options); }; });
+}
+
+CLI::Option* add_seconds(CLI::App& command, const char* flag, const char* help,
+                         const std::function<void(Duration)>& store) {
+    const Quantity seconds{"a time from 1ms to 86400s, such as 2.5 or 200ms",
+                           0.001,
+                           86'400,
+                           {{"", 1}, {"s", 1}, {"ms", 0.001}}};
+    return add_quantity(command, flag, "SECONDS", help, seconds, [store](double number) {
+        store(std::chrono::round<Duration>(std::chrono::duration<double>(number)));
+    });
+}
+
+/// A command that joins a mesh for a while, with the flags that all such have.
+struct Visit {
+    Visit(CLI::App& app, Action& action, const char* name, const char* help,
+          int (*run)(const VisitOptions&))
+        : command(*app.add_subcommand(name, help)) {
+        NodeOptions& node = options->node;
+        command.add_option("--join", node.join, "HOST:PORT of a member; may be repeated")
+            ->allow_extra_args(false);
+        command.add_option("--bind", node.bind, "HOST:PORT to listen at; any port by default");
+        command.add_option("--name", node.name, "Its own name in the cluster; random by default");
+        command.add_option("--cluster", node.cluster, "Clusters with different names never mix");
+        add_protection_flags(command, node.protection);
+        command.add_option("--preset", node.preset, "The timing of membership; lan by default")
+            ->check(CLI::IsMember({"lan", "slow-link", "patient"}));
+        command.callback(
+            [&action, run, held = options] { action = [run, held] { return run(*held); }; });
+    }
+
+    void add_timeout(const char* help) const {
+        add_seconds(command, "--timeout", help,
+                    [held = options](Duration timeout) { held->timeout = timeout; });
+    }
+
+    std::shared_ptr<VisitOptions> options = std::make_shared<VisitOptions>();
+    CLI::App& command;
+};
+
+void add_publish(CLI::App& app, Action& action) {
+    const Visit visit(app, action, "publish", "Publish a text, or each line of input", run_publish);
+    VisitOptions& options = *visit.options;
+    CLI::App& command = visit.command;
+    command.add_option("topic", options.topic, "Such as robot/7/pose")->required();
+    command.add_option("text", options.text, "Without it, each line of standard input");
+    command.add_option("--class", options.cls, "0, 1 or 2; 2 by default")->check(CLI::Range(0, 2));
+    command.add_option("--key", options.send.key, "A newer line replaces one that waits");
+    add_seconds(command, "--ttl", "Drop a line that is not delivered in this time",
+                [&options](Duration ttl) { options.send.ttl = ttl; });
+    command.add_flag("--retain", options.send.retain,
+                     "Stay until stopped, and give later subscribers the last line");
+    command.add_option("--subscribers", options.subscribers, "Wait for this many; 1 by default")
+        ->check(CLI::Range(0, 65'536));
+    visit.add_timeout("How long to wait for them; 5 by default");
+}
+
+void add_subscribe(CLI::App& app, Action& action) {
+    const Visit visit(app, action, "subscribe", "Print what is published", run_subscribe);
+    VisitOptions& options = *visit.options;
+    visit.command.add_option("pattern", options.topic, "Such as 'robot/*/pose'")->required();
+    visit.command.add_option("--count", options.count, "End after this many")
+        ->check(CLI::PositiveNumber);
+    visit.command.add_flag("--json", options.node.json, "Print a JSON object on each line");
+}
+
+void add_request(CLI::App& app, Action& action) {
+    const Visit visit(app, action, "request", "Ask a member, and print its reply", run_request);
+    VisitOptions& options = *visit.options;
+    visit.command.footer("The exit status is 0 for a reply, 3 for the handler's error, 4 for no "
+                         "such service,\n5 if it certainly did not run, and 6 if it may have.");
+    visit.command.add_option("member", options.member, "Its name")->required();
+    visit.command.add_option("service", options.topic, "Such as arm/move")->required();
+    visit.command.add_option("text", options.text, "The request; - is all of standard input");
+    visit.add_timeout("How long to wait for the reply; 5 by default");
+}
+
+void add_members(CLI::App& app, Action& action) {
+    const Visit visit(app, action, "members", "List the members, with RTT, loss, rate and route",
+                      run_members);
+    visit.command.add_flag("--watch", visit.options->watch, "Again every second, until stopped");
+    visit.command.add_flag("--json", visit.options->node.json, "Print each list as a line of JSON");
+    visit.add_timeout("How long to wait for every member's RTT; 5 by default");
 }
 
 void add_keygen(CLI::App& app, Action& action) {
@@ -136,6 +222,10 @@ int run(int argc, char** argv) {
         return exit_usage;
     };
     add_node(app, action);
+    add_publish(app, action);
+    add_subscribe(app, action);
+    add_request(app, action);
+    add_members(app, action);
     add_sim(app, action);
     add_keygen(app, action);
     add_ca(app, action);

@@ -21,6 +21,7 @@ struct NodeOptions {
     std::optional<std::uint64_t> max_rate;
     bool no_relay = false;
     std::optional<std::uint64_t> relay_rate;
+    std::string metrics_file;
     bool literal = false;
     bool json = false;
 };

@@ -155,6 +155,21 @@ void NodePrinter::message(const Member& from, const Message& message) const {
     }
 }
 
+void NodePrinter::publication(const Member& from, std::string_view topic,
+                              const Message& message) const {
+    const std::string text(reinterpret_cast<const char*>(message.payload.data()),
+                           message.payload.size());
+    if (json_) {
+        JsonLine fields{{"base64", to_base64(text)}};
+        set_bytes(fields, "from", from.name);
+        set_bytes(fields, "topic", std::string(topic));
+        fields["text"] = text;
+        print_event("publication", fields, Worth::Owed);
+    } else {
+        print_text("<" + from.name + "> " + std::string(topic) + " " + text, Worth::Owed);
+    }
+}
+
 void NodePrinter::undelivered(const std::string& member, Outcome outcome) const {
     const bool dropped = outcome == Outcome::Dropped;
     if (json_) {

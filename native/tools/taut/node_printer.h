@@ -20,6 +20,7 @@ public:
     void join(JoinResult result, std::size_t live_members, const std::string& needed_key) const;
     void change(const Member& member) const;
     void message(const Member& from, const Message& message) const;
+    void publication(const Member& from, std::string_view topic, const Message& message) const;
     void undelivered(const std::string& member, Outcome outcome) const;
     void members(const Node& node) const;
     void keys(const std::vector<std::string>& ids, const SecureStats& stats, bool identity) const;

@@ -209,6 +209,10 @@ taut_status taut_node_set_keys(taut_node* node, const char* key_text);
 taut_status taut_node_stats(const taut_node* node, const char* member, taut_stats* stats);
 const char* taut_node_address(const taut_node* node);
 
+/* Calls `take` at once with the node's figures, in Prometheus's text format. */
+taut_status taut_node_metrics(const taut_node* node, void (*take)(void* user, const char* text),
+                              void* user);
+
 /* With an identity: lines from `taut ca revoke`, which the node then spreads. */
 taut_status taut_node_add_bulletins(taut_node* node, const char* text);
 

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "taut/node.h"
+
+namespace taut {
+
+/// The node's figures, and those for each other member, in Prometheus's text format 0.0.4.
+/// docs/metrics.md lists them.
+std::string prometheus_text(const Node& node);
+
+} // namespace taut
