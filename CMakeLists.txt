@@ -6,6 +6,7 @@ option(TAUT_BUILD_TOOLS "Build the scenario engine, programs and examples" ${PRO
 option(TAUT_BUILD_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(TAUT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TAUT_INSTALL "Make install rules" ${PROJECT_IS_TOP_LEVEL})
+option(TAUT_POSIX "On Linux, use the plain POSIX sockets and loop of other systems" OFF)
 option(TAUT_WERROR "Treat warnings as errors" OFF)
 option(TAUT_LIBFUZZER "For the preset 'fuzz' only: a checksum of zero is always accepted" OFF)
 
@@ -48,11 +49,11 @@ if(TAUT_BUILD_TOOLS)
   add_subdirectory(core/lab)
 endif()
 
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+if(UNIX AND NOT EMSCRIPTEN)
   add_subdirectory(native)
 else()
   target_sources(taut PRIVATE core/portable_medium.cpp)
-  message(STATUS "taut: not Linux, so real sockets, the event loop and the programs are left out")
+  message(STATUS "taut: not a POSIX system, so real sockets, the event loop and the programs are left out")
 endif()
 
 if(EMSCRIPTEN AND TAUT_BUILD_TOOLS)

@@ -6,7 +6,7 @@ import { run, runMain } from "../.setup/shell.js";
 import { muslToolchain } from "./musl-toolchain.js";
 
 const folder = "build/musl";
-const targets = ["taut_cli", "send_file", "recv_file", "native_tests"];
+const targets = ["taut_cli", "send_file", "recv_file", "native_tests", "posix_tests"];
 
 await runMain(async () => {
   const toolchain = await muslToolchain();

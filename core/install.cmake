@@ -12,7 +12,7 @@ write_basic_package_version_file(taut-config-version.cmake COMPATIBILITY AnyNewe
 install(FILES ${CMAKE_CURRENT_LIST_DIR}/taut-config.cmake
               ${PROJECT_BINARY_DIR}/taut-config-version.cmake DESTINATION ${package_dir})
 
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+if(UNIX AND NOT EMSCRIPTEN)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/native/include/taut TYPE INCLUDE)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/native/tools/wireshark
           DESTINATION ${CMAKE_INSTALL_DATADIR}/taut)

@@ -1,5 +1,13 @@
-file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
+if(TAUT_POSIX OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  set(back_end posix)
+else()
+  set(back_end linux)
+endif()
+file(GLOB sources CONFIGURE_DEPENDS src/*.cpp src/${back_end}/*.cpp)
 target_sources(taut PRIVATE ${sources})
+set_source_files_properties(${sources} TARGET_DIRECTORY taut PROPERTIES
+  INCLUDE_DIRECTORIES "${CMAKE_CURRENT_SOURCE_DIR}/src;${CMAKE_CURRENT_SOURCE_DIR}/src/${back_end}"
+  COMPILE_DEFINITIONS $<$<PLATFORM_ID:Darwin>:__APPLE_USE_RFC_3542>)
 target_include_directories(taut PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 
 list(PREPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_SOURCE_DIR}/cmake)
@@ -12,7 +20,9 @@ else()
   message(STATUS "taut: libsodium not found, so taut::secure is left out, and the C API")
 endif()
 
-if(TAUT_BUILD_TOOLS)
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  message(STATUS "taut: not Linux, so the programs are left out")
+elseif(TAUT_BUILD_TOOLS)
   add_subdirectory(tools)
   add_subdirectory(examples)
 endif()

@@ -8,7 +8,11 @@ namespace taut::detail {
 
 /// Unlike `CLOCK_MONOTONIC`, and so `steady_clock`, this runs on while the machine is suspended.
 /// A message's age and a peer's silence do too.
+#ifdef CLOCK_BOOTTIME
 inline constexpr clockid_t clock_id = CLOCK_BOOTTIME;
+#else
+inline constexpr clockid_t clock_id = CLOCK_MONOTONIC; // On macOS it is this one that runs on.
+#endif
 
 inline Time monotonic_now() {
     timespec now{};

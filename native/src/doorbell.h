@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/eventfd.h>
-
 #include "descriptor.h"
 
 namespace taut::detail {
@@ -9,21 +7,17 @@ namespace taut::detail {
 /// A descriptor that is readable from `ring` until `clear`.
 class Doorbell {
 public:
-    Doorbell()
-        : descriptor_(checked(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC), "cannot make an eventfd")) {}
+    Doorbell();
 
     /// Safe from any thread and in a signal handler.
-    void ring() const { eventfd_write(fd(), 1); }
-
-    void clear() const {
-        eventfd_t rings = 0;
-        eventfd_read(fd(), &rings);
-    }
+    void ring() const;
+    void clear() const;
 
     int fd() const { return descriptor_.get(); }
 
 private:
     Descriptor descriptor_;
+    Descriptor write_end_; ///< Where it is a pipe.
 };
 
 } // namespace taut::detail

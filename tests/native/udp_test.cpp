@@ -15,9 +15,9 @@
 #include <gtest/gtest.h>
 
 #include "descriptor.h"
+#include "linux/udp_offload.h"
 #include "native/network.h"
 #include "support/bytes.h"
-#include "udp_offload.h"
 
 namespace taut::test {
 namespace {

@@ -1,4 +1,4 @@
-if(NOT TARGET taut::secure)
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT TARGET taut::secure)
   return()
 endif()
 taut_add_tests(taut::secure)

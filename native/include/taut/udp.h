@@ -16,7 +16,7 @@ struct UdpOptions {
     bool offload = true;
 };
 
-/// A nonblocking Linux UDP socket. Not thread-safe.
+/// A nonblocking UDP socket. Not thread-safe.
 ///
 /// `[::]` serves IPv4 and IPv6 alike; any other address serves its own family. On a wildcard
 /// address, `Datagram::local` says which address was reached, and chooses the one to answer from.

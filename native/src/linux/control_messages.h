@@ -1,11 +1,9 @@
 #pragma once
 
-#include <sys/socket.h>
-
-#include <array>
 #include <chrono>
 #include <optional>
 
+#include "ancillary.h"
 #include "taut/endpoint.h"
 #include "taut/types.h"
 
@@ -23,10 +21,7 @@ struct Control {
     std::optional<std::chrono::sys_time<Duration>> arrived;
 };
 
-/// Has room to spare, for timestamps and the like that a user may turn on through `fd()`.
-struct alignas(cmsghdr) ControlBuffer {
-    std::array<std::byte, 256> bytes;
-};
+using ControlBuffer = ancillary::Buffer;
 
 /// Encodes `control` into `buffer` and points `header` to it.
 void write_control(const Control& control, ControlBuffer& buffer, msghdr& header);

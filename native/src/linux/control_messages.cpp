@@ -2,36 +2,14 @@
 
 #include <netinet/in.h>
 
-#include <cstring>
-
 #include "socket_address.h"
 #include "udp_offload.h"
 
 namespace taut::detail {
 namespace {
 
-template <typename Value>
-void append(msghdr& header, int level, int type, const Value& value) {
-    void* const end = static_cast<std::byte*>(header.msg_control) + header.msg_controllen;
-    std::memset(end, 0, CMSG_SPACE(sizeof value));
-    auto* const message = static_cast<cmsghdr*>(end);
-    message->cmsg_len = CMSG_LEN(sizeof value);
-    message->cmsg_level = level;
-    message->cmsg_type = type;
-    std::memcpy(CMSG_DATA(message), &value, sizeof value);
-    header.msg_controllen += CMSG_SPACE(sizeof value);
-}
-
-template <typename Value>
-std::optional<Value> read(cmsghdr& message, int level, int type) {
-    if (message.cmsg_level != level || message.cmsg_type != type ||
-        message.cmsg_len < CMSG_LEN(sizeof(Value))) {
-        return std::nullopt;
-    }
-    Value value{};
-    std::memcpy(&value, CMSG_DATA(&message), sizeof value);
-    return value;
-}
+using ancillary::append;
+using ancillary::read;
 
 /// Nothing can be sent from a multicast address, and IPv4 has a better report of its own.
 bool can_answer_from(const in6_addr& address) {
