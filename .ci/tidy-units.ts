@@ -114,7 +114,8 @@ export async function findUnits(paths: string[]): Promise<Unit[]> {
   const listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ...paths];
   const files = capture("git", listing)
     .split("\0")
-    .filter((name) => name.endsWith(".cpp"))
+    // Only pip builds the Python package, so its flags are not known here.
+    .filter((name) => name.endsWith(".cpp") && !name.startsWith("native/python/"))
     .map((name) => join(root, name));
   if (files.length === 0) {
     throw new Failure("git lists no C++ source here");

@@ -80,6 +80,9 @@ Process* Cluster::start(const std::string& name, std::size_t place, bool joins) 
     Process& process = every_process_.emplace_back(world, ledger, traffic, wiretap_, life);
     active_.push_back(&process);
     routes.watch(life);
+    if (world.uses_topics) {
+        chatter.on_start(life);
+    }
     if (joins) {
         life.awaits_join = true;
         life.introducers = draw_introducers(place);
@@ -165,7 +168,7 @@ void Cluster::run_instant() {
 }
 
 void Cluster::retire_if_stopped(Process& process) {
-    const Life& life = process.life();
+    Life& life = process.life();
     const NodeState state = life.node->state();
     if (state != NodeState::Left && state != NodeState::NameTaken) {
         return;
@@ -174,6 +177,7 @@ void Cluster::retire_if_stopped(Process& process) {
     if (const Record* const record = ledger.first_unsettled(life)) {
         world.require(false, "2 no outcome", *record, " had none when its sender stopped");
     }
+    life.stopped = true;
     end(process);
     on_stopped(life);
 }
@@ -193,6 +197,9 @@ void Cluster::audit_all() {
         world.require(corrupting || may_get_long_datagrams(world, life) ||
                           life.node->stats().packets_foreign <= refused.unexamined,
                       "malformed packet", life, " could not read one that arrived intact");
+        if (world.uses_topics) {
+            continue;
+        }
         const auto last = ledger.flows().lower_bound({life.number + 1, 0});
         for (auto flow = ledger.flows().lower_bound({life.number, 0}); flow != last; ++flow) {
             audit(world, flow->second);

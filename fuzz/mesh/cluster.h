@@ -33,7 +33,8 @@ public:
 
     World& world;
     Ledger ledger{world};
-    Traffic traffic{world, ledger};
+    Chatter chatter{world};
+    Traffic traffic{world, ledger, chatter};
     RouteWatch routes{world};
 
 private:

@@ -22,12 +22,14 @@ constexpr std::string_view usage = R"(usage: mesh_sim SEED [--verbose | --datagr
   FIRST LAST   runs these seeds, counts what they met, and fails if a count is zero,
                unless --allow-unmet says that the range is too short for that
   --key, --identities   with either: seals the mesh in that way
+  --topics     with either: the traffic is topics and requests, and nothing is counted
 )";
 
 struct Options {
     std::uint64_t first = 0;
     std::uint64_t last = 0;
     bool allow_unmet = false;
+    bool topics = false;
     Seal seal = Seal::None;
     Verbosity verbosity = Verbosity::Quiet;
 };
@@ -52,6 +54,8 @@ std::optional<Options> read_options(const std::vector<std::string_view>& argumen
                 std::cerr << "mesh_sim: this build has no libsodium\n";
                 return std::nullopt;
             }
+        } else if (argument == "--topics") {
+            options.topics = true;
         } else if (argument == "--allow-unmet") {
             options.allow_unmet = true;
         } else if (const auto seed = read_seed(argument)) {
@@ -84,6 +88,9 @@ void run_seed(World& world) {
     Cluster cluster(world);
     const Faults faults(cluster);
     cluster.run_until(world.plan.heal_at);
+    if (world.uses_topics) {
+        return await_roll_call(cluster);
+    }
     await_recovery(cluster);
     run_drills(cluster);
     await_rest(cluster);
@@ -115,9 +122,10 @@ bool run_seeds(const std::string& program, const Options& options) {
     for (; runs <= options.last - options.first; ++runs) {
         const std::uint64_t seed = options.first + runs;
         replay_line = "  replay: " + program + " " + std::to_string(seed) + flag_of(options.seal) +
-                      " --verbose\n";
+                      (options.topics ? " --topics" : "") + " --verbose\n";
         World world(seed, tally, options.verbosity);
         world.seal = options.seal;
+        world.uses_topics = options.topics;
         if (options.seal != Seal::None) {
             seed_keys(seed);
         }
@@ -131,7 +139,7 @@ bool run_seeds(const std::string& program, const Options& options) {
                       << replay_line << std::flush;
         }
     }
-    const bool met_all = runs == 1 || print_tally(tally) || options.allow_unmet;
+    const bool met_all = runs == 1 || options.topics || print_tally(tally) || options.allow_unmet;
     std::cout << runs << " seeds, " << simulated / 1s << " simulated seconds, " << datagrams
               << " datagrams, " << failures << " failed\n";
     return failures == 0 && met_all;

@@ -14,7 +14,7 @@ Process::Process(World& world, Ledger& ledger, Traffic& traffic, Wiretap& wireta
       beliefs_(world, ledger, life), splits_steps_(world.dice.chance(0.3)) {
     set_message_handler();
     set_other_handlers();
-    if (world.plan.features.observers) {
+    if (world.plan.features.observers && !world.uses_topics) {
         life.node->observe([this](const Event& event) { wiretap_.on_event(life_, event); });
     }
 }
@@ -47,7 +47,7 @@ void Process::drive() {
         }
     }
     read_deadline();
-    if (world_.plan.features.observers && at_rest()) {
+    if (world_.plan.features.observers && !world_.uses_topics && at_rest()) {
         wiretap_.check_arrivals(life_);
     }
 }

@@ -104,6 +104,24 @@ void await_recovery(Cluster& cluster) {
     await_agreement(cluster);
 }
 
+void await_roll_call(Cluster& cluster) {
+    World& world = cluster.world;
+    const auto await_endings = [&] {
+        await(cluster, "2 no outcome", world.now() + 4 * longest_peer_timeout, [&] {
+            const std::string words = cluster.chatter.unfinished();
+            return words.empty() ? unfinished_work(cluster) : words;
+        });
+    };
+    cluster.run_until(std::max(world.plan.heal_at, world.troubled_until()));
+    await_endings();
+    await_agreement(cluster);
+    await_endings();
+    if (!world.failure) {
+        cluster.chatter.begin_roll_call();
+        await_endings();
+    }
+}
+
 void await_rest(Cluster& cluster) {
     // The fragments of a lost class 0 message are kept for `peer_timeout`, checked as often.
     const Time deadline = cluster.world.now() + 2 * longest_peer_timeout + 5s;

@@ -13,4 +13,7 @@ void await_agreement(Cluster& cluster);
 /// With nothing more sent, every buffer empties and no refusal is left unanswered.
 void await_rest(Cluster& cluster);
 
+/// For topics: everything ends, and then each member reaches every other.
+void await_roll_call(Cluster& cluster);
+
 } // namespace taut::mesh

@@ -77,6 +77,10 @@ void Traffic::send_any(Life& from, const std::string& to) {
 }
 
 void Traffic::send_shape(Life& from, const std::string& to, Shape shape) {
+    if (world_.uses_topics) {
+        chatter_.act(from, to, shape.cls, shape.size, shape.options);
+        return;
+    }
     if (world_.plan.features.broadcast && shape.size > 0 && world_.dice.chance(0.05)) {
         broadcast(from, shape);
         return;

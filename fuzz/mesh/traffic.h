@@ -1,5 +1,6 @@
 #pragma once
 
+#include "chatter.h"
 #include "ledger.h"
 
 namespace taut::mesh {
@@ -7,7 +8,8 @@ namespace taut::mesh {
 /// Draws messages and sends them, checking each answer of `send`.
 class Traffic {
 public:
-    Traffic(World& world, Ledger& ledger) : world_(world), ledger_(ledger) {}
+    Traffic(World& world, Ledger& ledger, Chatter& chatter)
+        : world_(world), ledger_(ledger), chatter_(chatter) {}
 
     /// A volley or a stream of messages, from now on.
     void start_burst(Life& from, const std::string& to);
@@ -34,6 +36,7 @@ private:
 
     World& world_;
     Ledger& ledger_;
+    Chatter& chatter_;
 };
 
 } // namespace taut::mesh

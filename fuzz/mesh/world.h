@@ -43,6 +43,7 @@ struct Life {
     Time threw_at = long_ago;
     std::vector<Endpoint> introducers;
     bool awaits_join = false;
+    bool stopped = false; ///< Its node came to `Left` or `NameTaken`.
 
     std::unique_ptr<Socket> socket;
     std::unique_ptr<UdpTransport> sealed;
@@ -143,6 +144,7 @@ public:
     std::deque<Life> lives;
     std::optional<Failure> failure;
     Seal seal = Seal::None;
+    bool uses_topics = false; ///< In place of `send`, and of the checks that are about it.
     std::function<void(const DatagramEvent&)> on_sent; ///< Sees each datagram once.
 
 private:

@@ -77,7 +77,7 @@ TEST(TopicIsolation, AChannelGivesItsPriority) {
             }
         }
         mesh.run_for(5s);
-        EXPECT_GE(high.texts.size(), 3 * low.texts.size());
+        EXPECT_GE(high.texts.size() * rivals, 6 * low.texts.size()); // By weight it is 8.
         EXPECT_GE(low.texts.size(), 20U);
     }
 }

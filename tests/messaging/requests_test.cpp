@@ -124,7 +124,7 @@ TEST_F(Requests, TellTheirHandlerHowLongItHas) {
     mesh.run_for(1s);
     ASSERT_EQ(left.size(), 2U);
     EXPECT_EQ(left[0], 1000);
-    EXPECT_NEAR(left[1], 1000, 16);
+    EXPECT_NEAR(left[1], 1000 - 45 + 15, 1); // A handshake and a trip, and a trip of slack.
     EXPECT_FALSE(mesh[1].expiry_in_hand());
 }
 
