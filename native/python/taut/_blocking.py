@@ -1,7 +1,6 @@
 import asyncio
 import threading
 from collections.abc import Callable, Coroutine, Sequence
-from functools import partial
 from typing import Any, TypeVar
 
 from ._base import NodeBase
@@ -152,7 +151,7 @@ class BlockingNode(NodeBase):
 
     def serve(self, name: str, handler: Callable[[Message], Payload | None] | None) -> None:
         """Handlers run on a pool of threads."""
-        threaded = None if handler is None else partial(asyncio.to_thread, handler)
+        threaded = None if handler is None else lambda call: asyncio.to_thread(handler, call)
         self._thread.call(lambda: self._node.serve(name, threaded))
 
     def request(

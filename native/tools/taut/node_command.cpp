@@ -9,6 +9,7 @@
 #include "metrics_file.h"
 #include "node_departure.h"
 #include "node_setup.h"
+#include "record_file.h"
 
 namespace taut::tools {
 namespace {
@@ -56,6 +57,10 @@ int run_node(const NodeOptions& options) {
     if (!options.metrics_file.empty()) {
         metrics.emplace(options.metrics_file, loop, node, printer);
     }
+    std::optional<RecordFile> record;
+    if (!options.record_file.empty()) {
+        record.emplace(options.record_file, node);
+    }
 
     printer.listening(node.self());
     // Input waits for the join, or its first lines would go to nobody.
@@ -83,6 +88,9 @@ int run_node(const NodeOptions& options) {
         printer.left();
     }
     departure.finish_writing(streams);
+    if (record) {
+        record->save();
+    }
     return left && !streams.out().failed() ? 0 : exit_failure;
 }
 

@@ -22,6 +22,7 @@ struct NodeOptions {
     bool no_relay = false;
     std::optional<std::uint64_t> relay_rate;
     std::string metrics_file;
+    std::string record_file;
     bool literal = false;
     bool json = false;
 };

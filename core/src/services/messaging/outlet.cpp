@@ -201,9 +201,7 @@ ByteSpan Outlet::letter_of(const Flow& flow, const Parcel& parcel) {
     if (!flow.is_topic()) {
         return parcel.bytes.view();
     }
-    depot_.scratch.resize(
-        std::max(depot_.scratch.size(), messaging_overhead + parcel.bytes.size()));
-    wire::Writer out(depot_.scratch);
+    wire::Writer out = depot_.writer_for(parcel.bytes.view());
     wire::write_letter(out, wire::Publication{.alias = flow.id,
                                               .channel = parcel.channel,
                                               .name = flow.name_known ? "" : flow.topic,
@@ -235,8 +233,7 @@ std::optional<std::size_t> Outlet::send_first(Flow& flow, std::size_t slot) {
         drop_first(flow);
         return 0;
     }
-    // An observer of the connection may publish, so the parcel leaves its queue first.
-    Parcel parcel = pop(flow);
+    const Parcel& parcel = flow.queue.front();
     const wire::Lane lane = lane_of(slot, parcel.cls != Class::Unreliable);
     const ByteSpan letter = letter_of(flow, parcel);
     const SendOptions options{.ttl = parcel.expires == never ? std::nullopt
@@ -245,8 +242,6 @@ std::optional<std::size_t> Outlet::send_first(Flow& flow, std::size_t slot) {
     rank(lane, slot, parcel.channel);
     const SendResult result = link_->peer.send_on(lane, letter, options, parcel.expires);
     if (!result) {
-        charged_ += parcel.charge();
-        flow.queue.put_back(std::move(parcel));
         return std::nullopt;
     }
     if (lane.reliable()) {
@@ -261,6 +256,7 @@ std::optional<std::size_t> Outlet::send_first(Flow& flow, std::size_t slot) {
             flow.order.on_sent(parcel.expires);
         }
     }
+    pop(flow);
     set_alarm(flow);
     return letter.size() + 1;
 }

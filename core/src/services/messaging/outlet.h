@@ -32,6 +32,12 @@ struct Depot {
     std::uint64_t first_sequence = 0;
     std::set<std::tuple<Time, wire::Life, FlowId>> alarms{};
     std::vector<std::byte> scratch{};
+
+    /// For one letter, which lasts until the next.
+    wire::Writer writer_for(ByteSpan payload) {
+        scratch.resize(std::max(scratch.size(), messaging_overhead + payload.size()));
+        return wire::Writer(scratch);
+    }
 };
 
 /// All that topics and requests have for one member: a queue for each flow, and what the

@@ -26,16 +26,6 @@ Parcel ParcelQueue::pop() {
     return remove(parcels_.begin());
 }
 
-void ParcelQueue::put_back(Parcel parcel) {
-    --turns_;
-    const bool has_successor = parcel.key && by_key_.contains(*parcel.key);
-    const auto successor = has_successor ? by_key_.at(*parcel.key) : parcels_.end();
-    insert(parcels_.begin(), std::move(parcel));
-    if (has_successor) {
-        by_key_.at(*successor->key) = successor;
-    }
-}
-
 std::optional<Receipt> ParcelQueue::withdraw(std::uint64_t key) {
     const auto found = by_key_.find(key);
     return found == by_key_.end() ? std::nullopt : std::optional(remove(found->second).receipt);

@@ -25,9 +25,6 @@ public:
     /// Gives the receipt of the one that it replaced, if any.
     Receipt push(Parcel parcel);
     Parcel pop();
-
-    /// Undoes a `pop`.
-    void put_back(Parcel parcel);
     std::optional<Receipt> withdraw(std::uint64_t key);
 
 private:

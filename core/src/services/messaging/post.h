@@ -52,9 +52,7 @@ public:
 
     /// A reply, a request or a word about one, to which the caller adds its limits.
     Parcel parcel_of(const wire::Call& call) {
-        // Not the depot's scratch: an observer may make a call while that is in use.
-        letter_.resize(std::max(letter_.size(), messaging_overhead + call.payload.size()));
-        wire::Writer out(letter_);
+        wire::Writer out = depot.writer_for(call.payload);
         wire::write_letter(out, call);
         return {.bytes = {engine.pool(), out.written()}, .channel = call.channel};
     }
@@ -64,9 +62,6 @@ public:
     Depot depot;
     std::map<wire::Life, Outlet> outlets;
     std::deque<std::function<void()>> news;
-
-private:
-    std::vector<std::byte> letter_;
 };
 
 } // namespace taut::detail::messaging

@@ -4,6 +4,8 @@
 #include <locale>
 #include <sstream>
 
+#include "services/reports/utf8.h"
+
 namespace taut {
 namespace {
 
@@ -71,25 +73,6 @@ constexpr Gauge member_gauges[] = {
      [](const Stats& stats) { return static_cast<double>(stats.send_buffered); }},
 };
 
-/// Of the character that the text starts with, or zero unless that is UTF-8 (RFC 3629).
-std::size_t character_size(std::string_view text) {
-    const auto byte = [&](std::size_t i) {
-        return i < text.size() ? static_cast<unsigned char>(text[i]) : 0U;
-    };
-    const unsigned first = byte(0);
-    if (first < 0xc2 || first > 0xf4) {
-        return first < 0x80 ? 1 : 0;
-    }
-    const std::size_t size = first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
-    const unsigned least = first == 0xe0 ? 0xa0 : first == 0xf0 ? 0x90 : 0x80;
-    const unsigned most = first == 0xed ? 0x9f : first == 0xf4 ? 0x8f : 0xbf;
-    bool valid = byte(1) >= least && byte(1) <= most;
-    for (std::size_t i = 2; i < size; ++i) {
-        valid = valid && byte(i) >> 6 == 2;
-    }
-    return valid ? size : 0;
-}
-
 /// One bad label spoils a whole scrape, and so do two that are equal. So a byte that cannot stand
 /// in one becomes %XX, and so does the percent sign.
 std::string label(std::string_view key, std::string_view name) {
@@ -97,7 +80,7 @@ std::string label(std::string_view key, std::string_view name) {
     std::string text = std::string(key) + "=\"";
     while (!name.empty()) {
         const auto first = static_cast<unsigned char>(name.front());
-        const std::size_t size = character_size(name);
+        const std::size_t size = detail::character_size(name);
         if (size == 0 || first < ' ' || first == 0x7f || first == '%') {
             text += {'%', digits[first / 16], digits[first % 16]};
         } else {
