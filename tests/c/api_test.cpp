@@ -184,7 +184,9 @@ TEST_F(CNode, PublishesAndNamesWhoRefused) {
     EXPECT_EQ(taut_node_publish(a.get(), "t", TAUT_RELIABLE_ORDERED, "1", 1, nullptr, &result),
               TAUT_OK);
     EXPECT_EQ(result.accepted, 1U);
-    EXPECT_EQ(taut_node_publish(a.get(), "t", TAUT_RELIABLE_ORDERED, "2", 1, nullptr, &result),
+    const std::string much(20'000, '2');
+    EXPECT_EQ(taut_node_publish(a.get(), "t", TAUT_RELIABLE_ORDERED, much.data(), much.size(),
+                                nullptr, &result),
               TAUT_WOULD_BLOCK);
     EXPECT_STREQ(taut_last_error(), "b: the buffer is full");
     EXPECT_TRUE(run_until([&] { return texts == Texts{"1"}; }));

@@ -57,6 +57,11 @@ constexpr FlowId flow_of_service(std::string_view name) {
     return hash | std::uint64_t{1} << 63;
 }
 
+/// Apart, so that a node's own requests cannot crowd out its answers.
+constexpr FlowId flow_of_answers(std::string_view name) {
+    return flow_of_service(name) ^ 1;
+}
+
 /// What goes to one member under one topic, or under the name of one service.
 struct Flow {
     Flow(BlockPool& pool, FlowId flow_id, std::string_view topic_name, std::uint64_t first_sequence)

@@ -72,11 +72,16 @@ void Outlet::erase(FlowId id) {
     }
 }
 
+/// However small the buffer is, a few short requests and their answers must fit.
+std::size_t Outlet::queue_limit() const {
+    return std::max(depot_.engine.settings().send_buffer, std::size_t{16} << 10);
+}
+
 /// A flow has the buffer of one channel, and all together those of every channel. Beyond that
 /// there is as much again for flows that have nothing waiting, so that backlogs do not shut them
 /// out.
 bool Outlet::has_room(const Flow& flow, std::size_t charge) const {
-    const std::uint64_t limit = depot_.engine.settings().send_buffer;
+    const std::uint64_t limit = queue_limit();
     if (flow.queue.empty()) {
         return charged_ < 2 * channel_count * limit;
     }
@@ -91,7 +96,7 @@ bool Outlet::offer(Flow& flow, const Parcel& parcel) {
         }
     }
     // A fresh value must not be refused for the room that a stale one takes.
-    const std::uint64_t limit = depot_.engine.settings().send_buffer;
+    const std::uint64_t limit = queue_limit();
     if (has_room(flow, parcel.charge()) ||
         (flow.queue.replaces(parcel) && flow.queue.charged() <= 2 * limit + parcel.charge() &&
          charged_ < 2 * channel_count * limit)) {
@@ -175,7 +180,7 @@ void Outlet::announce_room() {
     if (!std::exchange(has_freed_room_, false) || refused_.empty()) {
         return;
     }
-    const std::size_t spare = depot_.engine.settings().send_buffer / 16;
+    const std::size_t spare = queue_limit() / 16;
     const std::size_t cured = std::erase_if(refused_, [&](const auto& refusal) {
         const Flow* const flow = find(refusal.first);
         return flow == nullptr || has_room(*flow, std::max(refusal.second, spare));

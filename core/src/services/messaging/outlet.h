@@ -101,6 +101,7 @@ private:
     std::optional<std::size_t> send_first(Flow& flow, std::size_t slot) override;
     void on_idle(Flow& flow) override;
 
+    std::size_t queue_limit() const;
     bool has_room(const Flow& flow, std::size_t charge) const;
     void announce_room();
     Parcel pop(Flow& flow);

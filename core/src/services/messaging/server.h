@@ -11,7 +11,7 @@ class Duty {
 public:
     Duty(std::weak_ptr<Server> server, wire::Life caller, const wire::Call& request)
         : server_(std::move(server)), caller_(caller), id_(request.id),
-          flow_(flow_of_service(request.name)), channel_(request.channel) {}
+          flow_(flow_of_answers(request.name)), channel_(request.channel) {}
     Duty(const Duty&) = delete;
     Duty& operator=(const Duty&) = delete;
     ~Duty();
