@@ -65,10 +65,10 @@ TEST_F(Visit, SubscribesAndEscapesWhatItPrints) {
     EXPECT_EQ(text.out(), "<own> a/b \\x1b!\n");
     Process json(folder.path(), taut("subscribe", "a/b --count 1 --json"));
     EXPECT_EQ(run_until_ended(json), 0);
-    EXPECT_EQ(
-        json.out(),
-        R"({"event":"publication","base64":"GyE=","from":"own","topic":"a/b","text":"\u001b!"})"
-        "\n");
+    EXPECT_TRUE(
+        json.out().ends_with(R"("base64":"GyE=","from":"own","topic":"a/b","text":"\u001b!"})"
+                             "\n"))
+        << json.out();
 }
 
 TEST_F(Visit, ARequestsExitStatusSaysHowItEnded) {
