@@ -47,6 +47,15 @@ public:
     bool is_idle() const { return !has_work() && started_.empty(); }
     bool can_write() const;
 
+    /// Of a message without a key. Those keep the order of their ids.
+    bool has_yet_to_start(MessageId id) const {
+        const Outgoing* first = waiting_.front();
+        while (first != nullptr && first->keyed) {
+            first = first->next;
+        }
+        return first != nullptr && first->id <= id;
+    }
+
     /// Payload that waits to be written, for the first time or again.
     std::uint64_t backlog() const {
         return backlog_ + (partial_ != nullptr ? partial_->size - partial_offset_ : 0);

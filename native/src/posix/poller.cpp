@@ -33,32 +33,39 @@ void Poller::remove(Handle handle, int /*fd*/) {
 void Poller::wait(Time deadline, std::vector<Handle>& ready) {
     do {
         const Time now = monotonic_now();
-        const Duration left = std::max(deadline, now) - now;
-        if (left > 0s && left < 1ms) {
-            sleep_briefly(left);
+        const Duration left = std::min(std::max(deadline, now) - now, longest_sleep);
+        if (deadline == Time::max()) {
+            collect(-1, ready);
+        } else if (left > 0s && sleep_exactly(left)) {
+            collect(0, ready);
+        } else {
+            collect(static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(left).count()),
+                    ready);
         }
-        const auto whole =
-            std::chrono::floor<std::chrono::milliseconds>(std::min(left, longest_sleep));
-        collect(deadline == Time::max() ? -1 : static_cast<int>(whole.count()), ready);
     } while (ready.empty() && monotonic_now() < deadline);
 }
 
-/// A descriptor too high for `pselect` waits for the end of that millisecond.
-void Poller::sleep_briefly(Duration duration) const {
+/// False if a descriptor is too high for `pselect`, which leaves only whole milliseconds.
+bool Poller::sleep_exactly(Duration duration) const {
     fd_set readable;
     fd_set writable;
     FD_ZERO(&readable);
     FD_ZERO(&writable);
     int count = 0;
     for (const pollfd& watch : watches_) {
-        if (watch.fd >= 0 && watch.fd < FD_SETSIZE) {
+        if (watch.fd >= FD_SETSIZE) {
+            return false;
+        }
+        if (watch.fd >= 0) {
             fd_set& set = watch.events == POLLIN ? readable : writable;
             FD_SET(watch.fd, &set);
             count = std::max(count, watch.fd + 1);
         }
     }
-    const timespec timeout{.tv_nsec = static_cast<long>(duration.count())};
+    const timespec timeout{.tv_sec = static_cast<time_t>(duration / 1s),
+                           .tv_nsec = static_cast<long>((duration % 1s).count())};
     pselect(count, &readable, &writable, nullptr, &timeout, nullptr);
+    return true;
 }
 
 void Poller::collect(int timeout_ms, std::vector<Handle>& ready) {

@@ -22,7 +22,7 @@ public:
     void wait(Time deadline, std::vector<Handle>& ready);
 
 private:
-    void sleep_briefly(Duration duration) const;
+    bool sleep_exactly(Duration duration) const;
     void collect(int timeout_ms, std::vector<Handle>& ready);
 
     std::vector<pollfd> watches_;

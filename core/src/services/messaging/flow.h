@@ -77,6 +77,7 @@ struct Flow {
     bool name_known = false;
     bool scheduled = false;    ///< It waits for a channel, or has one.
     std::size_t in_flight = 0; ///< A topic's reliable messages that await their outcome.
+    MessageId last_ordered = 0;
     Time alarm = never;
 };
 

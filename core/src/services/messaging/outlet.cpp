@@ -202,6 +202,10 @@ std::uint64_t Outlet::backlog(std::size_t slot) const {
     return outbox.waiting_bytes(lane_of(slot, false)) + outbox.waiting_bytes(lane_of(slot, true));
 }
 
+bool Outlet::has_started(const Flow& flow, std::size_t slot) const {
+    return !link_->peer.outbox().has_yet_to_start(lane_of(slot, true), flow.last_ordered);
+}
+
 ByteSpan Outlet::letter_of(const Flow& flow, const Parcel& parcel) {
     if (!flow.is_topic()) {
         return parcel.bytes.view();
@@ -257,6 +261,7 @@ std::optional<std::size_t> Outlet::send_first(Flow& flow, std::size_t slot) {
         }
         if (parcel.cls == Class::ReliableOrdered) {
             sent.sequence = flow.order.next();
+            flow.last_ordered = result.id;
             open_orders_ += flow.order.has_open() ? 0 : 1;
             flow.order.on_sent(parcel.expires);
         }

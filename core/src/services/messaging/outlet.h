@@ -98,6 +98,7 @@ private:
     };
 
     std::uint64_t backlog(std::size_t slot) const override;
+    bool has_started(const Flow& flow, std::size_t slot) const override;
     std::optional<std::size_t> send_first(Flow& flow, std::size_t slot) override;
     void on_idle(Flow& flow) override;
 

@@ -62,7 +62,8 @@ void Scheduler::feed_light() {
         return;
     }
     std::uint64_t backlog = channels_.backlog(light_slot);
-    while (!leaving_.empty() && leaving_.front().mark + backlog <= light_fed_) {
+    while (!leaving_.empty() && leaving_.front().mark + backlog <= light_fed_ &&
+           channels_.has_started(*leaving_.front().flow, light_slot)) {
         requeue(*leaving_.pop_front().flow);
     }
     while (!light_.empty() && backlog < low_water()) {

@@ -18,6 +18,9 @@ public:
     public:
         virtual std::uint64_t backlog(std::size_t slot) const = 0;
 
+        /// Whether its class 2 messages in that channel have all taken their credit.
+        virtual bool has_started(const Flow& flow, std::size_t slot) const = 0;
+
         /// Moves the flow's first parcel on, and gives the bytes that this added to the backlog.
         /// Empty if the channel has no room.
         virtual std::optional<std::size_t> send_first(Flow& flow, std::size_t slot) = 0;
