@@ -5,9 +5,9 @@
 namespace taut::detail {
 
 /// Of the character that the text starts with, or zero unless that is UTF-8 (RFC 3629).
-inline std::size_t character_size(std::string_view text) {
+inline std::size_t character_size(std::string_view letters) {
     const auto byte = [&](std::size_t i) {
-        return i < text.size() ? static_cast<unsigned char>(text[i]) : 0U;
+        return i < letters.size() ? static_cast<unsigned char>(letters[i]) : 0U;
     };
     const unsigned first = byte(0);
     if (first < 0xc2 || first > 0xf4) {
