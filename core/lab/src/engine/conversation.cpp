@@ -15,8 +15,6 @@ constexpr Duration longest_memory = std::chrono::minutes(10);
 constexpr Duration least_turnaround = std::chrono::microseconds(1);
 constexpr Duration instant_spacing = std::chrono::milliseconds(1);
 
-constexpr std::array outcome_names = {"delivered", "dropped", "unknown"};
-
 [[noreturn, gnu::noinline]] void refuse_more_messages() {
     throw InputError("the run has passed the limit of 10 million messages");
 }
@@ -171,7 +169,7 @@ void Conversation::note_completion() {
 void Conversation::on_outcome(Tag tag, Outcome outcome) {
     meter_.count_outcome(outcome);
     emit(EventType::Outcome, tag, End::Origin,
-         [outcome](JsonWriter& out) { out.field("outcome", name_in(outcome_names, outcome)); });
+         [outcome](JsonWriter& out) { out.field("outcome", trace_name(outcome)); });
     Entry* entry = outcome == Outcome::Delivered ? nullptr : find_open(tag.number);
     if (!entry) {
         return;

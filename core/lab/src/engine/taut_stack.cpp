@@ -12,18 +12,6 @@ namespace {
 /// Bounds the tables that only explain events, for entries that nothing else will clear.
 constexpr std::size_t max_remembered = 65'536;
 
-constexpr std::array packet_kinds = {"hello", "welcome", "reset", "data", "ack", "repair"};
-constexpr std::array loss_causes = {"laterAck", "timeout"};
-constexpr std::array reject_reasons = {"checksum", "malformed", "stranger",
-                                       "stale",    "plaintext", "version"};
-constexpr std::array peer_changes = {"connected", "restarted", "timedOut", "closed"};
-constexpr std::array timer_names = {"handshake", "retransmit", "reorder", "ack",    "status",
-                                    "pace",      "repair",     "expiry",  "giveUp", "trim"};
-constexpr std::array timer_terms = {"fixed",   "floor",      "granularity", "variance",
-                                    "nextAck", "reordering", "backoff"};
-constexpr std::array rate_reasons = {"starting", "probing", "room",      "queue",
-                                     "loss",     "noise",   "competing", "draining"};
-
 /// What a bulk with a `stopMs` keeps waiting, beyond two round trips.
 constexpr Duration least_backlog = std::chrono::milliseconds(100);
 
@@ -79,7 +67,7 @@ public:
     }
 
     void operator()(const event::PacketLost& e) const {
-        const std::string_view cause = name_in(loss_causes, e.cause);
+        const std::string_view cause = trace_name(e.cause);
         stack_.losses_[{e.number, peer_.index()}] = {e.number, cause, term_just_fired()};
         keep_bounded(stack_.losses_);
         trace_.lost(e.number, cause, e.in_flight);
@@ -89,7 +77,7 @@ public:
         if (e.timer == Timer::Retransmit || e.timer == Timer::Reorder) {
             stack_.last_firing_ = {now_, e};
         }
-        trace_.timer_fired(name_in(timer_names, e.timer), name_in(timer_terms, e.term));
+        trace_.timer_fired(trace_name(e.timer), trace_name(e.term));
     }
 
     void operator()(const event::MessageHeld& e) const {
@@ -110,11 +98,9 @@ public:
             std::uint64_t& largest = stack_.largest_received_[peer_.index()];
             largest = std::max(largest, *e.number);
         }
-        trace_.received(name_in(packet_kinds, e.kind), e.number, e.duplicate);
+        trace_.received(trace_name(e.kind), e.number, e.duplicate);
     }
-    void operator()(const event::PacketRejected& e) const {
-        trace_.rejected(name_in(reject_reasons, e.reason));
-    }
+    void operator()(const event::PacketRejected& e) const { trace_.rejected(trace_name(e.reason)); }
     void operator()(const event::PacketAcked& e) const {
         trace_.acked(e.number, e.declared_lost, e.in_flight);
     }
@@ -126,17 +112,16 @@ public:
     }
     void operator()(const event::RttSampled& e) const { trace_.rtt(e, stack_.config_.rto_floor); }
     void operator()(const event::TimerSet& e) const {
-        trace_.timer(name_in(timer_names, e.timer), e.deadline, name_in(timer_terms, e.term));
+        trace_.timer(trace_name(e.timer), e.deadline, trace_name(e.term));
     }
     void operator()(const event::PeerChanged& e) const {
         if (e.change == PeerEvent::Restarted) {
             stack_.largest_received_.erase(peer_.index());
         }
-        trace_.changed(name_in(peer_changes, e.change));
+        trace_.changed(trace_name(e.change));
     }
     void operator()(const event::RateChanged& e) const {
-        trace_.rate({static_cast<double>(e.rate), e.window}, e.queue,
-                    name_in(rate_reasons, e.reason));
+        trace_.rate({static_cast<double>(e.rate), e.window}, e.queue, trace_name(e.reason));
     }
     void operator()(const auto&) const {}
 
@@ -152,7 +137,7 @@ private:
     }
 
     PacketNote note_of(const event::PacketSent& e) const {
-        PacketNote note{.kind = name_in(packet_kinds, e.kind),
+        PacketNote note{.kind = trace_name(e.kind),
                         .number = e.number,
                         .in_flight = e.in_flight,
                         .window = stack_.window_packets(peer_)};
@@ -176,7 +161,7 @@ private:
 
     std::optional<std::string_view> term_just_fired() const {
         if (stack_.last_firing_ && stack_.last_firing_->time == now_) {
-            return name_in(timer_terms, stack_.last_firing_->fired.term);
+            return trace_name(stack_.last_firing_->fired.term);
         }
         return std::nullopt;
     }

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "base/trace_names.h"
 #include "engine/digest.h"
 #include "scenario/options.h"
 #include "json/writer.h"
@@ -72,11 +73,8 @@ private:
     std::function<void(std::string_view)> sink_;
 };
 
-/// `names` follows the order of the enumeration.
-template <typename Enum, std::size_t Size>
-std::string_view name_in(const std::array<const char*, Size>& names, Enum value) {
-    return names.at(static_cast<std::size_t>(value));
-}
+using detail::name_in;
+using detail::trace_name;
 
 std::string to_hex(ByteSpan bytes);
 

@@ -6,9 +6,6 @@
 namespace taut::lab {
 namespace {
 
-constexpr std::array verdict_reasons = {"introduced", "rumour", "stateExchange", "probeFailed",
-                                        "suspicionExpired"};
-
 constexpr std::uint32_t nat_subnet = 250;
 constexpr std::uint16_t first_nat_port = 40'000;
 
@@ -253,7 +250,7 @@ void Mesh::on_verdict(const Host& observer, const event::Verdict& verdict) {
             .field("previous", name_of(previous))
             .field("incarnation", verdict.incarnation)
             .field("restarted", verdict.change == MemberChange::Restarted)
-            .field("reason", name_in(verdict_reasons, verdict.reason));
+            .field("reason", trace_name(verdict.reason));
     });
     const bool accuses =
         verdict.state == MemberState::Suspect || verdict.state == MemberState::Dead;

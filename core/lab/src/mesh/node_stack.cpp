@@ -5,17 +5,6 @@
 namespace taut::lab {
 namespace {
 
-constexpr std::array member_states = {"alive", "suspect", "dead", "left"};
-constexpr std::array gossip_kinds = {"ping", "pingAck", "pingReq",   "relayAck",
-                                     "nack", "gossip",  "challenge", "introduce"};
-constexpr std::array probe_causes = {"round",       "traffic", "suspicion",
-                                     "deathRumour", "rival",   "farewell"};
-constexpr std::array probe_results = {"acked", "ackedIndirectly", "ackedByTraffic", "failed"};
-constexpr std::array rumour_effects = {"adopted",   "known",    "stale",
-                                       "confirmed", "checking", "refuted"};
-constexpr std::array health_causes = {"probeAnswered", "helpersSilent", "accused", "stalled"};
-constexpr std::array route_reasons = {"silence", "loss", "delay", "shorter", "moved", "withdrawn"};
-
 class MembershipWriter {
 public:
     MembershipWriter(const Host& host, Mesh& mesh) : host_(host), mesh_(mesh) {}
@@ -27,7 +16,7 @@ public:
         emit(EventType::Route, [&](JsonWriter& out) {
             out.field("peer", e.member)
                 .field("via", Names(e.via.begin(), std::ranges::find(e.via, std::string_view())))
-                .field("reason", name_in(route_reasons, e.reason));
+                .field("reason", trace_name(e.reason));
         });
     }
 
@@ -35,7 +24,7 @@ public:
         if (!mesh_.wiretap().wants_note(host_)) {
             return;
         }
-        PacketNote note{.kind = name_in(gossip_kinds, e.kind)};
+        PacketNote note{.kind = trace_name(e.kind)};
         for (const event::Rumour& rumour : e.rumours) {
             note.rumours.push_back({std::string(rumour.member), name_of(rumour.state)});
         }
@@ -45,14 +34,14 @@ public:
     void operator()(const event::GossipReceived& e) const {
         if (mesh_.watching()) {
             PeerTrace(host_, mesh_.host_at(e.from))
-                .received(name_in(gossip_kinds, e.kind), std::nullopt, false);
+                .received(trace_name(e.kind), std::nullopt, false);
         }
     }
 
     void operator()(const event::ProbeSent& e) const {
         emit(EventType::Probe, [&](JsonWriter& out) {
             out.field("about", e.member)
-                .field("cause", name_in(probe_causes, e.cause))
+                .field("cause", trace_name(e.cause))
                 .field("attempt", e.attempt)
                 .field("helpers", e.helpers)
                 .field("deadlineMs", e.deadline);
@@ -62,8 +51,8 @@ public:
     void operator()(const event::ProbeEnded& e) const {
         emit(EventType::ProbeEnded, [&](JsonWriter& out) {
             out.field("about", e.member)
-                .field("cause", name_in(probe_causes, e.cause))
-                .field("result", name_in(probe_results, e.result))
+                .field("cause", trace_name(e.cause))
+                .field("result", trace_name(e.result))
                 .field("elapsedMs", e.elapsed);
         });
     }
@@ -74,7 +63,7 @@ public:
                 .field("about", e.rumour.member)
                 .field("state", name_of(e.rumour.state))
                 .field("incarnation", e.rumour.incarnation)
-                .field("effect", name_in(rumour_effects, e.effect));
+                .field("effect", trace_name(e.effect));
         });
     }
 
@@ -93,7 +82,7 @@ public:
 
     void operator()(const event::HealthChanged& e) const {
         emit(EventType::Health, [&](JsonWriter& out) {
-            out.field("slowdown", e.slowdown).field("cause", name_in(health_causes, e.cause));
+            out.field("slowdown", e.slowdown).field("cause", trace_name(e.cause));
         });
     }
 
@@ -120,7 +109,7 @@ private:
 } // namespace
 
 std::string_view name_of(Beliefs::Belief belief) {
-    return belief ? name_in(member_states, *belief) : "unknown";
+    return belief ? trace_name(*belief) : "unknown";
 }
 
 NodeStack::NodeStack(Host& host, Mesh& mesh, const MeshConfig& config)
