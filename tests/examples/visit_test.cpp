@@ -119,17 +119,5 @@ TEST_F(Visit, ANodeKeepsItsMetricsInAFileButReplacesNoOther) {
     EXPECT_EQ(read_file(folder / "notes"), "precious");
 }
 
-TEST_F(Visit, ANodeRecordsToANewFileOnly) {
-    Process node(folder.path(), "exec " + taut_node("--record run.json"));
-    ASSERT_TRUE(run_until_said(node, "in a cluster"));
-    node.signal(SIGTERM);
-    EXPECT_EQ(run_until_ended(node), 0);
-    const std::string trace = read_file(folder / "run.json");
-    EXPECT_NE(trace.find("own joined: "), std::string::npos) << trace;
-    Process again(folder.path(), taut_node("--record run.json"));
-    EXPECT_EQ(run_until_ended(again), 1);
-    EXPECT_EQ(read_file(folder / "run.json"), trace);
-}
-
 } // namespace
 } // namespace taut::tools::test

@@ -49,7 +49,7 @@ void add_node(CLI::App& app, Action& action) {
     node->add_option("--metrics", options->metrics_file, "Keep Prometheus's metrics in this file")
         ->type_name("FILE");
     node->add_option("--record", options->record_file,
-                     "At the end, write a trace for the visualizer")
+                     "Keep a recording for the visualizer in this new file")
         ->type_name("FILE");
     node->add_flag("--literal", options->literal, "Send lines that start with / or @ as they are");
     node->add_flag("--json", options->json, "Print a JSON object on each line");

@@ -59,7 +59,7 @@ int run_node(const NodeOptions& options) {
     }
     std::optional<RecordFile> record;
     if (!options.record_file.empty()) {
-        record.emplace(options.record_file, node);
+        record.emplace(options.record_file, loop, node, printer);
     }
 
     printer.listening(node.self());
@@ -89,7 +89,7 @@ int run_node(const NodeOptions& options) {
     }
     departure.finish_writing(streams);
     if (record) {
-        record->save();
+        record->finish();
     }
     return left && !streams.out().failed() ? 0 : exit_failure;
 }

@@ -1,33 +1,39 @@
 #pragma once
 
-#include <fcntl.h>
+#include <filesystem>
 
 #include "descriptor.h"
+#include "node_printer.h"
 #include "taut/recorder.h"
 
 namespace taut::tools {
 
-/// `--record`: a new file, made at the start so that a bad path shows then, and filled at the end.
+/// `--record`: a new file that follows the recording closely, so that a crash loses little of it.
 class RecordFile {
 public:
-    RecordFile(const std::string& path, Node& node)
-        : failure_("cannot record to " + path),
-          file_(detail::checked(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666),
-                                failure_)),
-          recorder_(node) {}
+    /// Throws if the file exists, or cannot be made.
+    RecordFile(std::filesystem::path path, EventLoop& loop, Node& node, const NodePrinter& printer);
+    RecordFile(const RecordFile&) = delete;
+    RecordFile& operator=(const RecordFile&) = delete;
+    ~RecordFile();
 
-    void save() const {
-        const std::string trace = recorder_.trace();
-        for (std::string_view rest = trace; !rest.empty();) {
-            rest.remove_prefix(
-                detail::checked(write(file_.get(), rest.data(), rest.size()), failure_));
-        }
-    }
+    /// Throws if the file could not be completed.
+    void finish();
 
 private:
+    void update();
+    void replace(std::string_view text);
+    void append(const detail::Descriptor& file, std::string_view text) const;
+
+    std::filesystem::path path_;
+    std::filesystem::path draft_;
     std::string failure_;
-    detail::Descriptor file_;
+    EventLoop& loop_;
     Recorder recorder_;
+    detail::Descriptor file_;
+    EventLoop::Handle timer_{};
+    bool has_run_ = false;
+    bool failed_ = false;
 };
 
 } // namespace taut::tools

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <map>
+
+#include "services/reports/json_line.h"
+#include "services/reports/recorder_tape.h"
+#include "taut/node.h"
+
+namespace taut::detail {
+
+struct RecordedLine {
+    JsonLine json;
+    Tape::Keep keep = Tape::Keep::Briefly;
+};
+
+/// Turns a node's events into a recording's lines. It reads only the size of any datagram, which
+/// is what keeps payloads and secrets out.
+class Transcriber {
+public:
+    explicit Transcriber(const Node& node);
+
+    /// Nothing for an event that explains neither a retransmit nor a verdict.
+    std::optional<RecordedLine> line_of(const Event& event) const;
+    std::optional<RecordedLine> line_of(const MembershipEvent& event);
+
+    /// The keys that every event starts with.
+    JsonLine begin(Time time, std::string_view type) const;
+
+    Time start() const { return start_; }
+
+    /// The address itself, if no member is known there.
+    std::string name_at(const Endpoint& address) const;
+
+    /// Empty if the member is not known.
+    std::string address_of(std::string_view name) const;
+
+private:
+    /// Catches up with the node's table.
+    void look_up(std::string_view name);
+
+    const Node& node_;
+    Time start_;
+    std::map<std::string, Endpoint, std::less<>> addresses_;
+    std::map<Endpoint, std::string> names_;
+};
+
+} // namespace taut::detail
