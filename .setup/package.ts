@@ -70,17 +70,23 @@ function decoderModule(): string {
   return `${prelude}\n${source}\nexport const { XzReadableStream } = module.exports;\n`;
 }
 
+async function copyModule(name: string, folder: string, env: Environment): Promise<void> {
+  const built = join(root, buildFolder, "bin", name);
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, "wasm.js"), await packBinary(built, env));
+  cpSync(join(built, "glue.mjs"), join(folder, "glue.js"));
+}
+
 /** Builds wasm/dist, which is what `taut-sim` resolves to. Unchanged C++ is not compiled again. */
 export async function buildPackage(): Promise<void> {
   const env = await configureWasm();
   say("building the WebAssembly (a first build takes a few minutes)");
-  await runStep("cmake", ["--build", buildFolder, "--target", "taut_wasm", "-j", jobs], env);
+  const targets = ["--target", "taut_wasm_package", "taut_wasm_page"];
+  await runStep("cmake", ["--build", buildFolder, ...targets, "-j", jobs], env);
   await runStep(npmProgram("tsc"), ["--project", "wasm"]);
 
-  const built = join(root, buildFolder, "bin");
   const generated = join(root, "wasm/dist/generated");
-  mkdirSync(generated, { recursive: true });
-  writeFileSync(join(generated, "wasm.js"), await packBinary(built, env));
+  await copyModule("package", generated, env);
+  await copyModule("page", join(root, "wasm/dist/page"), env);
   writeFileSync(join(generated, "xz.js"), decoderModule());
-  cpSync(join(built, "glue.mjs"), join(generated, "glue.js"));
 }

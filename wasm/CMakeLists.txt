@@ -4,12 +4,12 @@ if(NOT TARGET taut::lab)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
-add_executable(taut_wasm ${sources})
-taut_target_defaults(taut_wasm)
-set_target_properties(taut_wasm PROPERTIES OUTPUT_NAME glue SUFFIX .mjs
-  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+list(FILTER sources EXCLUDE REGEX "/messaging\\.cpp$")
+add_library(taut_bindings OBJECT ${sources})
+taut_target_defaults(taut_bindings)
+set_target_properties(taut_bindings PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 # The page has a budget for its size, so only what runs for each packet is compiled for speed.
-target_compile_options(taut_wasm PRIVATE -Oz)
+target_compile_options(taut_bindings PUBLIC -Oz)
 set_source_files_properties(bindings/hosts.cpp bindings/calls.cpp
   PROPERTIES COMPILE_OPTIONS "-O2;-flto;-msimd128")
 file(GLOB seldom_run ../core/lab/src/lab.cpp ../core/lab/src/json/*.cpp
@@ -70,11 +70,28 @@ set(now_and_then "handshake[^/]*|lifecycle|size_search|sender_sizing|[^/]*sheddi
 list(FILTER connection EXCLUDE REGEX "/(${of_nodes}|${now_and_then})\\.cpp$")
 taut_compile_apart(taut taut_connection "${connection}" -O3 -mllvm=-inline-threshold=600)
 
-target_include_directories(taut_wasm PRIVATE ../core/src)
-target_link_libraries(taut_wasm PRIVATE taut::lab taut::taut embind)
-target_link_options(taut_wasm PRIVATE -O2 -sBINARYEN_EXTRA_PASSES=-Os
+# No binding reaches these.
+file(GLOB reports CONFIGURE_DEPENDS ${core}/services/reports/*.cpp)
+set_source_files_properties(${reports} TARGET_DIRECTORY taut PROPERTIES HEADER_FILE_ONLY ON)
+
+target_include_directories(taut_bindings PUBLIC ../core/src)
+target_link_libraries(taut_bindings PUBLIC taut::lab taut::taut embind)
+target_link_options(taut_bindings PUBLIC -O2 -sBINARYEN_EXTRA_PASSES=-Os
   # The minimal runtime is handed the binary and loads nothing, so one build suits every host.
   -sMINIMAL_RUNTIME -sENVIRONMENT=web -sMODULARIZE -sEXPORT_ES6 -sFILESYSTEM=0
   # No eval, which a Content Security Policy would refuse.
   -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT
   -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=1MB -sWASM_BIGINT)
+
+# The same objects are linked twice. The page uses no topic or request, and its first load has no
+# room for them.
+function(taut_module name)
+  add_executable(taut_wasm_${name} ${ARGN})
+  taut_target_defaults(taut_wasm_${name})
+  target_link_libraries(taut_wasm_${name} PRIVATE taut_bindings)
+  set_target_properties(taut_wasm_${name} PROPERTIES OUTPUT_NAME glue SUFFIX .mjs
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/${name})
+endfunction()
+
+taut_module(package bindings/messaging.cpp)
+taut_module(page)

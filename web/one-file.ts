@@ -3,6 +3,7 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { build, type Plugin, type Rolldown } from "vite";
+import { pageModule } from "./page-module";
 
 const root = import.meta.dirname;
 
@@ -22,6 +23,7 @@ async function bundle(): Promise<{ script: string; style: string }> {
     root,
     mode: "offline",
     logLevel: "error",
+    resolve: { alias: [pageModule] },
     plugins: [inlineWorkers],
     worker: { format: "iife", rolldownOptions: { output } },
     build: {

@@ -119,6 +119,8 @@ test("the values of networks, sessions and nodes", async () => {
   net.advance(1000);
   samples.push(["SendResult[]", [a.send("b", ""), a.send("c", "")]]);
   samples.push(["BroadcastResult[]", a.broadcast("")]);
+  samples.push(["PublishResult[]", [a.publish("t", ""), a.publish("t", new Uint8Array(2 ** 25))]]);
+  a.request("b", "s", "", 500, (reply) => samples.push(["Reply", reply]));
   net.advance(1000);
   samples.push(["PeerStats", a.stats("b")], ["NetworkStats", net.stats()]);
   samples.push(["NodeStats", a.nodeStats()], ["MemberRoute", a.route("b")]);

@@ -34,9 +34,19 @@ public:
         return protocol_;
     }
 
+    /// What other bindings keep for it. It is made on first use, and outlasts the protocol.
+    template <typename Kept>
+    Kept& kept() {
+        if (!kept_) {
+            kept_ = std::make_shared<Kept>();
+        }
+        return *static_cast<Kept*>(kept_.get());
+    }
+
 private:
     std::shared_ptr<Network> network_;
     Host& host_;
+    std::shared_ptr<void> kept_;
     Protocol protocol_;
 };
 

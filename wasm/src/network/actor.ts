@@ -25,12 +25,16 @@ export interface Actor {
 /** By `Outcome`. */
 const outcomes: readonly Outcome[] = ["delivered", "dropped", "unknown"];
 
+export function toOutcome(code: number): Outcome {
+  return outcomes[code] ?? "unknown";
+}
+
 export function actorMembers(life: Life<NativeActor>): Actor {
   const { handle, around } = life;
   return {
     onOutcome(handler) {
       const guarded = life.guard("onOutcome", handler);
-      unwrap(handle.get().onOutcome((id, code) => guarded(id, outcomes[code] ?? "unknown")));
+      unwrap(handle.get().onOutcome((id, code) => guarded(id, toOutcome(code))));
     },
     onRate(handler) {
       const report = life.deferred("onRate", handler);

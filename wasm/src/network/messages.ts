@@ -28,32 +28,41 @@ export function expectPayload(payload: Payload): Uint8Array {
 /** As C++ takes them: -1 is "not set". */
 export type Delivery = Readonly<Record<keyof SendOptions, number>>;
 
-const plainDelivery: Delivery = { class: 2, channel: 0, ttlMs: -1, key: -1 };
+export const plainDelivery: Delivery = { class: 2, channel: 0, ttlMs: -1, key: -1 };
 
-function refuseOption(key: string, expected: string): never {
-  throw new TypeError(`options.${key}: expected ${expected}`);
+export function expectLifetime(ms: number, name: string): number {
+  if (!(typeof ms === "number" && ms >= 1e-6 && ms <= tenYearsMs)) {
+    throw new TypeError(`${name}: expected a time above 0, and up to ten years`);
+  }
+  return ms;
 }
 
-export function expectDelivery(options: SendOptions | undefined): Delivery {
-  if (options === undefined) {
-    return plainDelivery;
-  }
+/** `known` has the keys that are allowed. */
+export function expectOptions<Options extends object>(options: Options, known: object): Options {
   if (typeof options !== "object" || options === null || Symbol.iterator in options) {
     throw new TypeError("options: expected an object");
   }
   for (const key in options) {
-    if (!Object.hasOwn(plainDelivery, key)) {
-      refuseOption(key, `one of these keys: ${Object.keys(plainDelivery).join(" ")}`);
+    if (!Object.hasOwn(known, key)) {
+      const keys = Object.keys(known).join(" ");
+      throw new TypeError(`options.${key}: expected one of these keys: ${keys}`);
     }
   }
-  const { class: cls = 2, channel = 0, ttlMs, key } = options;
-  if (ttlMs !== undefined && !(typeof ttlMs === "number" && ttlMs >= 1e-6 && ttlMs <= tenYearsMs)) {
-    refuseOption("ttlMs", "a time above 0, and up to ten years");
+  return options;
+}
+
+export function expectDelivery(
+  options: SendOptions | undefined,
+  known: object = plainDelivery,
+): Delivery {
+  if (options === undefined) {
+    return plainDelivery;
   }
+  const { class: cls = 2, channel = 0, ttlMs, key } = expectOptions(options, known);
   return {
     class: expectWhole(cls, "options.class", 2),
     channel: expectWhole(channel, "options.channel", 15),
-    ttlMs: ttlMs ?? -1,
+    ttlMs: ttlMs === undefined ? -1 : expectLifetime(ttlMs, "options.ttlMs"),
     key: key === undefined ? -1 : expectWhole(key, "options.key", Number.MAX_SAFE_INTEGER),
   };
 }
@@ -79,7 +88,7 @@ export function toMessage(payload: Uint8Array, cls: MessageClass, channel: numbe
 /** A handler written for a session would find no payload in a sender, and decode that as "". */
 const notAMessage: PropertyDescriptor = {
   get() {
-    throw new TypeError("this onMessage handler takes (from, message), not (message)");
+    throw new TypeError("this handler takes (from, message), not (message)");
   },
 };
 

@@ -1,4 +1,4 @@
-// The classes of wasm/bindings/{network,session,node,socket}.cpp, as JavaScript sees them.
+// The classes of wasm/bindings/{network,session,node,messaging,socket}.cpp, as JavaScript sees them.
 
 import type { NativeObject, Result } from "../boundary.js";
 import type { PacketPart, PeerChange } from "../formats/events.js";
@@ -89,7 +89,53 @@ export interface NativeNetwork extends NativeObject {
   stats(): Types.NetworkStats;
 }
 
-export interface NetworkBindings {
+export interface NativePublication {
+  result: number;
+  accepted: number;
+  refused: { member: string; result: number }[];
+}
+
+/** A subscription, and a request that a service has been handed, are known by a number. */
+export interface MessagingBindings {
+  publish(
+    node: NativeNode,
+    topic: string,
+    ...message: [...Sent, retain: boolean]
+  ): Result<NativePublication>;
+  clearRetained(node: NativeNode, topic: string): Result<void>;
+  subscribers(node: NativeNode, topic: string): Result<string[]>;
+  subscribe(
+    node: NativeNode,
+    pattern: string,
+    handler: (...message: Received<[Types.Member, topic: string]>) => void,
+  ): Result<number>;
+  unsubscribe(node: NativeNode, subscription: number): Result<void>;
+  onPublished(
+    node: NativeNode,
+    handler: (id: number, member: Types.Member, outcome: number) => void,
+  ): Result<void>;
+  serve(
+    node: NativeNode,
+    service: string,
+    onRequest: (payload: Uint8Array, from: Types.Member, duty: number, expiresMs: number) => void,
+    onCancel: (duty: number) => void,
+  ): Result<void>;
+  stopServing(node: NativeNode, service: string): Result<void>;
+  isAwaited(node: NativeNode, duty: number): boolean;
+  answer(node: NativeNode, duty: number, payload: Uint8Array, isFailure: boolean): Result<boolean>;
+  request(
+    node: NativeNode,
+    member: string,
+    service: string,
+    payload: Uint8Array,
+    timeoutMs: number,
+    channel: number,
+    handler: (replyOrError: Uint8Array, unused: undefined, status: number) => void,
+  ): Result<number>;
+  cancelRequest(node: NativeNode, id: number): Result<boolean>;
+}
+
+export interface NetworkBindings extends MessagingBindings {
   inspect(datagram: Uint8Array, cluster: string): Result<PacketPart[]>;
   createNetwork(settings?: Types.NetworkSettings): Result<NativeNetwork>;
   openSession(

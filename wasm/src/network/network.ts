@@ -148,7 +148,7 @@ class Network implements SimNet {
     const plain = snapshot(settings, "settings");
     const native = unwrap(this.#bindings.openNode(network, site.index, plain));
     this.#inspectAt(site, plain.session);
-    return wrapNode(this.#adopt(native, "node", site, plain.name));
+    return wrapNode(this.#adopt(native, "node", site, plain.name), this.#bindings);
   }
 
   socket(place: Types.Place, settings: Types.Named = {}): Socket {

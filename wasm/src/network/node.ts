@@ -3,12 +3,14 @@ import { unwrap } from "../boundary.js";
 import type { PeerChange } from "../formats/events.js";
 import { type Actor, actorMembers } from "./actor.js";
 import { asSender, expectDelivery, expectPayload, toMessage, toSendResult } from "./messages.js";
-import type { NativeNode } from "./native.js";
+import type { MessagingBindings, NativeNode } from "./native.js";
 import { type Life, type Process, wrapProcess } from "./process.js";
+import { type Requests, requestMembers } from "./requests.js";
+import { type Topics, topicMembers } from "./topics.js";
 import type * as Types from "./types.js";
 
 /** One member of a mesh: it knows who else is there, and sends to them by name. */
-export interface MeshNode extends Process, Actor {
+export interface MeshNode extends Process, Actor, Topics, Requests {
   readonly state: Types.NodeState;
   /** Dials these addresses until one answers. */
   join(introducers: readonly Types.Place[]): void;
@@ -22,7 +24,7 @@ export interface MeshNode extends Process, Actor {
   broadcast(payload: Types.Payload, options?: Types.SendOptions): Types.BroadcastResult[];
   /** Until there is a handler, messages wait. */
   onMessage(handler: (from: Types.Member, message: Types.Message) => void): void;
-  /** Called after a `wouldBlock`, once that member's refused channel has room again. */
+  /** Called after a `wouldBlock`, once that member's refused channel or topic has room again. */
   onWritable(handler: (member: Types.Member) => void): void;
   /** Called after each change to another member. */
   onMember(handler: (member: Types.Member) => void): void;
@@ -40,7 +42,7 @@ export interface MeshNode extends Process, Actor {
   stats(name: string): Types.PeerStats | undefined;
 }
 
-export function wrapNode(life: Life<NativeNode>): MeshNode {
+export function wrapNode(life: Life<NativeNode>, bindings: MessagingBindings): MeshNode {
   const { handle, site, around } = life;
   const { addresses, recorder } = around;
   const { name } = site.party;
@@ -79,6 +81,8 @@ export function wrapNode(life: Life<NativeNode>): MeshNode {
 
   return wrapProcess<Omit<MeshNode, keyof Process>>(life, {
     ...actorMembers(life),
+    ...topicMembers(life, bindings),
+    ...requestMembers(life, bindings),
     get state(): Types.NodeState {
       return handle.get().state();
     },
