@@ -1,6 +1,6 @@
 // A flow as textbooks draw it: the sender on the left, the receiver on the right, time running down.
 
-import { type ScaleLinear, scaleLinear } from "d3";
+import { type ScaleLinear, scaleLinear, sort } from "d3";
 import type { Animate, Drawing, Group, Svg } from "../../charts/figure";
 import { together } from "../../charts/layers";
 import { drawLegend, type Key } from "../../charts/legend";
@@ -14,6 +14,7 @@ import {
 } from "../../charts/marks";
 import { fates, packetName, whyResent } from "../../sim/describe";
 import type { Arrow } from "./arrows";
+import { placeLabels } from "./labels";
 import type { Side } from "./model";
 import { drawWindowRows, rowsHeight } from "./window-rows";
 
@@ -92,26 +93,19 @@ function drawArrow(ladder: Ladder, side: Side, arrow: Arrow, { onClick }: Ladder
   if (onClick) group.classed("clickable", true).on("click", () => onClick(arrow));
 }
 
-/** Labels lie on their arrows. One that would cover another moves further along. */
+/** Labels lie on their arrows. Where they crowd, those of messages come first. */
 function drawLabels(ladder: Ladder, side: Side): void {
-  const span = ladder.x("receiver") - ladder.x("sender");
-  const previous = new Map<string, { y: number; isMoved: boolean }>();
-  for (const arrow of side.arrows) {
-    const { packet, label } = arrow;
-    const [start, end] = [pointOn(ladder, arrow, 0), pointOn(ladder, arrow, 1)];
-    const before = previous.get(packet.node);
-    const isMoved = before?.isMoved === false && start[1] - before.y < lineHeight - 1;
-    previous.set(packet.node, { y: start[1], isMoved });
-    const length = 5.6 * label.length + 5;
-    const isForward = end[0] > start[0];
-    const along = (isForward ? 0.04 : 0.1) * span + (isMoved ? length + 4 : 0) + length / 2;
-    const angle = (180 / Math.PI) * Math.atan((end[1] - start[1]) / (end[0] - start[0]));
-    const weight = packet.messages.length > 0 ? `toned tone-${lookOf(arrow, side).tone}` : "";
+  const lines = sort(side.arrows, ({ packet }) => packet.messages.length === 0).map((arrow) => ({
+    arrow,
+    start: pointOn(ladder, arrow, 0),
+    end: pointOn(ladder, arrow, 1),
+    texts: [...new Set([arrow.label, arrow.label.replace(/ \(.*/, "")])],
+  }));
+  for (const [{ arrow }, { text, centre, slope, length }] of placeLabels(lines)) {
+    const angle = (180 / Math.PI) * Math.atan(slope);
+    const weight = arrow.packet.messages.length > 0 ? `toned tone-${lookOf(arrow, side).tone}` : "";
     const tag = ladder.layer.append("g").attr("class", "number");
-    tag.attr(
-      "transform",
-      `${translate(...start)}rotate(${angle.toFixed(1)})${translate(isForward ? along : -along, 0)}`,
-    );
+    tag.attr("transform", `${translate(...centre)}rotate(${angle.toFixed(1)})`);
     tag
       .append("path")
       .attr("class", "backing")
@@ -121,7 +115,7 @@ function drawLabels(ladder: Ladder, side: Side): void {
       .attr("class", `small ${weight}`)
       .attr("dy", "0.33em")
       .attr("text-anchor", "middle")
-      .text(label);
+      .text(text);
   }
 }
 
