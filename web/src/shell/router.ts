@@ -41,6 +41,7 @@ const sections = new Map<string, () => Promise<Section>>([
   ["lessons", async () => (await import("../lessons/route")).showLessons],
   ["write", async () => (await import("../scenes/write/route")).showWorkshop],
   ["trace", async () => (await import("../scenes/trace/route")).showTrace],
+  ["recording", async () => (await import("../scenes/recording/route")).showRecording],
   ["homework", async () => (await import("../lessons/homework")).showHomework],
 ]);
 

@@ -1,5 +1,5 @@
 import type { Scenario } from "taut-sim";
-import { handOverTrace } from "../scenes/trace/hand-over";
+import { fileTypes, handOver } from "../scenes/trace/hand-over";
 import { withLaterSeed } from "../sim/scenario";
 import type { Simulator } from "../sim/simulator";
 import { maxInputBytes, tooLarge } from "../state/json-input";
@@ -45,7 +45,7 @@ export class ShareBar {
     const errand = new Errand(signal);
     const open = (file: File): Promise<void> =>
       errand.run(`Opening ${file.name}…`, async (cancel) => {
-        if (await handOverTrace(file)) return;
+        if (await handOver(file)) return;
         await actions.openScenario(await readScenario(file, simulator), cancel);
       });
     this.seed = seedBox((seed) => actions.edit((scenario) => ({ ...scenario, seed })));
@@ -57,7 +57,7 @@ export class ShareBar {
       button("Copy link", () => this.copyLink()),
       forClass,
       button("Download scenario", () => this.download()),
-      ...fileButton("Open scenario", ".json,application/json", open),
+      ...fileButton("Open scenario", fileTypes, open),
       this.seed.node,
       button("Another seed", () => actions.edit(withLaterSeed)),
       element("a", { class: "button", href: `#/${scene}` }, "Start afresh"),

@@ -12,11 +12,12 @@ import type {
   TraceEvent,
   TraceEventType,
 } from "taut-sim";
+import type { CommonEvent } from "../scenes/recording/format";
 import { list, ms } from "../ui/format";
 import { actionWords } from "./actions";
 import type { Packet } from "./events";
 
-const kinds: Record<PacketKind, string> = {
+export const kinds: Record<PacketKind, string> = {
   hello: "hello",
   welcome: "welcome",
   reset: "reset",
@@ -72,7 +73,7 @@ export const terms: Record<TimerTerm, { readonly tag: string; readonly phrase: s
   twoRtt: { tag: "2 × SRTT", phrase: "twice SRTT" },
 };
 
-const grounds: Record<TraceEvent<"member">["reason"], string> = {
+export const grounds: Record<TraceEvent<"member">["reason"], string> = {
   introduced: "it said so itself",
   rumour: "a rumour says so",
   stateExchange: "another node's table says so",
@@ -86,7 +87,13 @@ export function messageList(numbers: readonly number[]): string {
   return `message${numbers.length === 1 ? "" : "s"} ${list(numbers)}`;
 }
 
-export function packetName(packet: Packet): string {
+/** What a packet's words need, which a real run's recording has too. */
+export type Named = Pick<
+  Packet,
+  "kind" | "number" | "seq" | "ack" | "cause" | "term" | "replaces" | "repeat"
+> & { readonly messages: readonly { readonly message: number }[] };
+
+export function packetName(packet: Named): string {
   const number = packet.seq ?? packet.number ?? packet.ack;
   const name = [kinds[packet.kind] ?? packet.kind, number ?? []].flat().join(" ");
   const carried = packet.messages.map(({ message }) => message);
@@ -94,14 +101,7 @@ export function packetName(packet: Packet): string {
 }
 
 /** Why a packet was sent again, or nothing if it is a first transmission. */
-export function whyResent({
-  cause,
-  term,
-  replaces,
-  repeat,
-  kind,
-  seq,
-}: Packet): string | undefined {
+export function whyResent({ cause, term, replaces, repeat, kind, seq }: Named): string | undefined {
   if (repeat === "unexplained") return "It carries a message that was sent before.";
   if (repeat === "askedAgain") return "A hello came again, so it is answered again.";
   if (repeat) return `No answer came to the last ${kind} before the handshake timer fired.`;
@@ -130,7 +130,7 @@ function subject({ message, reply }: { message: number; reply: boolean }): strin
   return `${reply ? "Reply" : "Message"} ${message}`;
 }
 
-const peerChanges: Record<PeerChange, (peer: string) => string> = {
+export const peerChanges: Record<PeerChange, (peer: string) => string> = {
   connected: (peer) => `Is connected to ${peer}.`,
   restarted: (peer) => `Learns that ${peer} has restarted.`,
   timedOut: (peer) => `Gives up on ${peer}, which has not answered in time.`,
@@ -187,7 +187,7 @@ export const describedTypes: readonly TraceEventType[] = [
 ];
 
 /** Gives nothing for the bookkeeping that would drown the story. */
-export function describe(event: TraceEvent): string | undefined {
+export function describe(event: TraceEvent | CommonEvent): string | undefined {
   switch (event.type) {
     case "message":
       return `${subject(event)} is ready to send, ${event.bytes} B.`;
@@ -214,7 +214,7 @@ export function describe(event: TraceEvent): string | undefined {
     case "timerFired":
       return `The ${timers[event.timer]} timer fires. It was set by ${terms[event.term].phrase}.`;
     case "member":
-      return `Now believes ${event.about} to be ${event.state}: ${grounds[event.reason]}.`;
+      return `Now believes ${event.about} to ${event.state === "left" ? "have" : "be"} ${event.state}: ${grounds[event.reason]}.`;
     case "incarnation":
       return `Raises its own incarnation to ${event.incarnation}, which outbids rumours about it.`;
     case "received":

@@ -1,15 +1,8 @@
 import type { NetTrace, NetTraceEvent } from "taut-sim";
 import { reasonOf } from "../../ui/errors";
+import { expectShape, type Fields, isText, isTime, type Test } from "./shapes";
 
-export const maxTraceBytes = 64 * 2 ** 20;
 const mostEvents = 200_000;
-const latestMs = 1e12;
-
-type Fields = Readonly<Record<string, unknown>>;
-type Test = (value: unknown) => boolean;
-
-const isText: Test = (value) => typeof value === "string" && value.length <= 1000;
-const isTime: Test = (value) => typeof value === "number" && value >= 0 && value <= latestMs;
 
 const shapes: Readonly<Record<NetTraceEvent["type"], Readonly<Record<string, Test>>>> = {
   packet: {
@@ -24,13 +17,6 @@ const shapes: Readonly<Record<NetTraceEvent["type"], Readonly<Record<string, Tes
   life: { node: isText, change: isText },
   note: { node: (value) => value === undefined || isText(value), text: isText },
 };
-
-function expectShape(value: unknown, shape: Readonly<Record<string, Test>>, place: string): Fields {
-  const fields: Fields = Object(value);
-  const wrong = Object.keys(shape).find((key) => !shape[key]?.(fields[key]));
-  if (wrong) throw new Error(`${place}${wrong} is missing or wrong`);
-  return fields;
-}
 
 /** A type that a later release has added is left out. */
 function isKnownEvent(value: unknown, index: number): value is NetTraceEvent {

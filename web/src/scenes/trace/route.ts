@@ -1,15 +1,15 @@
 import type { NetTrace } from "taut-sim";
 import { showNotice } from "../../shell/notice";
 import type { Address } from "../../state/permalink";
-import { decodeText } from "../../state/text-file";
 import { box, element, heading, setText } from "../../ui/dom";
 import { reasonOf } from "../../ui/errors";
 import { fileButton } from "../../ui/file-button";
 import { count, ms } from "../../ui/format";
-import { takeTrace } from "./hand-over";
+import { fileTypes, handOver, takeFile } from "./hand-over";
 import { traceLog } from "./model";
-import { railsDrawing } from "./rails";
-import { maxTraceBytes, readTrace } from "./read";
+import { railsDrawing } from "./net-rails";
+import { readTrace } from "./read";
+import { textOf } from "./shapes";
 import { Viewer } from "./viewer";
 
 function summary({ seed, endMs, nodes, eventsOmitted }: NetTrace): string {
@@ -22,8 +22,8 @@ export async function showTrace(main: HTMLElement, _: Address, signal: AbortSign
   const viewer = new Viewer(signal);
   const status = element("p", { class: "note", role: "status" });
   const open = async (file: File): Promise<void> => {
-    if (file.size > maxTraceBytes) throw new Error("it is larger than 64 MiB");
-    const trace = readTrace(decodeText(new Uint8Array(await file.arrayBuffer())));
+    if (await handOver(file, "trace")) return;
+    const trace = readTrace(await textOf(file));
     const log = traceLog(trace);
     const endMs = Math.max(trace.endMs, log.at(-1)?.time ?? 0);
     setText(status, summary(trace));
@@ -45,10 +45,10 @@ export async function showTrace(main: HTMLElement, _: Address, signal: AbortSign
     element("code", {}, "JSON.stringify(net.trace())"),
     " to a file, and open it here. It opens at its last event, and never leaves this tab.",
   );
-  const opener = box("row", ...fileButton("Open trace", ".json,application/json", open), status);
+  const opener = box("row", ...fileButton("Open trace", fileTypes, open), status);
   document.title = "Trace · taut";
   main.replaceChildren(box("stack scene scene-trace", head, opener, viewer.node));
-  const file = takeTrace();
+  const file = takeFile();
   if (!file) return;
   await open(file).catch((error) => showNotice(`Cannot open ${file.name}: ${reasonOf(error)}`));
 }

@@ -56,10 +56,16 @@ export class Viewer {
     this.times = exhibit.log.map(({ time }) => time);
     this.node.hidden = false;
     this.log.show(() => exhibit.log);
-    const around = (span: number): Stretch => this.fitted(exhibit.momentMs - momentAt * span, span);
-    let span = exhibit.spanMs * Math.min(1, Math.max(0.4, this.node.clientWidth / 1000));
+    const room = Math.min(1, Math.max(0.4, this.node.clientWidth / 1000));
+    this.goTo(exhibit.momentMs, exhibit.spanMs * room);
+  }
+
+  /** Shows a moment and what led up to it, or as much of that as can be drawn. */
+  goTo(momentMs: number, spanMs: number): void {
+    const around = (span: number): Stretch => this.fitted(momentMs - momentAt * span, span);
+    let span = spanMs;
     while (span > shortestSpanMs && this.isCrowded(around(span))) span /= 2;
-    this.look(around(span), exhibit.momentMs);
+    this.look(around(span), momentMs);
   }
 
   private get span(): number {

@@ -21,7 +21,7 @@ import {
 } from "../retransmits/sequence";
 import type { Stretch } from "../retransmits/stretch";
 import { traceLog } from "../trace/model";
-import { railsDrawing } from "../trace/rails";
+import { railsDrawing } from "../trace/net-rails";
 import type { Exhibit } from "../trace/viewer";
 import type { Breach, RunRequest, Story } from "./checker/exercise";
 import { type TransferTrial, transfer, workload } from "./checker/exercises";
