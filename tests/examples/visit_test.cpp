@@ -2,6 +2,7 @@
 
 #include "fed_process.h"
 #include "node_fixture.h"
+#include "taut/metrics.h"
 
 namespace taut::tools::test {
 namespace {
@@ -96,6 +97,8 @@ TEST_F(Visit, ListsTheMembersOnceOrUntilStopped) {
     EXPECT_EQ(run_until_ended(once), 0);
     EXPECT_NE(once.out().find(" ms "), std::string::npos) << once.out();
     EXPECT_NE(once.out().find("direct"), std::string::npos);
+    EXPECT_EQ(once.err(), "taut: own gave no table: it has not called serve_members, so this is "
+                          "the shell's own\n");
 
     Process watch(folder.path(), "exec " + taut("members", "--watch"));
     ASSERT_TRUE(run_until_said(watch, "own"));
@@ -103,6 +106,34 @@ TEST_F(Visit, ListsTheMembersOnceOrUntilStopped) {
     EXPECT_TRUE(run_until_said(watch, "changed"));
     watch.signal(SIGINT);
     EXPECT_EQ(run_until_ended(watch), 0);
+}
+
+TEST_F(Visit, ShowsTheTableOfTheMemberThatCarriesTheTraffic) {
+    serve_members(own.node);
+    Process node(folder.path(), "exec " + taut_node("--preset patient --watch --json"));
+    ASSERT_TRUE(joined());
+    loop.every(std::chrono::milliseconds(20), [this] { own.send("t", std::string(500, 'x')); });
+    const auto figure = [](const std::string& json, const std::string& name, const char* key) {
+        const std::size_t row = json.rfind(R"({"name":")" + name + '"');
+        return std::stod(json.substr(json.find(':', json.find(key, row)) + 1));
+    };
+
+    Process of_own(folder.path(), taut("members", "--json --timeout 60"));
+    EXPECT_EQ(run_until_ended(of_own), 0);
+    EXPECT_TRUE(of_own.out().ends_with("\"seenBy\":\"own\"}\n")) << of_own.out();
+    EXPECT_GT(figure(of_own.out(), "t", "sentBitsPerSecond"),
+              figure(of_own.out(), "t", "receivedBitsPerSecond"));
+
+    Process of_t(folder.path(), taut("members", "--of t --json --timeout 60"));
+    EXPECT_EQ(run_until_ended(of_t), 0);
+    EXPECT_LT(figure(of_t.out(), "own", "sentBitsPerSecond"),
+              figure(of_t.out(), "own", "receivedBitsPerSecond"));
+    EXPECT_EQ(of_t.out().find(R"("state":"left")"), std::string::npos) << "the first shell";
+    EXPECT_TRUE(run_until_said(node, "receivedBitsPerSecond"));
+
+    Process of_nobody(folder.path(), taut("members", "--of nobody"));
+    EXPECT_EQ(run_until_ended(of_nobody), 1);
+    EXPECT_EQ(of_nobody.err(), "taut: nobody gave no table: no member has that name\n");
 }
 
 TEST_F(Visit, ANodeKeepsItsMetricsInAFileButReplacesNoOther) {

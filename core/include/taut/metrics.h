@@ -10,4 +10,8 @@ namespace taut {
 /// docs/metrics.md lists them.
 std::string prometheus_text(const Node& node);
 
+/// Lets `taut members` show the table as this node sees it, by serving `taut/members`. The node
+/// must then stay where it is.
+void serve_members(Node& node);
+
 } // namespace taut

@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "taut/event_loop.h"
+#include "taut/metrics.h"
 #include "taut/node.h"
 #include "taut/secure.h"
 #include "taut/udp.h"
@@ -27,6 +28,7 @@ void run_robot(const std::vector<std::string>& args) {
     }
     taut::Node node(sealed, config);
     node.join({address_in(args[3])});
+    taut::serve_members(node); // For `taut members`.
 
     std::string place = "dock";
     node.serve("move", [&](const taut::Member&, taut::ByteSpan goal, const taut::Responder& to) {

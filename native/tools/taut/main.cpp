@@ -51,6 +51,7 @@ void add_node(CLI::App& app, Action& action) {
     node->add_option("--record", options->record_file,
                      "Keep a recording for the visualizer in this new file")
         ->type_name("FILE");
+    node->add_flag("--watch", options->watch, "Print the table of members every second");
     node->add_flag("--literal", options->literal, "Send lines that start with / or @ as they are");
     node->add_flag("--json", options->json, "Print a JSON object on each line");
     node->callback([&action, options] { action = [options] { return run_node(*options); }; });
@@ -134,9 +135,16 @@ void add_request(CLI::App& app, Action& action) {
 void add_members(CLI::App& app, Action& action) {
     const Visit visit(app, action, "members", "List the members, with RTT, loss, rate and route",
                       run_members);
-    visit.command.add_flag("--watch", visit.options->watch, "Again every second, until stopped");
+    visit.command.footer(
+        "RATE is what the path is thought to carry. SENT and RECEIVED are what it\n"
+        "did carry in the last second.");
+    visit.command
+        .add_option("--of", visit.options->member, "Whose table; by default that of --join")
+        ->type_name("NAME");
+    visit.command.add_flag("--watch", visit.options->node.watch,
+                           "Again every second, until stopped");
     visit.command.add_flag("--json", visit.options->node.json, "Print each list as a line of JSON");
-    visit.add_timeout("How long to wait for every member's RTT; 5 by default");
+    visit.add_timeout("How long to wait for a table; 5 by default");
 }
 
 void add_keygen(CLI::App& app, Action& action) {

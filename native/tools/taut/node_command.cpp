@@ -10,6 +10,7 @@
 #include "node_departure.h"
 #include "node_setup.h"
 #include "record_file.h"
+#include "taut/metrics.h"
 
 namespace taut::tools {
 namespace {
@@ -30,6 +31,15 @@ void report_to(const NodePrinter& printer, NodeConsole& console, const NodeKeys&
     node.on_outcome([&](MessageId id, Outcome outcome) { console.on_outcome(id, outcome); });
     node.on_writable([&](const Member&) { console.resume(); });
     node.on_conflict([&](const NameConflict& conflict) { printer.conflict(conflict); });
+}
+
+void print_members_each_second(EventLoop& loop, const Node& node, const NodePrinter& printer) {
+    auto show = [&node, &printer, earlier = detail::report_members(node)]() mutable {
+        MemberReport report = detail::report_members(node);
+        printer.members(report, earlier);
+        earlier = std::move(report);
+    };
+    loop.every(std::chrono::seconds(1), std::move(show));
 }
 
 } // namespace
@@ -53,6 +63,10 @@ int run_node(const NodeOptions& options) {
         loop.on_signal(SIGHUP, [&keys] { keys.reload(); });
     }
     loop.add(node);
+    serve_members(node);
+    if (options.watch) {
+        print_members_each_second(loop, node, printer);
+    }
     std::optional<MetricsFile> metrics;
     if (!options.metrics_file.empty()) {
         metrics.emplace(options.metrics_file, loop, node, printer);

@@ -23,6 +23,7 @@ struct NodeOptions {
     std::optional<std::uint64_t> relay_rate;
     std::string metrics_file;
     std::string record_file;
+    bool watch = false;
     bool literal = false;
     bool json = false;
 };

@@ -97,7 +97,7 @@ void NodeConsole::obey(const std::string& line) {
     } else if (word == "/send") {
         address(read_json_request(rest));
     } else if (word == "/members") {
-        printer_.members(node_);
+        printer_.members(detail::report_members(node_));
     } else if (word == "/metadata") {
         node_.set_metadata(rest);
     } else if (word == "/keys") {

@@ -1,7 +1,7 @@
 #include "node_printer.h"
 
 #include <array>
-#include <iomanip>
+#include <cmath>
 #include <sstream>
 
 #include <nlohmann/json.hpp>
@@ -15,12 +15,7 @@ namespace {
 
 using JsonLine = nlohmann::ordered_json;
 
-const char* name_of(MemberState state) {
-    constexpr std::array names{"alive", "suspect", "dead", "left"};
-    return names.at(static_cast<std::size_t>(state));
-}
-
-const char* name_of(MemberChange change) {
+const char* verb_of(MemberChange change) {
     constexpr std::array names{"joined",    "updated", "suspected", "recovered",
                                "restarted", "died",    "left"};
     return names.at(static_cast<std::size_t>(change));
@@ -39,73 +34,34 @@ void set_bytes(JsonLine& fields, const std::string& key, const std::string& byte
     }
 }
 
-JsonLine fields_of(const Member& member) {
+JsonLine fields_of(const MemberRow& row) {
     JsonLine fields;
-    set_bytes(fields, "name", member.name);
-    fields["address"] = member.endpoint.to_string();
-    fields["state"] = name_of(member.state);
-    set_bytes(fields, "metadata", member.metadata);
+    set_bytes(fields, "name", row.name);
+    fields["address"] = row.address;
+    fields["state"] = name_of(row.state);
+    set_bytes(fields, "metadata", row.metadata);
     return fields;
 }
 
-/// Empty for this node, and for a member that has not been heard from directly.
-std::optional<Stats> measured(const Node& node, const Member& member) {
-    const std::optional<Stats> stats = node.stats(member.name);
-    return stats && stats->srtt > Duration::zero() ? stats : std::nullopt;
+JsonLine fields_of(const Member& member) {
+    return fields_of(
+        MemberRow{member.name, member.endpoint.to_string(), member.metadata, member.state});
 }
 
-double rtt_ms(const Stats& stats) {
-    return std::chrono::duration<double, std::milli>(stats.srtt).count();
-}
-
-/// Empty for this node, and for a member that takes no messages.
-std::optional<MemberRoute> route_to(const Node& node, const Member& member) {
-    return member.live() ? node.route(member.name) : std::nullopt;
-}
-
-std::string route_text(const MemberRoute& route) {
-    const auto list = [](const std::vector<std::string>& names) {
-        std::string text;
-        for (const std::string& name : names) {
-            text += (text.empty() ? "" : ", ") + printable(name);
-        }
-        return text;
-    };
-    return (route.via.empty() ? "direct" : "via " + list(route.via)) +
-           (route.copies_via.empty() ? "" : "; copies via " + list(route.copies_via));
-}
-
-std::string member_table(const Node& node) {
-    std::vector<std::array<std::string, 8>> rows{
-        {"NAME", "ADDRESS", "STATE", "RTT", "LOSS", "RATE", "ROUTE", "METADATA"}};
-    for (const Member& member : node.members()) {
-        std::ostringstream rtt("-");
-        std::ostringstream loss("-");
-        std::string rate = "-";
-        if (const auto stats = measured(node, member)) {
-            rate = stats->rate > 0 ? format_bit_rate(static_cast<double>(stats->rate)) : rate;
-            rtt << std::fixed << std::setprecision(2) << rtt_ms(*stats) << " ms";
-            loss << std::fixed << std::setprecision(1) << 100 * stats->loss << '%';
-        }
-        const std::optional<MemberRoute> route = route_to(node, member);
-        rows.push_back({printable(member.name), member.endpoint.to_string(), name_of(member.state),
-                        rtt.str(), loss.str(), rate, route ? route_text(*route) : "-",
-                        printable(member.metadata)});
+JsonLine figures_of(const MemberRow& row, const std::optional<Traffic>& traffic) {
+    const bool measured = row.rtt > Duration::zero();
+    const std::chrono::duration<double, std::milli> rtt = row.rtt;
+    JsonLine fields = fields_of(row);
+    fields["rttMs"] = measured ? JsonLine(rtt.count()) : JsonLine();
+    fields["loss"] = measured ? JsonLine(row.loss) : JsonLine();
+    fields["bitsPerSecond"] = measured && row.rate > 0 ? JsonLine(row.rate) : JsonLine();
+    fields["via"] = row.route ? JsonLine(row.route->via) : JsonLine();
+    fields["copiesVia"] = row.route ? JsonLine(row.route->copies_via) : JsonLine();
+    if (traffic) {
+        fields["sentBitsPerSecond"] = std::round(traffic->sent);
+        fields["receivedBitsPerSecond"] = std::round(traffic->received);
     }
-    std::array<std::size_t, 8> widths{};
-    for (const auto& row : rows) {
-        for (std::size_t column = 0; column + 1 < row.size(); ++column) {
-            widths[column] = std::max(widths[column], row[column].size() + 2);
-        }
-    }
-    std::ostringstream table;
-    for (const auto& row : rows) {
-        for (std::size_t column = 0; column < row.size(); ++column) {
-            table << std::left << std::setw(static_cast<int>(widths[column])) << row[column];
-        }
-        table << '\n';
-    }
-    return table.str();
+    return fields;
 }
 
 } // namespace
@@ -133,10 +89,10 @@ void NodePrinter::join(JoinResult result, std::size_t live_members,
 void NodePrinter::change(const Member& member) const {
     if (json_) {
         JsonLine fields = fields_of(member);
-        fields["change"] = name_of(member.change);
+        fields["change"] = verb_of(member.change);
         print_event("member", fields);
     } else {
-        print_text("* " + member.name + " " + name_of(member.change) + " (" +
+        print_text("* " + member.name + " " + verb_of(member.change) + " (" +
                    member.endpoint.to_string() + (member.metadata.empty() ? "" : ", ") +
                    member.metadata + ")");
     }
@@ -183,24 +139,18 @@ void NodePrinter::undelivered(const std::string& member, Outcome outcome) const 
     }
 }
 
-void NodePrinter::members(const Node& node) const {
+void NodePrinter::members(const MemberReport& report,
+                          const std::optional<MemberReport>& earlier) const {
     if (!json_) {
-        streams_.out().write(member_table(node), Worth::Notice);
+        streams_.out().write(member_table(report, earlier), Worth::Notice);
         return;
     }
-    JsonLine list = JsonLine::array();
-    for (const Member& member : node.members()) {
-        const std::optional<Stats> stats = measured(node, member);
-        JsonLine fields = fields_of(member);
-        fields["rttMs"] = stats ? JsonLine(rtt_ms(*stats)) : JsonLine();
-        fields["loss"] = stats ? JsonLine(stats->loss) : JsonLine();
-        fields["bitsPerSecond"] = stats && stats->rate > 0 ? JsonLine(stats->rate) : JsonLine();
-        const std::optional<MemberRoute> route = route_to(node, member);
-        fields["via"] = route ? JsonLine(route->via) : JsonLine();
-        fields["copiesVia"] = route ? JsonLine(route->copies_via) : JsonLine();
-        list.push_back(std::move(fields));
+    JsonLine fields{{"members", JsonLine::array()}};
+    for (const MemberRow& row : report.rows) {
+        fields["members"].push_back(figures_of(row, traffic_of(row, report, earlier)));
     }
-    print_event("members", {{"members", std::move(list)}});
+    set_bytes(fields, "seenBy", report.reporter);
+    print_event("members", fields);
 }
 
 void NodePrinter::keys(const std::vector<std::string>& ids, const SecureStats& stats,

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include "member_table.h"
 #include "node_streams.h"
 #include "taut/node.h"
 #include "taut/secure.h"
@@ -22,7 +23,7 @@ public:
     void message(const Member& from, const Message& message) const;
     void publication(const Member& from, std::string_view topic, const Message& message) const;
     void undelivered(const std::string& member, Outcome outcome) const;
-    void members(const Node& node) const;
+    void members(const MemberReport& report, const std::optional<MemberReport>& earlier = {}) const;
     void keys(const std::vector<std::string>& ids, const SecureStats& stats, bool identity) const;
     void conflict(const NameConflict& conflict) const;
     void left() const;

@@ -1,6 +1,6 @@
 #include "visit_commands.h"
 
-#include <algorithm>
+#include <array>
 
 #include "common/program.h"
 #include "common/text.h"
@@ -39,13 +39,6 @@ void print_reply(Visitor& visitor, const Reply& reply) {
                            reply.payload.size());
     visitor.streams.out().write(isatty(STDOUT_FILENO) == 1 ? printable(text) + '\n' : text,
                                 Outlet::Worth::Owed);
-}
-
-bool has_measured_all(const Node& node) {
-    return std::ranges::all_of(node.members(), [&](const Member& member) {
-        const std::optional<Stats> stats = node.stats(member.name);
-        return !member.live() || !stats || stats->srtt > 0s;
-    });
 }
 
 } // namespace
@@ -88,29 +81,6 @@ int run_request(const VisitOptions& options) {
         return trouble;
     }
     return exit_before_first_failure + static_cast<int>(status.value_or(RequestStatus::Unknown));
-}
-
-int run_members(const VisitOptions& options) {
-    Visitor visitor(options.node);
-    visitor.join();
-    if (!options.watch) {
-        visitor.run_until([&] { return has_measured_all(visitor.node); }, options.timeout);
-        visitor.printer.members(visitor.node);
-        return visitor.finish(0);
-    }
-    const bool redraws = isatty(STDOUT_FILENO) == 1 && !options.node.json;
-    const auto show = [&] {
-        if (visitor.streams.out().empty() && visitor.node.state() == NodeState::Running) {
-            if (redraws) {
-                visitor.streams.out().write("\x1b[H\x1b[2J", Outlet::Worth::Notice);
-            }
-            visitor.printer.members(visitor.node);
-        }
-    };
-    show();
-    visitor.loop.every(1s, show);
-    visitor.run_until([] { return false; });
-    return visitor.finish(0);
 }
 
 } // namespace taut::tools

@@ -18,7 +18,6 @@ struct VisitOptions {
     SendOptions send;
     std::size_t subscribers = 1;
     std::optional<std::uint64_t> count;
-    bool watch = false;
 };
 
 int run_publish(const VisitOptions& options);

@@ -6,6 +6,7 @@
 #include "common/program.h"
 #include "common/resolve.h"
 #include "node_setup.h"
+#include "taut/metrics.h"
 
 namespace taut::tools {
 namespace {
@@ -30,7 +31,7 @@ Endpoint address_to_bind(const NodeOptions& options) {
 NodeConfig visitor_config(NodeOptions options, KeyedSocket& socket) {
     if (!options.name && !options.protection.identity) {
         std::ostringstream name;
-        name << "shell-" << std::hex << (socket.transport().random() >> 24);
+        name << made_up_name_start << std::hex << (socket.transport().random() >> 24);
         options.name = name.str();
     }
     options.no_relay = true;
@@ -47,6 +48,7 @@ Visitor::Visitor(const NodeOptions& options)
         loop.on_signal(signal, [this] { ++signals_; });
     }
     loop.add(node);
+    serve_members(node);
 }
 
 void Visitor::join() {
@@ -55,7 +57,8 @@ void Visitor::join() {
     }
     std::optional<JoinResult> result;
     node.on_join([&](JoinResult news) { result = news; });
-    node.join(resolve_introducers(options_, socket_));
+    introducers_ = resolve_introducers(options_, socket_);
+    node.join(introducers_);
     const bool ended = run_until([&] { return result.has_value(); });
     node.on_join({});
     if (node.state() == NodeState::NameTaken) {
@@ -71,14 +74,33 @@ void Visitor::join() {
     }
 }
 
+std::optional<std::string> Visitor::introducer() const {
+    for (const Endpoint& address : introducers_) {
+        for (const Member& member : node.members()) {
+            if (member.live() && member.endpoint == address) {
+                return member.name;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+bool Visitor::stopped() {
+    return interrupted() || streams.out().failed() || node.state() != NodeState::Running;
+}
+
+bool Visitor::run_for(Duration time) {
+    run_until([] { return false; }, time);
+    return !stopped();
+}
+
 bool Visitor::run_until(const std::function<bool()>& done, std::optional<Duration> limit) {
     const UdpTransport& clock = node.transport();
     const Time start = clock.now();
     while (!done()) {
         const std::optional<Duration> left =
             limit ? std::optional(*limit - (clock.now() - start)) : std::nullopt;
-        if (interrupted() || streams.out().failed() || node.state() != NodeState::Running ||
-            (left && *left <= Duration{})) {
+        if (stopped() || (left && *left <= Duration{})) {
             return false;
         }
         loop.run_once(left);
