@@ -29,7 +29,7 @@ void add_measurement(CLI::App& app, Action& action, const std::string& name,
         ->check(CLI::Range(1, 1000));
     command.add_option("--load", options->load, "Most packets a second of the cases run at once")
         ->check(CLI::Range(1, 1'000'000));
-    if (parts.front() != Part::Links && parts.front() != Part::Routes) {
+    if (parts.front() < Part::Links) {
         command
             .add_option("--seconds", options->seconds, "Time counted for latency and throughput")
             ->check(CLI::Range(0.1, 3600.0));
@@ -126,10 +126,12 @@ int main(int argc, char** argv) {
     app.require_subcommand(1);
     Action action;
     add_measurement(app, action, "all", "Every measurement below (needs root)",
-                    {Simnet, Latency, Throughput, Links, Routes});
+                    {Simnet, Latency, Throughput, Links, Routes, Messaging});
     add_measurement(app, action, "links", "Narrow, deep, shared and changing links (needs root)",
                     {Links});
     add_measurement(app, action, "routes", "Relays, NAT and second paths (needs root)", {Routes});
+    add_measurement(app, action, "messaging", "Topics and requests, beside Zenoh (needs root)",
+                    {Messaging});
     add_measurement(app, action, "latency", "Request-reply and streams on lossy links (needs root)",
                     {Latency});
     add_measurement(app, action, "throughput", "One flow on loopback and on a link (needs root)",

@@ -86,8 +86,24 @@ TEST(StudyTargets, AreJudgedBesideThePeerAndAMissIsAlwaysShown) {
     EXPECT_NE(judged("81", "90", "3.1").find("% overflowed"), std::string::npos);
 }
 
+TEST(StudyTargets, MayBeForAnotherOfTheRowsTransports) {
+    const Study& study = messaging_latency_study();
+    Table results = study.table();
+    for (const char* const transport : {"taut", "taut-r4"}) {
+        results.records.push_back({{"row", "rr-5"},
+                                   {"transport", transport},
+                                   {"p99_ms", "67"},
+                                   {"wire", "1.3"},
+                                   {"missing", "0"}});
+    }
+    const std::string text = study_targets(study, results, TargetLines::Missed);
+    EXPECT_TRUE(text.starts_with("3 of the 4 ")) << text;
+    EXPECT_NE(text.find("p99 ms of taut, repair 4 | ≤ 36"), std::string::npos) << text;
+    EXPECT_EQ(text.find("≤ 67"), std::string::npos) << text;
+}
+
 TEST(StudyTargets, NameOnlyFiguresAndTransportsThatExist) {
-    for (const Study* study : {&link_study(), &route_study()}) {
+    for (const Study* study : all_studies()) {
         for (const StudyRow& row : study->rows) {
             for (const std::string& transport : row.transports) {
                 EXPECT_NO_THROW(contender_named(transport)) << row.name;

@@ -44,7 +44,9 @@ bool is_selected(const std::vector<std::string>& patterns, const std::string& na
 template <typename Named>
 void append_names(std::vector<std::string>& names, const std::vector<Named>& things) {
     for (const Named& thing : things) {
-        names.push_back(thing.name);
+        if (std::ranges::count(names, thing.name) == 0) {
+            names.push_back(thing.name);
+        }
     }
 }
 
@@ -111,6 +113,9 @@ Campaign::Campaign(const MeasureOptions& options)
             plan_latency();
         } else if (part == Part::Links || part == Part::Routes) {
             plan_study(part == Part::Links ? link_study() : route_study());
+        } else if (part == Part::Messaging) {
+            plan_study(messaging_latency_study());
+            plan_study(messaging_throughput_study());
         } else {
             plan_throughput(part == Part::Loopback);
         }
@@ -235,7 +240,8 @@ void Campaign::plan_throughput(bool loopback_only) {
 }
 
 void Campaign::plan_study(const Study& study) {
-    const std::string method = "back end tun";
+    const std::string method =
+        &study == &messaging_throughput_study() ? "loopback" : "back end tun";
     Logbook& book = books_.emplace_back(options_, study.name, study.table(), method);
     Logbook* series = nullptr;
     if (std::ranges::any_of(study.rows, &StudyRow::plotted)) {
@@ -309,8 +315,9 @@ void measure(const MeasureOptions& options) {
     std::vector<std::string> transports;
     append_names(rows, latency_rows());
     append_names(rows, throughput_rows());
-    append_names(rows, link_study().rows);
-    append_names(rows, route_study().rows);
+    for (const Study* study : all_studies()) {
+        append_names(rows, study->rows);
+    }
     append_names(transports, all_contenders());
     check_patterns("--rows", options.rows, rows);
     check_patterns("--transports", options.transports, transports);

@@ -7,7 +7,8 @@
 
 namespace taut::bench {
 
-enum class Part : std::uint8_t { Simnet, Latency, Throughput, Loopback, Links, Routes };
+/// Those from `Links` on are studies, whose rows have lengths and links of their own.
+enum class Part : std::uint8_t { Simnet, Latency, Throughput, Loopback, Links, Routes, Messaging };
 
 struct MeasureOptions {
     std::vector<Part> parts;

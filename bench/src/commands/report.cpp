@@ -123,6 +123,10 @@ std::map<std::string, std::string> make_blocks(const fs::path& folder, const fs:
     const Table throughput = loaded(throughput_table(), folder / "throughput.csv");
     const Table links = loaded(link_study().table(), folder / "links.csv");
     const Table routes = loaded(route_study().table(), folder / "routes.csv");
+    const Study& tails = messaging_latency_study();
+    const Study& rates = messaging_throughput_study();
+    const Table messaging = loaded(tails.table(), folder / "messaging.csv");
+    const Table topics = loaded(rates.table(), folder / "messaging-throughput.csv");
     const Table series = loaded(series_table(), folder / "links-series.csv");
     return {
         {"links", study_overview(link_study(), links)},
@@ -130,10 +134,15 @@ std::map<std::string, std::string> make_blocks(const fs::path& folder, const fs:
         {"link-plot", picture(plot_timeline(link_study(), series), folder / "changing.svg", page)},
         {"routes", study_overview(route_study(), routes)},
         {"route-targets", study_targets(route_study(), routes)},
-        {"method", method_of(links, folder, "links") + method_of(routes, folder, "routes") +
-                       method_of(latency, folder, "latency") +
-                       method_of(throughput, folder, "throughput") +
-                       method_of(simulated, folder, "simnet")},
+        {"messaging", study_overview(tails, messaging)},
+        {"messaging-targets", study_targets(tails, messaging, TargetLines::Missed)},
+        {"topic-throughput", study_overview(rates, topics)},
+        {"topic-throughput-targets", study_targets(rates, topics, TargetLines::Missed)},
+        {"method",
+         method_of(links, folder, "links") + method_of(routes, folder, "routes") +
+             method_of(messaging, folder, tails.name) + method_of(topics, folder, rates.name) +
+             method_of(latency, folder, "latency") + method_of(throughput, folder, "throughput") +
+             method_of(simulated, folder, "simnet")},
         {"rig", rig_summary(loaded(rig_table(), folder / "rig.csv"))},
         {"headline", headline(latency)},
         {"loss-plot", picture(plot_against_loss(latency), folder / "p99-loss.svg", page)},
@@ -164,7 +173,7 @@ std::string all_tables(const fs::path& results) {
     std::string text = latency_details(latency) + '\n' + latency_details(simulated) + '\n' +
                        latency_targets(latency) + '\n' + throughput_details(throughput) + '\n' +
                        throughput_targets(throughput);
-    for (const Study* study : {&link_study(), &route_study()}) {
+    for (const Study* study : all_studies()) {
         text +=
             '\n' + study_targets(*study, loaded(study->table(), results / (study->name + ".csv")));
     }

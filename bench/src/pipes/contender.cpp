@@ -46,6 +46,10 @@ const std::vector<Contender>& all_contenders() {
         {"ngtcp2", "ngtcp2", QuicSettings{}},
         {"zenoh", "Zenoh", ZenohSettings{}},
         {"zenoh-tuned", "Zenoh, lease 300 ms", ZenohSettings{300ms}},
+        {"taut-send", "taut, by send", TautSettings{.always_sends = true}},
+        {"zenoh-peer", "Zenoh", ZenohSettings{.router = false}},
+        {"zenoh-peer-tuned", "Zenoh, tuned", ZenohSettings{.tuned = true, .router = false}},
+        {"zenoh-peer-quic", "Zenoh, QUIC", ZenohSettings{.quic = true, .router = false}},
     };
     return contenders;
 }
@@ -73,8 +77,8 @@ std::optional<std::string> Contender::obstacle() const {
     try {
         if (std::holds_alternative<QuicSettings>(settings)) {
             QuicDownload::require_programs();
-        } else if (std::holds_alternative<ZenohSettings>(settings)) {
-            require_zenoh();
+        } else if (const auto* zenoh = std::get_if<ZenohSettings>(&settings)) {
+            require_zenoh(*zenoh);
         } else {
             make_pipes(Host::loopback(), Host::loopback(), 1);
         }
@@ -84,8 +88,8 @@ std::optional<std::string> Contender::obstacle() const {
     }
 }
 
-void establish_all(const std::vector<Pipe*>& pipes) {
-    const Time limit = monotonic_now() + 10s;
+void establish_all(const std::vector<Pipe*>& pipes, Duration pause) {
+    const Time limit = monotonic_now() + longest_handshake;
     while (monotonic_now() < limit) {
         bool all = true;
         for (Pipe* pipe : pipes) {
@@ -94,9 +98,9 @@ void establish_all(const std::vector<Pipe*>& pipes) {
         if (all) {
             return;
         }
-        std::this_thread::sleep_for(100us);
+        std::this_thread::sleep_for(pause);
     }
-    throw std::runtime_error("a handshake took more than 10 s on a link without loss");
+    throw std::runtime_error("a handshake took more than 30 s on a link without loss");
 }
 
 } // namespace taut::bench

@@ -26,7 +26,10 @@ struct Contender {
 const std::vector<Contender>& all_contenders();
 const Contender& contender_named(const std::string& name);
 
-/// Completes all their handshakes, or throws.
-void establish_all(const std::vector<Pipe*>& pipes);
+inline constexpr Duration longest_handshake = std::chrono::seconds(30);
+
+/// Completes all their handshakes, with a `pause` between rounds, or throws.
+void establish_all(const std::vector<Pipe*>& pipes,
+                   Duration pause = std::chrono::microseconds(100));
 
 } // namespace taut::bench

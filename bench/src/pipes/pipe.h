@@ -45,12 +45,16 @@ public:
 
 inline constexpr std::uint16_t mesh_port = 7000;
 
+/// How a member's pipe carries its messages. Zenoh publishes where taut would send.
+enum class Manner : std::uint8_t { Send, Publish, Ask, Answer };
+
 /// One member's place in a mesh.
 struct MeshRole {
     std::string name;
     std::string peer; ///< The member that its pipe leads to.
     std::vector<Endpoint> introducers;
     std::uint16_t port = mesh_port;
+    Manner manner = Manner::Send;
     std::function<void()> on_suspicion = [] {};
 };
 
@@ -64,6 +68,7 @@ struct TautSettings {
     Class cls = Class::ReliableOrdered;
     bool sealed = false;
     UdpOptions socket{};
+    bool always_sends = false; ///< Where others use topics or requests.
 };
 
 struct TcpSettings {
@@ -73,6 +78,9 @@ struct TcpSettings {
 
 struct ZenohSettings {
     std::optional<std::chrono::milliseconds> lease{}; ///< The silence after which a link is dead.
+    bool quic = false;                                ///< In place of TCP.
+    bool tuned = false; ///< Express messages, and the kernel's TCP as in `TcpSettings`.
+    bool router = true; ///< Otherwise a peer.
 };
 
 std::unique_ptr<Pipe> make_taut_pipe(UdpTransport& transport, const Endpoint& peer,
@@ -83,13 +91,22 @@ PipePair make_taut_pipes(const Host& a, const Host& b, const TautSettings& setti
 std::unique_ptr<Pipe> make_node_pipe(const Host& host, const MeshRole& role,
                                      const TautSettings& settings);
 
-/// A Zenoh router, in a process of its own that ends after `limit`. It connects to each of the
-/// introducers, and is established once its peer has subscribed.
+/// A Zenoh session, in a process of its own that ends after `limit`. It connects to each of the
+/// introducers, and is established once its peer has subscribed, or serves.
 std::unique_ptr<Pipe> make_zenoh_pipe(const Host& host, const MeshRole& role,
                                       const ZenohSettings& settings, Duration limit);
 
-/// Throws `std::runtime_error` if this build has no Zenoh.
-void require_zenoh();
+/// The same, but it does `work` of its own, which `taut_zenoh_peer` describes.
+std::unique_ptr<Pipe> make_zenoh_worker(const Host& host, const MeshRole& role,
+                                        const ZenohSettings& settings, Duration limit,
+                                        const std::string& work);
+
+/// Zenoh's TCP takes its settings from the kernel. `route` is in the words of `ip route`.
+void prepare_for_zenoh(const Host& host, std::vector<std::string> route,
+                       const ZenohSettings& settings);
+
+/// Throws `std::runtime_error` if this build or this system lacks something that it needs.
+void require_zenoh(const ZenohSettings& settings);
 
 /// Both ends know `message_size`, so TCP pays nothing for framing.
 PipePair make_tcp_pipes(const Host& a, const Host& b, const TcpSettings& settings,

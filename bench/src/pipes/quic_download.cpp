@@ -25,17 +25,6 @@ void QuicDownload::require_programs() {
     run_command({"openssl", "version"});
 }
 
-QuicDownload::Folder::Folder() {
-    std::string name = std::filesystem::temp_directory_path() / "taut-quic-XXXXXX";
-    checked(::mkdtemp(name.data()) == nullptr ? -1 : 0, "make a temporary folder");
-    path = name;
-}
-
-QuicDownload::Folder::~Folder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path, ignored);
-}
-
 QuicDownload::QuicDownload(const Host& server, const Host& client, Duration limit,
                            std::function<void(std::size_t)> on_bytes)
     : client_host_(client), address_(dotted(server.ipv4())), limit_(limit),
@@ -47,15 +36,12 @@ QuicDownload::QuicDownload(const Host& server, const Host& client, Duration limi
     checked(::fcntl(output_.get(), F_SETPIPE_SZ, pipe_bytes), "enlarge a named pipe");
 
     const std::filesystem::path served = folder_.path / "served";
-    const std::string key = folder_.path / "key.pem";
-    const std::string certificate = folder_.path / "certificate.pem";
     std::filesystem::create_directory(served);
-    run_command({"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
-                 "-nodes", "-subj", "/CN=localhost", "-keyout", key, "-out", certificate});
     server.enter([&] {
         server_.emplace(std::vector<std::string>{"gtlsserver", "--quiet", "--cc=bbr",
                                                  "--max-dyn-length=100G", "--htdocs", served,
-                                                 address_, server_port, key, certificate},
+                                                 address_, server_port, certificate_.key_file,
+                                                 certificate_.file},
                         limit_);
     });
     std::this_thread::sleep_for(time_to_listen);

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <filesystem>
-
+#include "rig/certificate.h"
 #include "rig/host.h"
 #include "rig/reactor.h"
 
@@ -25,21 +24,12 @@ public:
     int fd() const override { return output_.get(); }
 
 private:
-    /// A temporary folder, removed with all that is in it.
-    struct Folder {
-        Folder();
-        Folder(const Folder&) = delete;
-        Folder& operator=(const Folder&) = delete;
-        ~Folder();
-
-        std::filesystem::path path;
-    };
-
     const Host& client_host_;
     std::string address_;
     Duration limit_;
     std::function<void(std::size_t)> on_bytes_;
-    Folder folder_;
+    TemporaryFolder folder_;
+    Certificate certificate_;
     Descriptor output_;
     std::vector<std::byte> discarded_;
     std::optional<Child> server_;

@@ -4,12 +4,45 @@
 #include <filesystem>
 
 #include "pipes/pipe.h"
+#include "rig/certificate.h"
 
 namespace taut::bench {
 namespace {
 
 std::filesystem::path peer_program() {
     return std::filesystem::read_symlink("/proc/self/exe").replace_filename("taut_zenoh_peer");
+}
+
+constexpr const char* rto_floor_setting = "net/ipv4/tcp_rto_min_us";
+
+const Certificate& certificate() {
+    static const Certificate one;
+    return one;
+}
+
+/// It talks only to the addresses that it is given: it does not scout, or share memory.
+std::string configuration(const Host& host, const MeshRole& role, const ZenohSettings& settings) {
+    const auto locator = [&](const Endpoint& address) {
+        return std::string(settings.quic ? "'quic/" : "'tcp/") + address.to_string() + "',";
+    };
+    std::string text = settings.router ? "{mode: 'router'" : "{mode: 'peer'";
+    text += ", listen: {endpoints: [" + locator({host.ipv4(), role.port}) + "]}";
+    text += ", connect: {endpoints: [";
+    for (const Endpoint& introducer : role.introducers) {
+        text += locator(introducer);
+    }
+    text += "]}, scouting: {multicast: {enabled: false}";
+    text += settings.router ? "}" : ", gossip: {enabled: false}}";
+    text += ", transport: {shared_memory: {enabled: false}, link: {";
+    if (settings.lease) {
+        text += "tx: {lease: " + std::to_string(settings.lease->count()) + "},";
+    }
+    if (settings.quic) {
+        text += "tls: {verify_name_on_connect: false, root_ca_certificate: '" + certificate().file +
+                "', listen_certificate: '" + certificate().file + "', listen_private_key: '" +
+                certificate().key_file + "'}";
+    }
+    return text + "}}}";
 }
 
 /// Exchanges records with `taut_zenoh_peer`.
@@ -20,7 +53,7 @@ public:
         checked(::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()), "socketpair");
         socket_ = Descriptor(ends[0]);
         const Descriptor other_end(ends[1]);
-        host.enter([&] { router_.emplace(command, limit, other_end.get()); });
+        host.enter([&] { session_.emplace(command, limit, other_end.get()); });
     }
 
     bool establish() override {
@@ -55,7 +88,7 @@ public:
 
 private:
     Descriptor socket_;
-    std::optional<Child> router_;
+    std::optional<Child> session_;
     std::array<std::byte, 65'536> record_{};
     bool established_ = false;
     bool refused_ = false;
@@ -63,22 +96,47 @@ private:
 
 } // namespace
 
-void require_zenoh() {
+void require_zenoh(const ZenohSettings& settings) {
     if (!std::filesystem::exists(peer_program())) {
         throw std::runtime_error("this build has no zenoh-c");
     }
+    if (settings.quic) {
+        run_command({"openssl", "version"});
+    }
+    if (settings.tuned && !std::filesystem::exists(std::string("/proc/sys/") + rto_floor_setting)) {
+        throw std::runtime_error("tcp_rto_min_us needs Linux 6.11");
+    }
+}
+
+void prepare_for_zenoh(const Host& host, std::vector<std::string> route,
+                       const ZenohSettings& settings) {
+    route.insert(route.begin(), {"ip", "route", "replace"});
+    route.insert(route.end(), {"congctl", settings.tuned ? "bbr" : "cubic"});
+    host.run(route);
+    if (settings.tuned) {
+        host.set_sysctl("net/ipv4/tcp_thin_linear_timeouts", "1");
+        host.set_sysctl(rto_floor_setting, "2000");
+    }
+}
+
+std::unique_ptr<Pipe> make_zenoh_worker(const Host& host, const MeshRole& role,
+                                        const ZenohSettings& settings, Duration limit,
+                                        const std::string& work) {
+    const std::vector<std::string> command{peer_program(),
+                                           work,
+                                           role.name,
+                                           role.peer,
+                                           settings.tuned ? "express" : "batched",
+                                           configuration(host, role, settings)};
+    return std::make_unique<ZenohPipe>(host, command, limit);
 }
 
 std::unique_ptr<Pipe> make_zenoh_pipe(const Host& host, const MeshRole& role,
                                       const ZenohSettings& settings, Duration limit) {
-    std::vector<std::string> command{
-        peer_program(), role.name, role.peer,
-        settings.lease ? std::to_string(settings.lease->count()) : "default", dotted(host.ipv4())};
-    for (const Endpoint& introducer : role.introducers) {
-        const std::string address = introducer.to_string();
-        command.push_back(address.substr(0, address.find(':')));
-    }
-    return std::make_unique<ZenohPipe>(host, command, limit);
+    const char* const work = role.manner == Manner::Ask      ? "ask"
+                             : role.manner == Manner::Answer ? "answer"
+                                                             : "exchange";
+    return make_zenoh_worker(host, role, settings, limit, work);
 }
 
 } // namespace taut::bench

@@ -44,8 +44,19 @@ std::string bound_cell(const Target& target) {
            (target.times.empty() ? "" : " × " + contender_named(target.times).label);
 }
 
+const std::string& judged_by(const StudyRow& row, const Target& target) {
+    return target.of.empty() ? row.transports[0] : target.of;
+}
+
+std::string figure_cell(const Study& study, const StudyRow& row, const Target& target) {
+    const Figure& shown = *std::ranges::find(study.figures, target.column, &Figure::column);
+    const std::string& judged = judged_by(row, target);
+    return shown.label +
+           (judged == row.transports[0] ? "" : " of " + contender_named(judged).label);
+}
+
 std::string verdict(const Table& results, const StudyRow& row, const Target& target) {
-    const auto own = records_of(results, row, row.transports[0]).spread(target.column);
+    const auto own = records_of(results, row, judged_by(row, target)).spread(target.column);
     const auto unit = target.times.empty()
                           ? Spread{.median = 1}
                           : records_of(results, row, target.times).spread(target.column);
@@ -76,34 +87,36 @@ std::string study_overview(const Study& study, const Table& results) {
     return markdown(lines);
 }
 
-std::string study_targets(const Study& study, const Table& results) {
+std::string study_targets(const Study& study, const Table& results, TargetLines shown) {
     const Cells rivals = rivals_in(study, results);
     std::vector<Cells> lines{heading({"row", "figure", "target", "result", "taut"}, rivals)};
     int targets = 0;
     int met = 0;
     for (const StudyRow& row : study.rows) {
-        const Table own = records_of(results, row, row.transports[0]);
-        if (own.records.empty()) {
-            continue;
-        }
         for (const Target& target : row.targets) {
+            const Table own = records_of(results, row, judged_by(row, target));
+            if (own.records.empty()) {
+                continue;
+            }
             const std::string result = verdict(results, row, target);
             ++targets;
             met += result == "met" ? 1 : 0;
-            if (result == "met" && target.column == study.common_target) {
+            if (result == "met" &&
+                (shown == TargetLines::Missed || target.column == study.common_target)) {
                 continue;
             }
-            const Figure& shown = *std::ranges::find(study.figures, target.column, &Figure::column);
-            Cells& line = lines.emplace_back(Cells{row.name, shown.label, bound_cell(target),
-                                                   result, range_cell(own, target.column)});
+            Cells& line = lines.emplace_back(Cells{row.name, figure_cell(study, row, target),
+                                                   bound_cell(target), result,
+                                                   range_cell(own, target.column)});
             for (const std::string& name : rivals) {
                 line.push_back(median_cell(records_of(results, row, name), target.column));
             }
         }
     }
+    const std::string table = lines.size() > 1 ? "\n" + markdown(lines) : "";
     return targets == 0 ? ""
                         : std::to_string(met) + " of the " + std::to_string(targets) +
-                              " targets are met.\n\n" + markdown(lines);
+                              " targets are met.\n" + table;
 }
 
 } // namespace taut::bench

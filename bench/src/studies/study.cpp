@@ -10,6 +10,11 @@ Table Study::table() const {
     return empty;
 }
 
+std::vector<const Study*> all_studies() {
+    return {&link_study(), &route_study(), &messaging_latency_study(),
+            &messaging_throughput_study()};
+}
+
 Table series_table() {
     return {{"row", "transport", "run", "at_s", "capacity_mbit_per_s", "sent_mbit_per_s",
              "mbit_per_s", "queue_ms"}};

@@ -13,6 +13,7 @@ struct Target {
     Side side;
     double bound;
     std::string times{}; ///< A transport whose figure the bound multiplies.
+    std::string of{};    ///< The transport that is judged, unless it is the row's first.
 };
 
 inline Target at_least(const char* column, double bound, const char* times = "") {
@@ -33,7 +34,7 @@ struct Findings {
 struct StudyRow {
     std::string name;
     std::string label;
-    std::vector<std::string> transports; ///< The targets are for the first.
+    std::vector<std::string> transports;
     std::vector<Target> targets;
     Duration length;
 
@@ -68,6 +69,12 @@ const Study& link_study();
 
 /// Relays, NAT and second paths, in meshes of nodes.
 const Study& route_study();
+
+/// Requests and topics: under loss, and at full speed.
+const Study& messaging_latency_study();
+const Study& messaging_throughput_study();
+
+std::vector<const Study*> all_studies();
 
 Table series_table();
 
