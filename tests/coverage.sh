@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 least_percent=95
-suites=(wire sim session membership fuzz)
+suites=(wire sim session membership messaging fuzz)
 build=build/coverage
 
 if (($# > 0)); then

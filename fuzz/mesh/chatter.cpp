@@ -34,8 +34,9 @@ void Chatter::on_start(Life& life) {
 
 void Chatter::subscribe(Life& life) {
     subscriptions_[life.number] = life.node->subscribe(
-        "t/*", [this, &life](const Member&, std::string_view topic, const Message& message) {
-            on_publication(life, topic, message);
+        "t/*", [this, &life, number = ++subscriptions_made_](const Member&, std::string_view topic,
+                                                             const Message& message) {
+            on_publication(life, number, topic, message);
         });
 }
 
@@ -74,7 +75,8 @@ void Chatter::publish(Life& from, Publication publication, std::size_t size) {
     serials_[{from.number, result.id}] = serial;
 }
 
-void Chatter::on_publication(const Life& to, std::string_view topic, const Message& message) {
+void Chatter::on_publication(const Life& to, std::size_t subscription, std::string_view topic,
+                             const Message& message) {
     const std::size_t serial = serial_in(message.payload);
     Publication& publication = publications_.at(serial);
     world_.log(to, " receives #", serial);
@@ -82,17 +84,23 @@ void Chatter::on_publication(const Life& to, std::string_view topic, const Messa
         topic == publication.topic &&
             std::ranges::equal(message.payload, bytes_with(serial, message.payload.size())),
         "1 altered", "#", serial);
-    const bool is_new = publication.received.insert(&to).second;
-    if (publication.options.retain) {
-        return; // Each new subscription gets it again.
+    const std::size_t last_taker = std::exchange(publication.received[&to], subscription);
+    if (publication.options.retain) { // Each new subscription gets it again.
+        world_.require(last_taker != subscription, "1 repeated", "retained #", serial, " at ", to);
+        return;
     }
-    world_.require(is_new, "1 repeated", "#", serial, " at ", to);
+    world_.require(last_taker == 0, "1 repeated", "#", serial, " at ", to);
     const auto outcome = publication.outcomes.find(&to);
     world_.require(outcome == publication.outcomes.end() || outcome->second != Outcome::Dropped,
                    "2 false outcome", "#", serial, " reached ", to, " after Dropped");
+    Newest& newest = newest_[{publication.from->number, to.number, publication.topic}];
     if (publication.cls == Class::ReliableOrdered) {
-        std::size_t& newest = newest_[{publication.from->number, to.number, publication.topic}];
-        world_.require(std::exchange(newest, serial) <= serial, "1 order", "#", serial, " at ", to);
+        world_.require(std::exchange(newest.ordered, serial) <= serial, "1 order", "#", serial,
+                       " at ", to);
+    }
+    if (const std::optional<std::uint64_t> key = publication.options.key) {
+        world_.require(std::exchange(newest.by_key[*key], serial) <= serial, "10 stale", "#",
+                       serial, " came after a newer one with its key at ", to);
     }
 }
 

@@ -30,7 +30,7 @@ private:
         SendOptions options;
         bool must_arrive = false;
         std::size_t outcomes_due = 0;
-        std::set<const Life*> received{};
+        std::map<const Life*, std::size_t> received{}; ///< With the subscription that last had it.
         std::map<const Life*, Outcome> outcomes{};
     };
 
@@ -45,7 +45,8 @@ private:
     void publish(Life& from, Publication publication, std::size_t size);
     RequestId ask(Life& from, const std::string& to, std::size_t size, Duration timeout,
                   bool must_arrive);
-    void on_publication(const Life& to, std::string_view topic, const Message& message);
+    void on_publication(const Life& to, std::size_t subscription, std::string_view topic,
+                        const Message& message);
     void on_outcome(const Life& from, MessageId id, const Life& to, Outcome outcome);
     void on_request(Life& life, ByteSpan payload, const Responder& responder);
     void on_reply(std::size_t serial, const Reply& reply);
@@ -55,9 +56,14 @@ private:
     std::deque<Request> requests_;
     std::map<std::size_t, Subscription> subscriptions_; ///< By the number of the life.
     std::map<std::pair<std::size_t, MessageId>, std::size_t> serials_;
+    std::size_t subscriptions_made_ = 0;
 
-    /// The last class 2 serial, by publisher, subscriber and topic.
-    std::map<std::tuple<std::size_t, std::size_t, std::string>, std::size_t> newest_;
+    /// By publisher, subscriber and topic.
+    struct Newest {
+        std::size_t ordered = 0;
+        std::map<std::uint64_t, std::size_t> by_key;
+    };
+    std::map<std::tuple<std::size_t, std::size_t, std::string>, Newest> newest_;
 };
 
 } // namespace taut::mesh

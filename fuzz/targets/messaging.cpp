@@ -69,7 +69,7 @@ public:
         if (victim != nullptr && victim->member.live()) {
             detail::Link& link = driver_.engine.link_to(victim->member);
             lane.reserved() ? link.peer.send_reserved(lane.cls(), bytes)
-                            : link.peer.send_on(lane, bytes, {}, detail::never);
+                            : link.peer.send_on(lane, bytes, {});
             driver_.engine.links().touch(link);
         }
     }
@@ -114,7 +114,7 @@ public:
         } else if (act == Act::Cancel) {
             victim_.cancel(choice);
         } else if (act == Act::Answer) {
-            deferred_.reply({});
+            choice % 2 == 0 ? deferred_.reply({}) : deferred_.decline("busy");
         } else if (act == Act::Pause) {
             choice % 2 == 0 ? victim_.resume() : victim_.pause();
         } else if (act == Act::Outage) {

@@ -33,7 +33,7 @@ TEST(LetterFormat, RefusesWhatIsMalformed) {
          {"", "00", "10 01 00", "10 01 01 2a", "10 01 05 61", "20 01 01 02", "40 01 01", "80 01"}) {
         EXPECT_FALSE(read_publication(from_hex(hex))) << hex;
     }
-    for (const char* const hex : {"", "00 01", "80 01", "80 01 01 2f", "d0 01", "90"}) {
+    for (const char* const hex : {"", "00 01", "80 01", "80 01 01 2f", "e0 01", "90"}) {
         EXPECT_FALSE(read_call(from_hex(hex))) << hex;
     }
     for (const char* const hex : {"", "07", "00 01 00", "01 01 02 2a2a", "02 00", "04 01", "05"}) {

@@ -61,6 +61,70 @@ TEST(TopicIsolation, BacklogsDoNotHoldUpAQuietTopicAndShareEvenly) {
     }
 }
 
+TEST(TopicIsolation, FramesPassAnyNumberOfTopicsWithFarLongerMessages) {
+    for (const std::size_t heavy : {2, 3, 5}) {
+        SCOPED_TRACE(heavy);
+        Cluster mesh(1, narrow);
+        mesh.form(2);
+        const Listener maps(mesh, 1, "map/*");
+        const Listener camera(mesh, 1, "camera");
+        mesh.run_for(1s);
+        for (std::size_t n = 0; n < 3 * heavy; ++n) {
+            mesh[0].publish("map/" + std::to_string(n % heavy), ordered,
+                            bytes_of(numbered(n, 400'000)));
+        }
+        mesh.run_for(2s);
+        const Time start = mesh.now();
+        for (std::size_t i = 0; i < 15; ++i) {
+            mesh[0].publish("camera", ordered, bytes_of(numbered(i, 20'000)));
+            mesh.run_for(1s);
+        }
+        ASSERT_EQ(camera.texts.size(), 15U);
+        EXPECT_LE(std::ranges::max(camera.delays(start, 1s)), 700); // A third of the link: 500.
+        EXPECT_GE(maps.texts.size(), 2U);
+    }
+}
+
+TEST(TopicIsolation, FullQueuesLeaveRoomForAnotherTopicsBurst) {
+    Cluster mesh(1, narrow, {.session = {.send_buffer = 100'000}});
+    mesh.form(2);
+    const Listener listener(mesh, 1, "*");
+    mesh.run_for(1s);
+    for (std::size_t topic = 0; topic < 20; ++topic) {
+        while (mesh[0].publish(std::to_string(topic), ordered, test::Bytes(10'000))) {
+        }
+    }
+    for (std::size_t i = 0; i < 20; ++i) {
+        EXPECT_TRUE(mesh[0].publish("quiet", ordered, test::Bytes(64)));
+    }
+}
+
+TEST(TopicIsolation, ABacklogEndsWithItsSubscriptionAndShowsInStatsUntilThen) {
+    Cluster mesh(1, narrow);
+    mesh.form(2);
+    Listener listener(mesh, 1, "a");
+    std::map<Outcome, std::size_t> outcomes;
+    mesh[0].on_published([&](MessageId, const Member&, Outcome outcome) { ++outcomes[outcome]; });
+    mesh.run_for(1s);
+    for (std::size_t i = 0; i < 1000; ++i) {
+        ASSERT_TRUE(mesh[0].publish("a", ordered, test::Bytes(1000)));
+    }
+    mesh.run_for(3s);
+    const Stats backlogged = *mesh[0].stats("node-1");
+    EXPECT_EQ(backlogged.messages_sent, 1000U);
+    EXPECT_GT(backlogged.send_buffered, 600'000U);
+    EXPECT_NEAR(ms(backlogged.send_delay), 5500, 1000);
+
+    listener.subscription.cancel();
+    mesh.run_for(500ms);
+    const Stats after = *mesh[0].stats("node-1");
+    EXPECT_EQ(after.send_buffered, 0U);
+    EXPECT_GT(after.messages_shed, 600U);
+    EXPECT_EQ(after.messages_dropped, outcomes[Outcome::Dropped]);
+    EXPECT_EQ(outcomes[Outcome::Delivered], listener.texts.size());
+    EXPECT_EQ(after.messages_dropped + after.messages_delivered, 1000U);
+}
+
 TEST(TopicIsolation, AChannelGivesItsPriority) {
     for (const std::size_t rivals : {1, 5}) {
         Cluster mesh(1, narrow);
@@ -162,6 +226,29 @@ TEST(TopicLimits, KeysAreTheirTopicsOwn) {
     }
     mesh.run_for(1s);
     EXPECT_EQ(listener.texts, Texts(4, "fresh"));
+}
+
+TEST(TopicLimits, AKeyHoldsBetweenClassesAndStarvesNoOtherKey) {
+    for (const std::size_t keys : {1, 3}) {
+        for (const std::size_t classes : {1, 3}) {
+            SCOPED_TRACE(testing::Message() << keys << " keys in " << classes << " classes");
+            Cluster mesh(1, radio);
+            mesh.form(2);
+            const Listener listener(mesh, 1, "a");
+            mesh.run_for(1s);
+            mesh.net.set_default({.loss = 0.1, .delay = 15ms, .jitter = 5ms});
+            for (std::size_t i = 0; i < 900; ++i) {
+                const auto cls = static_cast<Class>(2 - mesh.random.below(classes));
+                mesh[0].publish("a", cls, bytes_of(numbered(i)), {.key = i % keys});
+                mesh.run_for(5ms);
+            }
+            std::vector<int> newest(keys, -1);
+            for (const int number : listener.numbers()) {
+                ASSERT_GT(number, std::exchange(newest[number % keys], number));
+            }
+            EXPECT_GE(listener.texts.size(), 500U);
+        }
+    }
 }
 
 TEST(TopicLimits, AnExpiredMessageDoesNotTakeThoseBehindItAlong) {

@@ -150,6 +150,91 @@ TEST_F(Requests, ThatTimeOutInTheHandlerAreUnknownAndItIsTold) {
     EXPECT_FALSE(deferred.reply({}));
 }
 
+TEST_F(Requests, TimeOutInTheHandlerEvenIfTheCallerIsGone) {
+    serve_later();
+    ask("later");
+    mesh.run_for(200ms);
+    int told = 0;
+    deferred.on_cancel([&] { ++told; });
+    mesh.crash(0);
+    mesh.run_for(790ms);
+    EXPECT_FALSE(deferred.cancelled());
+    mesh.run_for(30ms);
+    EXPECT_TRUE(deferred.cancelled());
+    EXPECT_EQ(told, 1);
+}
+
+TEST_F(Requests, MayBeOwnedByTheirOwnHandlerForCancelling) {
+    serve_later();
+    const std::vector<std::function<void(const Responder&)>> endings{
+        [](const Responder& responder) { responder.reply({}); },
+        [&](const Responder&) { mesh.run_for(1s); }, [&](const Responder&) { mesh.crash(1); }};
+    for (const auto& end : endings) {
+        ask("later");
+        mesh.run_for(200ms);
+        const auto witness = std::make_shared<int>();
+        deferred.on_cancel([witness, own = deferred] {});
+        end(std::exchange(deferred, {}));
+        EXPECT_EQ(witness.use_count(), 1);
+    }
+}
+
+TEST_F(Requests, ThatAreDeclinedAreNotRun) {
+    mesh[1].serve("busy", [](const Member&, ByteSpan, const Responder& responder) {
+        EXPECT_TRUE(responder.decline("charging"));
+        EXPECT_FALSE(responder.reply({}));
+    });
+    ask("busy");
+    mesh.run_for(200ms);
+    EXPECT_EQ(results, (Results{{NotRun, "charging"}}));
+}
+
+TEST_F(Requests, AreAnsweredByAHandlerThatLeavesFirst) {
+    mesh[1].serve("stop", [&](const Member&, ByteSpan, const Responder& responder) {
+        mesh[1].leave();
+        EXPECT_TRUE(responder.reply(bytes_of("stopping")));
+    });
+    ask("stop");
+    EXPECT_TRUE(mesh.run_for(5s, [&] { return mesh[1].state() == NodeState::Left; }));
+    EXPECT_EQ(results, (Results{{Replied, "stopping"}}));
+}
+
+TEST_F(Requests, InABurstAreAllAnsweredThoughThatIsManyBuffers) {
+    const std::string text(100'000, 'x');
+    mesh[1].serve("map", [&](auto&, auto, const Responder& r) { r.reply(bytes_of(text)); });
+    for (std::size_t i = 0; i < 50; ++i) {
+        ask("map", 10s, i % 2 == 0 ? text : "");
+    }
+    mesh.run_for(10s, [&] { return results.size() == 50; });
+    EXPECT_TRUE(results == Results(50, {Replied, text}));
+}
+
+TEST(RequestsWithoutRoomForTheirAnswers, AreNotRunOrFailAndNoneIsLeftUnknown) {
+    for (const bool defers : {false, true}) {
+        Cluster mesh(1, radio, {.session = {.send_buffer = 20'000}});
+        mesh.form(2);
+        std::vector<Responder> deferred;
+        std::size_t runs = 0;
+        mesh[1].serve("map", [&](auto&, auto, const Responder& responder) {
+            ++runs;
+            defers ? deferred.push_back(responder) : void(responder.reply(test::Bytes(5000)));
+        });
+        std::map<RequestStatus, std::size_t> ends;
+        for (std::size_t i = 0; i < 50; ++i) {
+            mesh[0].request("node-1", "map", {}, 10s, [&](const Reply& r) { ++ends[r.status]; });
+        }
+        mesh.run_for(200ms);
+        for (const Responder& responder : deferred) {
+            responder.reply(test::Bytes(5000));
+        }
+        mesh.run_for(3s);
+        EXPECT_GT(ends[Replied], 0U);
+        EXPECT_GT(ends[defers ? Failed : NotRun], 0U);
+        EXPECT_EQ(ends[Replied] + ends[Failed], runs);
+        EXPECT_EQ(ends[NotRun], 50 - runs);
+    }
+}
+
 TEST_F(Requests, AreCancelledBeforeOrAfterTheyLeave) {
     serve_later();
     EXPECT_TRUE(mesh[0].cancel(ask("later")));

@@ -194,6 +194,57 @@ TEST_F(Forgetful, SubscriptionsSurvivePartitionsOfAnyLength) {
     }
 }
 
+TEST_F(Forgetful, ARetainedValueIsNotGivenAgainAfterAPartition) {
+    say("a", "kept", ordered, {.retain = true});
+    const Listener listener(mesh, 1, "*");
+    settle();
+    say("b", "old", ordered, {.retain = true});
+    settle();
+    mesh.partition({1});
+    mesh.run_for(40s);
+    ASSERT_FALSE(mesh[1].member("node-0"));
+    say("b", "new", ordered, {.retain = true});
+    const Listener meanwhile(mesh, 1, "a");
+    mesh.net.heal();
+    ASSERT_TRUE(mesh.time_to_agree());
+    mesh.run_for(2s);
+    EXPECT_EQ(listener.texts, (Texts{"kept", "old", "new"}));
+    EXPECT_EQ(meanwhile.texts, Texts{"kept"});
+}
+
+TEST_F(Topics, RetainedValuesThatHaveExpiredTakeNoRoom) {
+    const std::string text(1'000'000, 'x');
+    const SendOptions options{.ttl = 100ms, .retain = true};
+    std::size_t kept = 0;
+    while (say("map/" + std::to_string(kept), text, ordered, options)) {
+        ++kept;
+    }
+    EXPECT_EQ(kept, 67U);
+    settle();
+    EXPECT_TRUE(say("map/next", text, ordered, options));
+}
+
+TEST_F(Topics, ASubscriptionMayOwnItselfOrOutlastItsNode) {
+    int calls = 0;
+    auto owned = std::make_shared<Subscription>();
+    const std::weak_ptr<Subscription> watched = owned;
+    *owned = mesh[1].subscribe("a", [&calls, owned](auto&&...) {
+        ++calls;
+        *owned = {};
+    });
+    owned.reset();
+    Listener outlasting(mesh, 1, "a");
+    settle();
+    say("a", "1");
+    say("a", "2");
+    settle();
+    EXPECT_EQ(calls, 1);
+    EXPECT_TRUE(watched.expired());
+    mesh.crash(1);
+    outlasting.subscription.cancel();
+    EXPECT_EQ(outlasting.texts, (Texts{"1", "2"}));
+}
+
 TEST_F(Forgetful, ASubscriberThatSleptUntilItWasForgottenIsAskedAgain) {
     const Listener listener(mesh, 1, "a");
     settle();

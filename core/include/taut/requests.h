@@ -19,7 +19,7 @@ enum class RequestStatus : std::uint8_t {
     Replied,   ///< The handler ran, and this is its reply.
     Failed,    ///< The handler ran, and this is its error.
     NoService, ///< The member serves no such name.
-    NotRun,    ///< The handler has not run, and never will. It is safe to ask again.
+    NotRun,    ///< The handler has not run and never will, or it declined. It is safe to ask again.
     Unknown,   ///< It may have run, or may yet, but not twice.
 };
 
@@ -38,15 +38,18 @@ public:
     Responder() = default;
     explicit Responder(std::shared_ptr<detail::messaging::Duty> duty) : duty_(std::move(duty)) {}
 
-    /// False if that was not queued: there has been an answer, the caller no longer waits, there
-    /// is no room, or it is too long, which the caller is told.
+    /// False if that was not queued: there has been an answer, or the caller no longer waits. So is
+    /// it if there is no room or it is too long, and the request then fails with that cause.
     bool reply(ByteSpan payload) const;
     bool fail(std::string_view error) const;
+
+    /// For a handler that has not begun the work, and never will. The request ends as `NotRun`.
+    bool decline(std::string_view cause) const;
 
     /// True once the caller is known to have cancelled, timed out or gone.
     bool cancelled() const;
 
-    /// Called when that happens before an answer. It must not own a copy of this responder.
+    /// Called when that happens before an answer. It is destroyed when the request ends.
     void on_cancel(std::function<void()> handler) const;
 
 private:

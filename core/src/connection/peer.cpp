@@ -28,12 +28,12 @@ SendResult Peer::send(Class cls, ByteSpan payload, const SendOptions& options, T
     if (payload.size() > context_.settings.max_message) {
         return {SendStatus::TooLarge};
     }
-    return send_on(wire::Lane(options.channel, cls), payload, options, expires);
+    return send_on(wire::Lane(options.channel, cls), payload,
+                   {expires, options.key, options.ttl.value_or(0s)});
 }
 
-SendResult Peer::send_on(wire::Lane lane, ByteSpan payload, const SendOptions& options,
-                         Time expires) {
-    const SendResult result = enqueue(lane, payload, options, expires);
+SendResult Peer::send_on(wire::Lane lane, ByteSpan payload, const Limits& limits) {
+    const SendResult result = enqueue(lane, payload, limits);
     if (result) {
         ++reporter_.stats.messages_sent;
         reporter_.emit(event::MessageQueued{result.id, lane.cls(), lane.channel(), payload.size()});
@@ -45,11 +45,10 @@ SendResult Peer::send_reserved(Class cls, ByteSpan payload) {
     if (payload.size() > reserved_capacity) {
         return {SendStatus::TooLarge};
     }
-    return enqueue(wire::Lane(wire::reserved_channel, cls), payload, {}, never);
+    return enqueue(wire::Lane(wire::reserved_channel, cls), payload, {});
 }
 
-SendResult Peer::enqueue(wire::Lane lane, ByteSpan payload, const SendOptions& options,
-                         Time expires) {
+SendResult Peer::enqueue(wire::Lane lane, ByteSpan payload, const Limits& limits) {
     if (lifecycle_.intent() != Intent::Open) {
         return {SendStatus::Closed};
     }
@@ -57,11 +56,9 @@ SendResult Peer::enqueue(wire::Lane lane, ByteSpan payload, const SendOptions& o
         outbox_.buffer().note_refusal(lane.channel(), payload.size());
         return {SendStatus::WouldBlock};
     }
-    const SendResult result =
-        options.ttl || options.key
-            ? outbox_.accept_perishable(lane, payload,
-                                        {expires, options.key, options.ttl.value_or(0s)})
-            : outbox_.accept(lane, payload);
+    const SendResult result = limits.expires != never || limits.key
+                                  ? outbox_.accept_perishable(lane, payload, limits)
+                                  : outbox_.accept(lane, payload);
     stale_timers_ |= result.status == SendStatus::Ok;
     return result;
 }

@@ -44,7 +44,7 @@ public:
     SendResult send(Class cls, ByteSpan payload, const SendOptions& options, Time expires);
 
     /// As `send`, for any lane but a reserved one. The caller has checked the options and the size.
-    SendResult send_on(wire::Lane lane, ByteSpan payload, const SendOptions& options, Time expires);
+    SendResult send_on(wire::Lane lane, ByteSpan payload, const Limits& limits);
 
     /// Sends a reliable message on the reserved channel. It gets no id and no outcome.
     SendResult send_reserved(Class cls, ByteSpan payload);
@@ -150,7 +150,7 @@ public:
     std::optional<Time> dialling_since() const { return lifecycle_.dialling_since(); }
 
 private:
-    SendResult enqueue(wire::Lane lane, ByteSpan payload, const SendOptions& options, Time expires);
+    SendResult enqueue(wire::Lane lane, ByteSpan payload, const Limits& limits);
     bool takes_introduction(const wire::Header& header) const;
     bool is_present(const wire::Introduction& introduction) const;
     void on_handshake(Time now, const wire::Header& header, const Endpoint& reached);

@@ -87,7 +87,7 @@ SendResult Outbox::accept(wire::Lane lane, ByteSpan payload) {
 [[gnu::noinline]] SendResult Outbox::accept_perishable(wire::Lane lane, ByteSpan payload,
                                                        const Limits& limits) {
     const std::uint64_t key = limits.key.value_or(0);
-    Outgoing* stale = limits.key ? buffer_.find(lane.channel(), key) : nullptr;
+    Outgoing* stale = limits.key && limits.replaces ? buffer_.find(lane.channel(), key) : nullptr;
     if (!buffer_.admit(lane, payload.size(), stale)) {
         return {SendStatus::WouldBlock};
     }

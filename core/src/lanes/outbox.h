@@ -41,7 +41,7 @@ public:
     std::uint64_t waiting_bytes() const;
     std::uint64_t waiting_bytes(wire::Lane lane) const;
 
-    /// Whether that message, which has no key, or one before it on the lane is still to start.
+    /// Whether that message, or one before it on the lane is still to start.
     bool has_yet_to_start(wire::Lane lane, MessageId id) const {
         const Scheduled* const scheduled = find(lane);
         return scheduled != nullptr && scheduled->lane.has_yet_to_start(id);

@@ -15,6 +15,10 @@ struct Limits {
     Time expires = never;
     std::optional<std::uint64_t> key{};
     Duration ttl{};
+
+    /// False leaves earlier messages with the key to be sent. The peer still hands none of them
+    /// over after this one.
+    bool replaces = true;
 };
 
 /// An accepted message. Its payload follows it in the same block.

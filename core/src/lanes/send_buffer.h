@@ -32,7 +32,7 @@ public:
         return charged_[lane.channel()] <= std::uint64_t{2} * limit(lane.channel());
     }
 
-    /// The newest message with the key that is still to be sent. Any others are on its lane.
+    /// The newest message with the key that is still to be sent.
     Outgoing* find(std::uint8_t channel, std::uint64_t key) const;
 
     /// `never` if no message has a `ttl`.

@@ -47,10 +47,10 @@ public:
     bool is_idle() const { return !has_work() && started_.empty(); }
     bool can_write() const;
 
-    /// Of a message without a key. Those keep the order of their ids.
+    /// Only a message with a key can stand ahead of one with a lower id.
     bool has_yet_to_start(MessageId id) const {
         const Outgoing* first = waiting_.front();
-        while (first != nullptr && first->keyed) {
+        while (first != nullptr && first->keyed && first->id > id) {
             first = first->next;
         }
         return first != nullptr && first->id <= id;

@@ -15,7 +15,7 @@ public:
     virtual Turn turn_of(wire::Life from, ByteSpan payload) = 0;
     virtual void deliver(wire::Life from, const Message& message) = 0;
 
-    /// False if the message was not the service's.
+    /// False if the message was not the service's. It may call a handler.
     virtual bool take_outcome(wire::Life member, MessageId id, Outcome outcome) = 0;
 
     /// Messages on the reserved channel may have been lost, in either direction.
@@ -30,7 +30,13 @@ public:
 
     /// Calls the handlers that are owed a call, while handlers may run.
     virtual void notify(Time now) = 0;
+
+    /// Every message that was held has been offered again, and the handlers have time left.
+    virtual void on_caught_up() = 0;
     virtual bool has_work() const = 0;
+
+    /// Adds what waits in the service's queues for that member, and what was given up there.
+    virtual void describe(wire::Life member, Stats& stats) const = 0;
 };
 
 } // namespace taut::detail

@@ -50,15 +50,21 @@ void NodeDriver::deliver(wire::Life from, const Message& message) {
 }
 
 void NodeDriver::notify_all(Time now) {
+    // Or handlers that always use up their time would keep a request from ever timing out.
+    if (std::exchange(was_cut_short_, false) && engine.messaging() != nullptr) {
+        engine.messaging()->notify(now);
+    }
     while (may_call()) {
-        const std::optional<Notification> next = engine.poll_notification(now);
-        if (!next) {
+        if (const std::optional<Notification> next = engine.poll_notification(now)) {
+            std::visit([this](const auto& news) { this->tell(news); }, *next);
+        } else if (may_call()) {
             if (MessagingService* const messaging = engine.messaging()) {
+                messaging->on_caught_up();
                 messaging->notify(now);
             }
             return;
         }
-        std::visit([this](const auto& news) { this->tell(news); }, *next);
+        was_cut_short_ = !may_call();
     }
 }
 

@@ -47,6 +47,7 @@ private:
     Handler<const MembershipEvent&> membership_observer_;
     Time expiry_in_hand_ = never;
     bool observer_installed_ = false;
+    bool was_cut_short_ = false; ///< The engine's notifications took all the handlers' time.
 };
 
 } // namespace taut::detail

@@ -143,6 +143,9 @@ Stats NodeEngine::stats(Time now, const Entry& entry) const {
     const Link* const link = links_.find(entry.member.life);
     Stats stats = link ? link->peer.stats() : Stats{};
     (link ? *link->path : entry.path).describe(now, stats);
+    if (messaging_) {
+        messaging_->describe(entry.member.life, stats);
+    }
     stats.relays = static_cast<std::uint8_t>(router_.via(entry.member.life).size());
     return stats;
 }

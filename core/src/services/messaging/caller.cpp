@@ -89,6 +89,8 @@ void Caller::on_answer(wire::Life from, const wire::Call& answer) {
         reply = {.status = RequestStatus::Replied, .payload = answer.payload};
     } else if (answer.kind == wire::CallKind::Failure) {
         reply = {.status = RequestStatus::Failed, .error = wire::as_text(answer.payload)};
+    } else if (answer.kind == wire::CallKind::Declined) {
+        reply = {.status = RequestStatus::NotRun, .error = wire::as_text(answer.payload)};
     }
     if (const ReplyHandler handler = take(answer.id).handler) {
         post_.driver.run_call([&] { handler(reply); });

@@ -14,7 +14,7 @@ public:
                       Duration timeout, ReplyHandler handler);
     bool cancel(RequestId id);
 
-    /// A Reply, Failure or NoService. It calls the handler.
+    /// A Reply, Failure, NoService or Declined. It calls the handler.
     void on_answer(wire::Life from, const wire::Call& answer);
     void on_unserved(wire::Life from, RequestId id);
     void on_dropped(RequestId id);

@@ -16,7 +16,23 @@ public:
     bool has_open() const { return !open_.empty(); }
     Time next_expiry() const { return open_.empty() ? never : open_.front().expires; }
 
-    void on_sent(Time expires) { open_.push_back({expires}); }
+    /// Whether a message with this key would outdate all that are open.
+    bool is_outdated_by(std::optional<std::uint64_t> key) const {
+        return key && key == last_key_ && last_key_since_ <= floor_;
+    }
+
+    void pass_all() {
+        floor_ = next();
+        open_.clear();
+    }
+
+    void on_sent(Time expires, std::optional<std::uint64_t> key) {
+        if (key != last_key_) {
+            last_key_ = key;
+            last_key_since_ = next();
+        }
+        open_.push_back({expires});
+    }
 
     void on_outcome(std::uint64_t sequence, Outcome outcome) {
         if (sequence >= floor_) {
@@ -43,6 +59,8 @@ private:
 
     std::uint64_t floor_;
     Ring<Open> open_;
+    std::optional<std::uint64_t> last_key_;
+    std::uint64_t last_key_since_ = 0; ///< Every message from this one on has had it.
 };
 
 /// A topic's flow has its alias for an id. Those of calls have the top bit set.
@@ -78,6 +96,7 @@ struct Flow {
     bool scheduled = false;    ///< It waits for a channel, or has one.
     std::size_t in_flight = 0; ///< A topic's reliable messages that await their outcome.
     MessageId last_ordered = 0;
+    std::size_t last_ordered_slot = 0;
     Time alarm = never;
 };
 

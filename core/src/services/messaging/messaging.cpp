@@ -110,21 +110,52 @@ void Messaging::on_message(Time /*now*/, wire::Life from, ByteSpan payload) {
     }
 }
 
+/// A connection that is closing drops what it is told to hold.
+bool Messaging::is_resting(wire::Life from, FlowId flow) const {
+    return !rests_.empty() && rests_.includes(from, flow) && post_.engine.running();
+}
+
+void Messaging::note_call(wire::Life from, FlowId flow) {
+    if (post_.driver.may_call()) {
+        rests_.on_call_in_time();
+    } else if (from != post_.own_life()) {
+        rests_.on_time_used_up(from, flow, post_.driver.now());
+    }
+}
+
+void Messaging::on_caught_up() {
+    if (!rests_.empty()) {
+        for (const auto& [member, flow] : rests_.end()) {
+            post_.offer_held_again(member);
+        }
+    }
+}
+
 Turn Messaging::turn_of(wire::Life from, ByteSpan payload) {
     if (!wire::is_call(payload)) {
         const std::optional<wire::Publication> publication = wire::read_publication(payload);
-        return publication ? subscriber.turn_of(from, *publication) : Turn::Never;
+        if (!publication) {
+            return Turn::Never;
+        }
+        return is_resting(from, publication->alias) ? Turn::Later
+                                                    : subscriber.turn_of(from, *publication);
     }
-    // A node that is leaving could not answer, so its callers had better know that nothing ran.
     const std::optional<wire::Call> call = wire::read_call(payload);
-    return call && (call->kind != wire::CallKind::Request || post_.engine.running()) ? Turn::Now
-                                                                                     : Turn::Never;
+    if (!call || call->kind != wire::CallKind::Request) {
+        return call ? Turn::Now : Turn::Never;
+    }
+    // One that could not be answered is dropped, so that its caller knows that nothing ran.
+    if (!post_.engine.running() || !server.has_room_for(from, *call)) {
+        return Turn::Never;
+    }
+    return is_resting(from, flow_of_service(call->name)) ? Turn::Later : Turn::Now;
 }
 
 void Messaging::deliver(wire::Life from, const Message& message) {
     const bool reliable = message.cls != Class::Unreliable;
     if (const auto publication = wire::read_publication(message.payload)) {
         subscriber.deliver(from, *publication, reliable);
+        note_call(from, publication->alias);
     } else if (const auto call = wire::read_call(message.payload); call && reliable) {
         on_call(from, *call);
     }
@@ -133,6 +164,7 @@ void Messaging::deliver(wire::Life from, const Message& message) {
 void Messaging::on_call(wire::Life from, const wire::Call& call) {
     if (call.kind == wire::CallKind::Request) {
         server.on_request(from, call);
+        note_call(from, flow_of_service(call.name));
     } else if (call.kind == wire::CallKind::Cancel) {
         server.on_cancel(from, call.id);
     } else {
@@ -142,18 +174,36 @@ void Messaging::on_call(wire::Life from, const wire::Call& call) {
 
 bool Messaging::take_outcome(wire::Life member, MessageId id, Outcome outcome) {
     Outlet* const outlet = post_.find(member);
-    return outlet != nullptr && outlet->take_outcome(id, outcome);
+    const std::optional<Receipt> receipt =
+        outlet != nullptr ? outlet->take_outcome(id, outcome) : std::nullopt;
+    if (receipt) {
+        settle(member, *receipt, outcome);
+    }
+    return receipt.has_value();
 }
 
-void Messaging::on_settled(const Member& member, Receipt receipt, Outcome outcome) {
-    if (receipt.kind == Receipt::Kind::Request) {
-        if (outcome == Outcome::Dropped) {
-            caller.on_dropped(receipt.id);
+void Messaging::settle(wire::Life member, Receipt receipt, Outcome outcome) {
+    if (receipt.kind == Receipt::Kind::Request && outcome == Outcome::Dropped) {
+        caller.on_dropped(receipt.id);
+    } else if (receipt.kind == Receipt::Kind::Publication && on_published.is_set()) {
+        if (post_.driver.may_call()) {
+            post_.driver.run(on_published, receipt.id, post_.member(member), outcome);
+        } else {
+            tell_later(post_.member(member), receipt.id, outcome);
         }
-    } else if (on_published.is_set()) {
-        post_.news.emplace_back(
-            [this, id = receipt.id, member, outcome] { on_published(id, member, outcome); });
     }
+}
+
+void Messaging::on_dropped(const Member& member, Receipt receipt) {
+    if (receipt.kind == Receipt::Kind::Request) {
+        caller.on_dropped(receipt.id);
+    } else if (on_published.is_set()) {
+        tell_later(member, receipt.id, Outcome::Dropped);
+    }
+}
+
+void Messaging::tell_later(const Member& member, MessageId id, Outcome outcome) {
+    post_.news.emplace_back([this, id, member, outcome] { on_published(id, member, outcome); });
 }
 
 void Messaging::on_room(const Member& member) {
@@ -166,7 +216,7 @@ void Messaging::on_room(const Member& member) {
 
 Time Messaging::deadline() const {
     const auto& alarms = post_.depot.alarms;
-    return earlier(earlier(caller.deadline(), retry_at_),
+    return earlier(earlier(earlier(caller.deadline(), server.deadline()), retry_at_),
                    alarms.empty() ? never : std::get<Time>(*alarms.begin()));
 }
 
@@ -178,6 +228,7 @@ void Messaging::on_timeout(Time now) {
         post_.find(member)->on_alarm(flow);
     }
     caller.on_timeout(now);
+    server.on_timeout(now);
     if (retry_at_ <= now) {
         retry_at_ = never;
         owed_.insert(refused_.begin(), refused_.end());
@@ -230,14 +281,14 @@ void Messaging::deliver_local() {
             deliver(own, {local->cls, wire::first_service_channel, local->letter});
             post_.driver.note_expiry(never);
         }
-        if (local->receipt.kind != Receipt::Kind::None) {
-            on_settled(outlet.member(), local->receipt,
-                       taken ? Outcome::Delivered : Outcome::Dropped);
-        }
+        settle(own, local->receipt, taken ? Outcome::Delivered : Outcome::Dropped);
     }
 }
 
-void Messaging::notify(Time /*now*/) {
+void Messaging::notify(Time now) {
+    if (rests_.is_over(now)) {
+        on_caught_up();
+    }
     caller.end_overdue();
     for (std::size_t calls = 0; calls < most_calls_at_once && post_.driver.may_call(); ++calls) {
         if (!post_.news.empty()) {
@@ -254,7 +305,13 @@ void Messaging::notify(Time /*now*/) {
 
 bool Messaging::has_work() const {
     return !post_.news.empty() || !owed_.empty() || caller.has_overdue() ||
-           subscriber.has_changes() || has_local_work();
+           subscriber.has_changes() || !rests_.empty() || has_local_work();
+}
+
+void Messaging::describe(wire::Life member, Stats& stats) const {
+    if (const auto found = post_.outlets.find(member); found != post_.outlets.end()) {
+        found->second.describe(stats);
+    }
 }
 
 } // namespace taut::detail::messaging

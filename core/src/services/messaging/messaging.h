@@ -1,6 +1,7 @@
 #pragma once
 
 #include "services/messaging/caller.h"
+#include "services/messaging/rests.h"
 #include "services/messaging/server.h"
 #include "services/messaging/subscriber.h"
 
@@ -36,16 +37,22 @@ public:
     void before_transmit(Time now) override;
     bool feed(Time now, Link& link) override;
     void notify(Time now) override;
+    void on_caught_up() override;
     bool has_work() const override;
+    void describe(wire::Life member, Stats& stats) const override;
 
 private:
-    void on_settled(const Member& member, Receipt receipt, Outcome outcome) override;
+    void on_dropped(const Member& member, Receipt receipt) override;
     void on_room(const Member& member) override;
     void owe(wire::Life member) override { owed_.insert(member); }
 
     void read_unread();
     void forget(wire::Life member);
     void forget_if_unlinked(wire::Life member);
+    void settle(wire::Life member, Receipt receipt, Outcome outcome);
+    void tell_later(const Member& member, MessageId id, Outcome outcome);
+    bool is_resting(wire::Life from, FlowId flow) const;
+    void note_call(wire::Life from, FlowId flow);
     void on_call(wire::Life from, const wire::Call& call);
     bool catch_up(wire::Life member);
     bool has_local_work() const;
@@ -54,6 +61,7 @@ private:
     std::set<wire::Life> owed_;    ///< Members that may be owed a control,
     std::set<wire::Life> refused_; ///< and those whose connection had no room for one.
     Time retry_at_ = never;
+    Rests rests_;
 };
 
 } // namespace taut::detail::messaging

@@ -4,6 +4,8 @@
 #include <set>
 
 #include "node/node_engine.h"
+#include "services/messaging/patterns.h"
+#include "services/messaging/room.h"
 #include "services/messaging/scheduler.h"
 
 namespace taut::detail::messaging {
@@ -11,7 +13,8 @@ namespace taut::detail::messaging {
 /// What outlets report. None of these calls a handler.
 class OutletOwner {
 public:
-    virtual void on_settled(const Member& member, Receipt receipt, Outcome outcome) = 0;
+    /// A parcel was given up in its queue.
+    virtual void on_dropped(const Member& member, Receipt receipt) = 0;
     virtual void on_room(const Member& member) = 0;
 
     /// A control is due to that member.
@@ -42,6 +45,8 @@ struct Depot {
 
 /// All that topics and requests have for one member: a queue for each flow, and what the
 /// connection has taken from them. The node's outlet to itself has no link.
+///
+/// outlet.cpp has the queues, and outlet_sending.cpp what passes to and from the connection.
 class Outlet final : private Scheduler::Channels {
 public:
     Outlet(Depot& depot, Link* link);
@@ -51,6 +56,9 @@ public:
 
     const Member& member() const { return member_; }
     Link* link() const { return link_; }
+    bool is_closing() const {
+        return link_ != nullptr && link_->peer.state() >= SessionState::Closing;
+    }
 
     /// A topic's flow lasts until it is erased, and a service's while it has parcels.
     Flow& flow(FlowId id, std::string_view topic = {});
@@ -60,6 +68,10 @@ public:
     /// False if there is no room. `on_room` then follows when there is.
     bool offer(Flow& flow, const Parcel& parcel);
 
+    /// Whether a service's flow would take a short answer, and whether any answer is still taken.
+    bool has_room_for_call(FlowId id) const;
+    bool has_reserve_for_calls() const { return calls_.has_reserve(); }
+
     /// For what is bounded by other means.
     void push(Flow& flow, Parcel parcel);
 
@@ -67,9 +79,18 @@ public:
     bool withdraw(FlowId id, std::uint64_t key);
     void drop_queued();
 
+    /// Empties the queue of each topic that the member no longer wants.
+    void drop_unwanted(const Patterns& wanted);
+
+    /// The link is not to close before the next `feed`.
+    void hold_open();
+
     bool feed();
-    bool take_outcome(MessageId id, Outcome outcome);
+
+    /// Empty if that message was not one of these.
+    std::optional<Receipt> take_outcome(MessageId id, Outcome outcome);
     void on_alarm(FlowId id);
+    void describe(Stats& stats) const;
 
     /// The member may have lost what it was told of names and floors.
     void doubt_names();
@@ -93,23 +114,26 @@ private:
     struct InFlight {
         MessageId id = 0;
         Receipt receipt;
-        Flow* flow = nullptr; ///< Of a topic.
-        std::optional<std::uint64_t> sequence;
+        FlowId flow_id = 0;
+        Flow* topic = nullptr; ///< A service's flow may be gone by the time of the outcome.
+        std::optional<std::uint64_t> sequence{};
     };
 
     std::uint64_t backlog(std::size_t slot) const override;
     bool has_started(const Flow& flow, std::size_t slot) const override;
+    std::optional<FlowId> oldest_in(std::size_t slot) const override;
     std::optional<std::size_t> send_first(Flow& flow, std::size_t slot) override;
     void on_idle(Flow& flow) override;
 
-    std::size_t queue_limit() const;
-    bool has_room(const Flow& flow, std::size_t charge) const;
+    Room& room_of(const Flow& flow) { return flow.is_topic() ? topics_ : calls_; }
     void announce_room();
     Parcel pop(Flow& flow);
     void drop_first(Flow& flow);
-    void settle(Receipt receipt, Outcome outcome);
+    void drop_all(Flow& flow);
+    void report_dropped(Receipt receipt);
     void schedule(Flow& flow);
-    ByteSpan letter_of(const Flow& flow, const Parcel& parcel);
+    ByteSpan letter_of(const Flow& flow, const Parcel& parcel, std::uint64_t floor);
+    void note_in_flight(Flow& flow, std::size_t slot, MessageId id, bool passes_open);
     void rank(wire::Lane lane, std::size_t slot, std::uint8_t channel);
     void raise_floor(Flow& flow);
     void set_alarm(Flow& flow);
@@ -123,7 +147,11 @@ private:
     Ring<Flow*> local_;
     std::array<std::deque<InFlight>, wire::service_channel_count> in_flight_; ///< By rising id.
     std::array<std::uint8_t, 3> light_priority_{}; ///< Of the shared channel, by class.
-    std::size_t charged_ = 0;
+    Room topics_;
+    Room calls_;
+    std::uint64_t never_sent_ = 0; ///< Parcels that the connection has not seen: queued, or shed.
+    std::uint64_t shed_ = 0;
+    std::uint64_t shed_with_outcome_ = 0;
     std::size_t open_orders_ = 0; ///< Flows whose order has open messages.
     std::set<FlowId> owed_floors_;
     std::map<FlowId, std::size_t> refused_; ///< With the charge that was refused.

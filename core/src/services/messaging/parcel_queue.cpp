@@ -2,10 +2,10 @@
 
 namespace taut::detail::messaging {
 
-Receipt ParcelQueue::push(Parcel parcel) {
+std::optional<Receipt> ParcelQueue::push(Parcel parcel) {
     parcel.due_turn = turns_ + parcels_.size();
     auto before = parcels_.end();
-    Receipt replaced;
+    std::optional<Receipt> replaced;
     if (replaces(parcel)) {
         const auto stale = parcel.replayed ? *replay_ : by_key_.at(*parcel.key);
         const bool ordered = parcel.cls == Class::ReliableOrdered;

@@ -23,7 +23,7 @@ public:
     }
 
     /// Gives the receipt of the one that it replaced, if any.
-    Receipt push(Parcel parcel);
+    std::optional<Receipt> push(Parcel parcel);
     Parcel pop();
     std::optional<Receipt> withdraw(std::uint64_t key);
 

@@ -53,6 +53,16 @@ bool Patterns::search(std::string& start, std::string_view rest, const Found& fo
     return false;
 }
 
+std::string_view Patterns::common_start() const {
+    if (sorted_.empty()) {
+        return {};
+    }
+    const std::string_view first = sorted_.begin()->first;
+    const auto differs = std::ranges::mismatch(first, sorted_.rbegin()->first).in1;
+    return first.substr(
+        0, std::min(static_cast<std::size_t>(differs - first.begin()), first.find('*')));
+}
+
 bool Patterns::matches(std::string_view topic) const {
     std::string start;
     return search(start, topic, [](std::uint64_t /*id*/) { return true; });

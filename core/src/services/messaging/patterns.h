@@ -30,6 +30,9 @@ public:
     /// In rising order.
     std::vector<std::uint64_t> matching(std::string_view topic) const;
 
+    /// What every topic that matches begins with.
+    std::string_view common_start() const;
+
     const std::map<std::uint64_t, std::string>& by_id() const { return by_id_; }
 
 private:

@@ -40,6 +40,14 @@ public:
         return &outlets.try_emplace(life, depot, link).first->second;
     }
 
+    /// Has the member's connection offer the messages that it was told to hold.
+    void offer_held_again(wire::Life life) {
+        if (Link* const link = engine.links().find(life)) {
+            link->peer.wake();
+            engine.links().touch(*link);
+        }
+    }
+
     bool is_live(wire::Life life) const {
         const membership::Entry* const entry = table().find(life);
         return entry != nullptr && entry->member.live();

@@ -124,12 +124,10 @@ void Publisher::sweep() {
         return;
     }
     last_ = nullptr;
+    release_expired();
     std::size_t freed = 0;
     for (auto next = topics_.begin(); next != topics_.end();) {
-        Topic& topic = next->second;
-        if (topic.retained && topic.retained->expires <= now) {
-            release(topic);
-        }
+        const Topic& topic = next->second;
         if (!is_idle(topic)) {
             ++next;
             continue;
@@ -164,11 +162,29 @@ const std::vector<Publisher::Listener>& Publisher::listeners_of(Topic& topic) {
     return topic.listeners;
 }
 
-bool Publisher::retain(Topic& topic, Parcel& parcel) {
+bool Publisher::has_room_to_retain(const Topic& topic, const Parcel& parcel) const {
     const std::size_t others = retained_bytes_ - (topic.retained ? topic.retained->charge() : 0);
-    if (others > 0 && others + parcel.charge() > most_retained_bytes) {
+    return others == 0 || others + parcel.charge() <= most_retained_bytes;
+}
+
+void Publisher::release_expired() {
+    const Time now = post_.driver.now();
+    for (auto next = retaining_.begin(); next != retaining_.end();) {
+        Topic& topic = *next++->second;
+        if (topic.retained.value().expires <= now) {
+            release(topic);
+        }
+    }
+}
+
+bool Publisher::retain(Topic& topic, Parcel& parcel) {
+    if (!has_room_to_retain(topic, parcel)) {
+        release_expired();
+    }
+    if (!has_room_to_retain(topic, parcel)) {
         return false;
     }
+    const std::size_t others = retained_bytes_ - (topic.retained ? topic.retained->charge() : 0);
     parcel.revision = ++last_revision_;
     Parcel& kept = topic.retained.emplace(parcel);
     kept.receipt = {};
@@ -176,7 +192,7 @@ bool Publisher::retain(Topic& topic, Parcel& parcel) {
     kept.replayed = true;
     kept.key.reset();
     retained_bytes_ = others + kept.charge();
-    retaining_.emplace(topic.alias, &topic);
+    retaining_.emplace(topic.name, &topic);
     return true;
 }
 
@@ -184,7 +200,7 @@ void Publisher::release(Topic& topic) {
     if (topic.retained) {
         retained_bytes_ -= topic.retained->charge();
         topic.retained.reset();
-        retaining_.erase(topic.alias);
+        retaining_.erase(topic.name);
     }
 }
 
@@ -200,11 +216,14 @@ void Publisher::replay(const Topic& topic, const Listener& listener) {
 
 void Publisher::replay(wire::Life member, const Patterns& patterns) {
     const Time now = post_.driver.now();
-    for (const auto& [alias, topic] : retaining_) {
-        if (topic->retained.value().expires > now && patterns.matches(topic->name) &&
+    const std::string_view start = patterns.common_start();
+    for (auto next = retaining_.lower_bound(start);
+         next != retaining_.end() && next->first.starts_with(start); ++next) {
+        const Topic& topic = *next->second;
+        if (topic.retained.value().expires > now && patterns.matches(topic.name) &&
             post_.engine.running()) {
             if (Outlet* const outlet = post_.open(member)) {
-                replay(*topic, {outlet, &outlet->flow(alias, topic->name)});
+                replay(topic, {outlet, &outlet->flow(topic.alias, topic.name)});
             }
         }
     }
@@ -244,6 +263,10 @@ void Publisher::on_interest(wire::Life from, const wire::Control& control) {
         } else if (audience.patterns.add(entry.id, entry.pattern) && !retaining_.empty()) {
             added.add(entry.id, entry.pattern);
         }
+    }
+    // The node's own letters cost no bandwidth, and their subscriptions end one at a time.
+    if (Outlet* const outlet = from != post_.own_life() ? post_.find(from) : nullptr) {
+        outlet->drop_unwanted(audience.patterns);
     }
     if (!added.by_id().empty()) {
         replay(from, added);

@@ -58,6 +58,8 @@ private:
     bool is_idle(const Topic& topic);
     void sweep();
     const std::vector<Listener>& listeners_of(Topic& topic);
+    bool has_room_to_retain(const Topic& topic, const Parcel& parcel) const;
+    void release_expired();
     bool retain(Topic& topic, Parcel& parcel);
     void release(Topic& topic);
     void replay(wire::Life member, const Patterns& patterns);
@@ -68,7 +70,7 @@ private:
     Post& post_;
     std::map<std::string, Topic, std::less<>> topics_;
     Topic* last_ = nullptr; ///< The next is often the same.
-    std::map<wire::Alias, Topic*> retaining_;
+    std::map<std::string_view, Topic*> retaining_;
     std::size_t retained_bytes_ = 0;
     std::map<wire::Life, Audience> audiences_;
     std::uint64_t generation_ = 1; ///< Rises when any subscription changes.

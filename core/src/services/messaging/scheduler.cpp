@@ -5,16 +5,24 @@ namespace {
 
 constexpr std::size_t light_slot = 0;
 constexpr std::size_t short_slot = 1;
+constexpr std::size_t first_long_slot = 2;
 
 /// As much as the connection lets pass a full window.
 constexpr std::size_t most_light_weight = 1024;
-constexpr std::size_t most_short_weight = std::size_t{16} << 10;
-
-bool starts_long(const Flow& flow) {
-    return !flow.queue.empty() && flow.queue.front().weight() > most_short_weight;
-}
+constexpr std::size_t always_short_weight = std::size_t{16} << 10;
 
 } // namespace
+
+/// A message also counts as short while those in the other channels all dwarf it.
+std::size_t Scheduler::most_short_weight() const {
+    const auto long_weights = std::span(lent_weights_).subspan(first_long_slot);
+    return std::max(always_short_weight, std::ranges::min(long_weights) / 8);
+}
+
+bool Scheduler::starts_long(const Flow& flow) const {
+    const std::size_t weight = flow.queue.empty() ? 0 : flow.queue.front().weight();
+    return weight > always_short_weight && weight > most_short_weight();
+}
 
 void Scheduler::add(Flow& flow) {
     if (!std::exchange(flow.scheduled, true)) {
@@ -47,12 +55,13 @@ bool Scheduler::feed() {
     for (bool again = true; again;) {
         feed_light();
         const bool had_light = !light_.empty();
-        for (std::size_t slot = short_slot + 1; slot < wire::service_channel_count; ++slot) {
+        lend_free_slots();
+        for (std::size_t slot = first_long_slot; slot < borrowers_.size(); ++slot) {
             feed_lent(slot);
         }
-        const bool had_long = !long_.empty();
         feed_lent(short_slot);
-        again = (!had_light && !light_.empty()) || (!had_long && !long_.empty());
+        lend_free_slots();
+        again = !had_light && !light_.empty();
     }
     return moved_;
 }
@@ -73,6 +82,10 @@ void Scheduler::feed_light() {
             continue;
         }
         const std::size_t added = send_batch(flow, light_slot);
+        if (added == 0 && !flow.queue.empty()) {
+            wait_in(busy_, flow); // A topic with a slow handler may have filled the channel.
+            continue;
+        }
         light_fed_ += added;
         backlog += added;
         leaving_.push_back({&flow, light_fed_});
@@ -113,40 +126,86 @@ bool Scheduler::must_give_way(std::size_t slot) {
     return true;
 }
 
-void Scheduler::feed_lent(std::size_t slot) {
-    Flow*& borrower = borrowers_[slot];
-    if (borrower != nullptr) {
-        const std::uint64_t backlog = channels_.backlog(slot);
-        const bool may_go_on = !borrower->queue.empty() && !must_give_way(slot) &&
-                               (slot != short_slot || !starts_long(*borrower));
-        if (may_go_on && backlog < low_water()) {
-            send_batch(*borrower, slot);
+bool Scheduler::has_free_slot(std::size_t first) const {
+    return std::ranges::count(std::span(borrowers_).subspan(first), nullptr) > 0;
+}
+
+/// Outcomes come in a channel's order. So a flow keeps to where its own messages await theirs, and
+/// keeps away from another's, whose handler may be slow.
+std::size_t Scheduler::best_free_slot(std::size_t first, const Flow& flow) const {
+    std::size_t best = first;
+    int best_merit = 0;
+    for (std::size_t slot = first; slot < borrowers_.size(); ++slot) {
+        const std::optional<FlowId> oldest = channels_.oldest_in(slot);
+        const int merit = oldest == flow.id ? 3 : oldest ? 1 : 2;
+        if (borrowers_[slot] == nullptr && merit > best_merit) {
+            best = slot;
+            best_merit = merit;
         }
-        if (may_go_on || backlog > 0) {
+    }
+    return best;
+}
+
+void Scheduler::lend_free_slots() {
+    for (;;) {
+        if (!long_.empty() && has_free_slot(first_long_slot)) {
+            lend(long_);
+        } else if (!busy_.empty() && has_free_slot(short_slot)) {
+            lend(busy_);
+        } else {
             return;
         }
-        requeue(*std::exchange(borrower, nullptr));
     }
-    while (Turns* const rivals = rivals_for(slot)) {
-        Flow& flow = rivals->take();
-        if (flow.queue.empty() || starts_long(flow) != (rivals == &long_)) {
-            requeue(flow);
-            continue;
-        }
-        borrower = &flow;
-        send_batch(flow, slot);
+}
+
+void Scheduler::lend(Turns& turns) {
+    Flow& flow = turns.take();
+    const bool is_long = starts_long(flow);
+    if (flow.queue.empty() || is_long != (&turns == &long_)) {
+        return requeue(flow);
+    }
+    const std::size_t slot = best_free_slot(is_long ? first_long_slot : short_slot, flow);
+    borrowers_[slot] = &flow;
+    send_lent(slot);
+}
+
+void Scheduler::feed_lent(std::size_t slot) {
+    Flow*& borrower = borrowers_[slot];
+    if (borrower == nullptr) {
         return;
+    }
+    const std::uint64_t backlog = channels_.backlog(slot);
+    if (!borrower->queue.empty() && !must_give_way(slot) &&
+        (slot != short_slot || !starts_long(*borrower))) {
+        if (backlog < low_water()) {
+            send_lent(slot);
+        }
+    } else if (backlog == 0) {
+        lent_weights_[slot] = 0;
+        requeue(*std::exchange(borrower, nullptr));
+        lend_free_slots();
+    }
+}
+
+void Scheduler::send_lent(std::size_t slot) {
+    const std::size_t most_short_before = most_short_weight();
+    send_batch(*borrowers_[slot], slot);
+    if (most_short_weight() > most_short_before) {
+        for (Flow* const flow : long_.take_all([&](const Flow& f) { return !starts_long(f); })) {
+            requeue(*flow);
+        }
     }
 }
 
 std::size_t Scheduler::send_batch(Flow& flow, std::size_t slot) {
     std::size_t total = 0;
     while (!flow.queue.empty() && total < batch_size() &&
-           (slot > short_slot || !starts_long(flow))) {
+           (slot >= first_long_slot || !starts_long(flow))) {
         const std::optional<std::size_t> added = channels_.send_first(flow, slot);
         if (!added) {
             break;
         }
+        lent_weights_[slot] = *added;
         total += *added;
         moved_ = true;
     }

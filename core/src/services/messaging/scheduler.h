@@ -21,6 +21,9 @@ public:
         /// Whether its class 2 messages in that channel have all taken their credit.
         virtual bool has_started(const Flow& flow, std::size_t slot) const = 0;
 
+        /// The flow of the channel's oldest message that awaits its outcome.
+        virtual std::optional<FlowId> oldest_in(std::size_t slot) const = 0;
+
         /// Moves the flow's first parcel on, and gives the bytes that this added to the backlog.
         /// Empty if the channel has no room.
         virtual std::optional<std::size_t> send_first(Flow& flow, std::size_t slot) = 0;
@@ -50,13 +53,20 @@ private:
     std::size_t low_water() const { return 2 * settings_.max_datagram; }
     std::size_t batch_size() const { return 4 * settings_.max_datagram; }
 
+    std::size_t most_short_weight() const;
+    bool starts_long(const Flow& flow) const;
     void requeue(Flow& flow);
     void wait_in(Turns& turns, Flow& flow);
     void feed_light();
+    void lend_free_slots();
+    bool has_free_slot(std::size_t first) const;
+    std::size_t best_free_slot(std::size_t first, const Flow& flow) const;
+    void lend(Turns& turns);
     void feed_lent(std::size_t slot);
     Turns* rivals_for(std::size_t slot);
     unsigned priority_of(const Flow& flow) const;
     bool must_give_way(std::size_t slot);
+    void send_lent(std::size_t slot);
     std::size_t send_batch(Flow& flow, std::size_t slot);
 
     Channels& channels_;
@@ -67,6 +77,7 @@ private:
     Ring<Leaving> leaving_;
     std::uint64_t light_fed_ = 0;
     std::array<Flow*, wire::service_channel_count> borrowers_{};
+    std::array<std::size_t, wire::service_channel_count> lent_weights_{}; ///< Of the last parcel.
     std::size_t scheduled_ = 0;
     bool moved_ = false;
 };

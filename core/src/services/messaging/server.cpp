@@ -12,6 +12,10 @@ bool Responder::fail(std::string_view error) const {
     return duty_ && duty_->answer(wire::CallKind::Failure, wire::as_bytes(error));
 }
 
+bool Responder::decline(std::string_view cause) const {
+    return duty_ && duty_->answer(wire::CallKind::Declined, wire::as_bytes(cause));
+}
+
 bool Responder::cancelled() const {
     return !duty_ || duty_->cancelled();
 }
@@ -31,14 +35,17 @@ Duty::~Duty() {
 }
 
 bool Duty::answer(wire::CallKind kind, ByteSpan payload) {
+    // It may own this duty, so it goes last.
+    const std::function<void()> needless = std::exchange(on_cancel_, {});
     const std::shared_ptr<Server> server = server_.lock();
     return std::exchange(open_, false) && server && server->answer(*this, kind, payload);
 }
 
 void Duty::on_cancel(std::function<void()> handler) {
-    if (open_) {
-        on_cancel_ = std::move(handler);
-    } else if (const auto server = server_.lock(); server && cancelled_ && handler) {
+    const std::shared_ptr<Server> server = server_.lock();
+    if (server && open_) {
+        std::swap(on_cancel_, handler);
+    } else if (server && cancelled_ && handler) {
         server->post_.news.push_back(std::move(handler));
     }
 }
@@ -57,16 +64,30 @@ void Server::serve(std::string_view name, RequestHandler handler) {
     }
 }
 
+/// Names that are not served share one queue, since a queue for each would cost more than it
+/// counts.
+FlowId Server::flow_for(const wire::Call& request) const {
+    return flow_of_answers(handlers_.contains(request.name) ? request.name : "");
+}
+
+bool Server::has_room_for(wire::Life caller, const wire::Call& request) const {
+    const Outlet* const outlet = post_.find(caller);
+    return outlet == nullptr || outlet->has_room_for_call(flow_for(request));
+}
+
 void Server::on_request(wire::Life from, const wire::Call& request) {
     if (open_.contains({from, request.id})) {
         return;
     }
-    const auto duty = std::make_shared<Duty>(anchor_, from, request);
+    const auto duty = std::make_shared<Duty>(anchor_, from, request, flow_for(request));
     open_.emplace(std::pair(from, request.id), duty.get());
     const auto found = handlers_.find(request.name);
     if (found == handlers_.end()) {
         duty->answer(wire::CallKind::NoService, {});
         return;
+    }
+    if (Outlet* const outlet = post_.open(from)) {
+        outlet->hold_open(); // The handler may call `leave` before it answers.
     }
     const std::shared_ptr<RequestHandler> handler = found->second; // It may replace itself.
     post_.driver.run_call([&] {
@@ -79,21 +100,34 @@ void Server::on_request(wire::Life from, const wire::Call& request) {
             duty->answer(wire::CallKind::Failure, wire::as_bytes(error.what()));
         }
     });
+    if (duty->open_ && post_.driver.expiry_in_hand() != never) {
+        duty->deadline_ = post_.driver.expiry_in_hand();
+        deadlines_.emplace(duty->deadline_, DutyKey(from, request.id));
+    }
 }
 
 bool Server::answer(Duty& duty, wire::CallKind kind, ByteSpan payload) {
-    open_.erase({duty.caller_, duty.id_});
+    close(open_.find({duty.caller_, duty.id_}));
     Outlet* const outlet = post_.open(duty.caller_);
-    if (outlet == nullptr) {
+    if (outlet == nullptr || outlet->is_closing()) {
         return false;
     }
-    const bool fits = payload.empty() || post_.fits(payload);
-    const wire::Call answer{
-        .kind = fits ? kind : wire::CallKind::Failure,
-        .channel = duty.channel_,
-        .id = duty.id_,
-        .payload = fits ? payload : wire::as_bytes("the answer is too long for max_message")};
-    return outlet->offer(outlet->flow(duty.flow_), post_.parcel_of(answer)) && fits;
+    wire::Call answer{.kind = kind, .channel = duty.channel_, .id = duty.id_, .payload = payload};
+    const bool is_too_long = !payload.empty() && !post_.fits(payload);
+    const bool fits = !is_too_long && outlet->has_reserve_for_calls();
+    if (!fits) {
+        answer.kind = kind == wire::CallKind::Reply ? wire::CallKind::Failure : kind;
+        answer.payload = wire::as_bytes(is_too_long ? "the answer is too long for max_message"
+                                                    : "there was no room for the answer");
+    }
+    // These are few, since no request is taken while there is no room.
+    outlet->push(outlet->flow(duty.flow_), post_.parcel_of(answer));
+    return fits;
+}
+
+Server::Duties::iterator Server::close(Duties::iterator place) {
+    deadlines_.erase({place->second->deadline_, place->first});
+    return open_.erase(place);
 }
 
 Server::Duties::iterator Server::cancel(Duties::iterator place) {
@@ -103,7 +137,22 @@ Server::Duties::iterator Server::cancel(Duties::iterator place) {
     if (duty.on_cancel_) {
         post_.news.push_back(std::exchange(duty.on_cancel_, {}));
     }
-    return open_.erase(place);
+    return close(place);
+}
+
+void Server::on_timeout(Time now) {
+    while (deadline() <= now) {
+        cancel(open_.find(deadlines_.begin()->second));
+    }
+}
+
+void Server::shut() {
+    anchor_.reset();
+    // A handler for `on_cancel` may own its duty, and neither would ever be destroyed.
+    std::vector<std::function<void()>> handlers;
+    for (const auto& [key, duty] : std::exchange(open_, {})) {
+        handlers.push_back(std::exchange(duty->on_cancel_, {}));
+    }
 }
 
 void Server::on_cancel(wire::Life from, RequestId id) {

@@ -86,20 +86,53 @@ void Subscriber::announce_changes() {
 }
 
 void Subscriber::on_member(wire::Life member) {
-    if (last_id_ > 0 && !sources_[member].is_up_to_date) {
+    if (last_id_ > 0 && !source_of(member).is_up_to_date) {
         post_.depot.owner.owe(member);
     }
 }
 
 void Subscriber::on_doubt(wire::Life member) {
     if (last_id_ > 0) {
-        sources_[member].is_up_to_date = false;
+        source_of(member).is_up_to_date = false;
         post_.depot.owner.owe(member);
     }
 }
 
+Subscriber::Source& Subscriber::source_of(wire::Life member) {
+    Source& source = sources_[member];
+    if (std::exchange(source.is_forgotten, false)) {
+        std::erase_if(remembered_, [&](const Remembered& each) { return each.member == member; });
+    }
+    return source;
+}
+
 void Subscriber::forget(wire::Life member) {
-    sources_.erase(member);
+    last_ = {};
+    Source kept{.is_forgotten = true};
+    for (const auto& [alias, feed] : source_of(member).feeds) {
+        if (feed.retained.revision != 0) {
+            kept.feeds[alias].retained = feed.retained;
+        }
+    }
+    if (kept.feeds.empty()) {
+        sources_.erase(member);
+        return;
+    }
+    remembered_.push_back({member, kept.feeds.size()});
+    sources_[member] = std::move(kept);
+    trim_remembered();
+}
+
+void Subscriber::trim_remembered() {
+    std::size_t feeds = 0;
+    for (const Remembered& each : remembered_) {
+        feeds += each.feeds;
+    }
+    while (feeds > max_topics || remembered_.size() > post_.engine.swim().config().max_members) {
+        feeds -= remembered_.front().feeds;
+        sources_.erase(remembered_.front().member);
+        remembered_.pop_front();
+    }
 }
 
 wire::Control Subscriber::interest() const {
@@ -139,14 +172,19 @@ bool Subscriber::catch_up(wire::Life member) {
 }
 
 Subscriber::Feed* Subscriber::find_or_add(wire::Life from, wire::Alias alias, bool may_add) {
-    std::map<wire::Alias, Feed>& feeds = sources_[from].feeds;
-    if (const auto found = feeds.find(alias); found != feeds.end()) {
-        return &found->second;
+    if (last_.feed != nullptr && last_.alias == alias && last_.from == from) {
+        return last_.feed;
     }
+    std::map<wire::Alias, Feed>& feeds = source_of(from).feeds;
     if (feeds.size() == most_feeds && from == post_.own_life()) {
         feeds.clear(); // Its own letters always have their name, and come in order.
     }
-    return may_add && feeds.size() < most_feeds ? &feeds[alias] : nullptr;
+    auto found = feeds.find(alias);
+    if (found == feeds.end() && may_add && feeds.size() < most_feeds) {
+        found = feeds.try_emplace(alias).first;
+    }
+    last_ = {from, alias, found == feeds.end() ? nullptr : &found->second};
+    return last_.feed;
 }
 
 Subscriber::Feed* Subscriber::feed_of(wire::Life from, const wire::Publication& publication) {
@@ -159,7 +197,7 @@ Subscriber::Feed* Subscriber::feed_of(wire::Life from, const wire::Publication& 
         feed->name = publication.name;
     }
     if (from != post_.own_life() && !feed->confirmed) {
-        std::vector<wire::Control::Entry>& to_confirm = sources_[from].to_confirm;
+        std::vector<wire::Control::Entry>& to_confirm = source_of(from).to_confirm;
         if (to_confirm.size() < max_topics) {
             feed->confirmed = true;
             to_confirm.push_back({publication.alias});
@@ -182,10 +220,7 @@ const std::vector<std::shared_ptr<Subscriber::Taker>>& Subscriber::takers_of(Fee
 /// Has the connection offer what it holds again, if that may free any.
 void Subscriber::pass_to(wire::Life from, Feed& feed, std::uint64_t sequence) {
     if (sequence > feed.next && std::exchange(feed.next, sequence) < feed.held_below) {
-        if (Link* const link = post_.engine.links().find(from)) {
-            link->peer.wake();
-            post_.engine.links().touch(*link);
-        }
+        post_.offer_held_again(from);
     }
 }
 
@@ -205,26 +240,24 @@ Turn Subscriber::turn_of(wire::Life from, const wire::Publication& publication) 
         }
         pass_to(from, *feed, publication.sequence + 1);
     }
-    const bool is_outdated = publication.revision != 0 && publication.revision < feed->replayed;
-    return is_outdated || takers_of(*feed).empty() ? Turn::Never : Turn::Now;
+    return feed->retained.outdates(publication) || takers_of(*feed).empty() ? Turn::Never
+                                                                            : Turn::Now;
 }
 
 void Subscriber::deliver(wire::Life from, const wire::Publication& publication, bool reliable) {
     Feed* const feed = feed_of(from, publication);
-    if (feed == nullptr) {
+    if (feed == nullptr || feed->retained.outdates(publication) || takers_of(*feed).empty()) {
         return;
     }
     // A retained value may come twice, and is then only for subscriptions that are new.
     std::uint64_t had_it = 0;
     if (const std::uint64_t revision = publication.revision; revision != 0) {
-        if (revision < (publication.replayed ? feed->revision : feed->replayed)) {
-            return;
-        }
-        had_it = revision == feed->revision ? feed->revision_to : 0;
-        feed->replayed = publication.replayed ? revision : feed->replayed;
-        if (revision >= feed->revision) {
-            feed->revision = revision;
-            feed->revision_to = last_id_;
+        Retained& retained = feed->retained;
+        had_it = revision == retained.revision ? retained.given_to : 0;
+        retained.replayed = publication.replayed ? revision : retained.replayed;
+        if (revision >= retained.revision) {
+            retained.revision = revision;
+            retained.given_to = last_id_;
         }
     }
     const Class cls = !reliable             ? Class::Unreliable
@@ -232,7 +265,7 @@ void Subscriber::deliver(wire::Life from, const wire::Publication& publication, 
                                             : Class::ReliableUnordered;
     const Message message{cls, publication.channel, publication.payload};
     const Member& sender = post_.member(from);
-    for (const std::shared_ptr<Taker>& taker : takers_of(*feed)) {
+    for (const std::shared_ptr<Taker>& taker : feed->takers) {
         if (taker->id > had_it) {
             post_.driver.run(taker->handler, sender, std::string_view(feed->name), message);
         }
@@ -254,7 +287,8 @@ void Subscriber::on_control(wire::Life from, const wire::Control& control) {
 }
 
 void Subscriber::keep_only(wire::Life from, const wire::Control& keep) {
-    std::map<wire::Alias, Feed>& feeds = sources_[from].feeds;
+    last_ = {};
+    std::map<wire::Alias, Feed>& feeds = source_of(from).feeds;
     std::map<wire::Alias, Feed> kept;
     for (const wire::Control::Entry& entry : std::span(keep.entries).subspan(1)) {
         kept.insert(feeds.extract(entry.id));

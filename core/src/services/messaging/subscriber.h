@@ -28,6 +28,8 @@ public:
 
     /// It may have lost what it was told.
     void on_doubt(wire::Life member);
+
+    /// Keeps only which retained values it has had, in case the member comes back.
     void forget(wire::Life member);
 
     bool has_changes() const { return !changed_.empty(); }
@@ -42,25 +44,52 @@ private:
         Handler<const Member&, std::string_view, const Message&> handler{};
     };
 
+    /// What a topic's retained values have been.
+    struct Retained {
+        /// A newer value has been handed over, and this one is a replay or may have had one.
+        bool outdates(const wire::Publication& publication) const {
+            return publication.revision != 0 && publication.revision < revision &&
+                   (publication.replayed || publication.revision <= replayed);
+        }
+
+        std::uint64_t revision = 0; ///< The newest that was handed over,
+        std::uint64_t given_to = 0; ///< and the newest subscription at that time.
+        std::uint64_t replayed = 0; ///< The newest revision that came as a replay.
+    };
+
     /// One topic of one publisher.
     struct Feed {
         std::string name;
         bool confirmed = false;
-        std::uint64_t next = 0;        ///< In class 2 order.
-        std::uint64_t held_below = 0;  ///< No message from here on waits for its turn.
-        std::uint64_t revision = 0;    ///< Of the newest retained value handed over,
-        std::uint64_t revision_to = 0; ///< and the newest subscription at that time.
-        std::uint64_t replayed = 0;    ///< The newest revision that came as a replay.
-        std::uint64_t generation = 0;  ///< Of `takers`.
+        std::uint64_t next = 0;       ///< In class 2 order.
+        std::uint64_t held_below = 0; ///< No message from here on waits for its turn.
+        Retained retained;
+        std::uint64_t generation = 0; ///< Of `takers`.
         std::vector<std::shared_ptr<Taker>> takers;
     };
 
     struct Source {
-        std::map<wire::Alias, Feed> feeds;
-        std::vector<wire::Control::Entry> to_confirm;
+        std::map<wire::Alias, Feed> feeds{};
+        std::vector<wire::Control::Entry> to_confirm{};
         bool is_up_to_date = false; ///< It has been sent an Interest, and all changes since.
+        bool is_forgotten = false;
     };
 
+    /// A source that is kept although its member was forgotten.
+    struct Remembered {
+        wire::Life member = 0;
+        std::size_t feeds = 0;
+    };
+
+    /// The next message is often of the same topic.
+    struct LastFeed {
+        wire::Life from = 0;
+        wire::Alias alias = 0;
+        Feed* feed = nullptr;
+    };
+
+    Source& source_of(wire::Life member);
+    void trim_remembered();
     Feed* find_or_add(wire::Life from, wire::Alias alias, bool may_add);
     Feed* feed_of(wire::Life from, const wire::Publication& publication);
     const std::vector<std::shared_ptr<Taker>>& takers_of(Feed& feed);
@@ -77,6 +106,8 @@ private:
     std::uint64_t generation_ = 1;
     std::set<std::uint64_t> changed_; ///< Subscriptions begun or ended since the last Changes.
     std::map<wire::Life, Source> sources_;
+    std::deque<Remembered> remembered_; ///< Oldest first.
+    LastFeed last_;
     std::shared_ptr<Subscriber> anchor_; ///< What handles point to.
 };
 

@@ -24,6 +24,21 @@ public:
         return *first.mapped();
     }
 
+    /// Takes the flows that are `chosen`, whatever their turn.
+    template <typename Chosen>
+    std::vector<Flow*> take_all(const Chosen& chosen) {
+        std::vector<Flow*> taken;
+        for (auto next = waiting_.begin(); next != waiting_.end();) {
+            if (chosen(*next->second)) {
+                taken.push_back(next->second);
+                next = waiting_.erase(next);
+            } else {
+                ++next;
+            }
+        }
+        return taken;
+    }
+
 private:
     PooledMap<std::pair<std::uint64_t, std::uint64_t>, Flow*> waiting_;
     std::uint64_t clock_ = 0;

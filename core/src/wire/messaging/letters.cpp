@@ -110,7 +110,7 @@ std::optional<Call> read_call(ByteSpan letter) {
     Call call{.kind = static_cast<CallKind>((first & ~call_bit) >> 4),
               .channel = static_cast<std::uint8_t>(first & channel_bits),
               .id = in.varint()};
-    in.require((first & call_bit) != 0 && call.kind <= CallKind::Cancel);
+    in.require((first & call_bit) != 0 && call.kind <= CallKind::Declined);
     if (call.kind == CallKind::Request) {
         call.name = read_topic_name(in);
         in.require(is_topic(call.name));

@@ -29,7 +29,7 @@ struct Publication {
     ByteSpan payload{};
 };
 
-enum class CallKind : std::uint8_t { Request, Reply, Failure, NoService, Cancel };
+enum class CallKind : std::uint8_t { Request, Reply, Failure, NoService, Cancel, Declined };
 
 struct Call {
     CallKind kind = CallKind::Request;
