@@ -43,6 +43,17 @@ TEST_F(Record, OutlastsAKillAndIsNotOverwrittenByTheNextLife) {
     EXPECT_FALSE(has_recorded(end_mark));
 }
 
+TEST_F(Record, AFileThatCannotGrowIsReportedWhileTheNodeCarriesOn) {
+    Process node(folder.path(), "ulimit -f 1; exec " + taut_node("--record run.jsonl"));
+    ASSERT_TRUE(run_until([&] { return node.err().find("trying again") != std::string::npos; }));
+    ASSERT_TRUE(joined());
+    own.send("t", "still there?");
+    EXPECT_TRUE(run_until([&] { return own.delivered() == 1; }));
+    node.signal(SIGTERM);
+    EXPECT_EQ(run_until_ended(node), 1);
+    EXPECT_TRUE(has_recorded("taut-recording"));
+}
+
 TEST_F(Record, ABadPathIsRefusedBeforeTheNodeStarts) {
     Process node(folder.path(), taut_node("--record missing/run.jsonl"));
     EXPECT_EQ(run_until_ended(node), 1);

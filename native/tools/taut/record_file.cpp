@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include <csignal>
+
 namespace taut::tools {
 namespace {
 
@@ -21,6 +23,7 @@ RecordFile::RecordFile(std::filesystem::path path, EventLoop& loop, Node& node,
       failure_("cannot record to " + path_.string()), loop_(loop),
       recorder_(node, {.started = std::chrono::system_clock::now()}),
       file_(create_new(path_, failure_)) {
+    std::signal(SIGXFSZ, SIG_IGN); // A limit on the size of files must not end the node.
     try {
         append(file_, recorder_.take_update().text);
     } catch (const std::system_error&) {

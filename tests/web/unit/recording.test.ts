@@ -21,7 +21,7 @@ describe("a stored recording of version 1", () => {
   test("opens whole, with words for every event", () => {
     expect(run.log.filter(({ text }) => text !== "")).toHaveLength(lines.length - 1);
     expect(run.log.map(({ text }) => text).join()).not.toMatch(/undefined|NaN|127\.0/);
-    expect(run.members).toStrictEqual(["rover", "drone"]);
+    expect(run.members).toStrictEqual(["drone", "rover"]);
     expect(summary(run.recording)).toBe(
       "Node station at 127.0.0.1:47320, for 7,693 ms, from 2026-12-31 17:09:16.292 UTC.",
     );
@@ -53,9 +53,9 @@ describe("a stored recording of version 1", () => {
   test("reads the same with other line ends, blank lines and a later release's additions", () => {
     const later = lines.map((line) => line.replace("{", '{"new":1,'));
     later.splice(5, 0, '{"atMs":1,"type":"toString"}', "  ");
-    expect(readRecording(`\r\n${later.join("\r\n")}`).events).toMatchObject(
-      readRecording(stored).events,
-    );
+    const read = readRecording(`\r\n${later.join("\r\n")}`);
+    expect(read.events).toMatchObject(readRecording(stored).events);
+    expect(summary(read)).toContain("leaves out 1 event of unknown type");
   });
 
   test("opens wherever it is cut after its first line, and says so", () => {
@@ -70,7 +70,7 @@ test.each([
   ["", "it is empty"],
   ['{"flows":[]}', "it is not a recording"],
   ["null", "it is not a recording"],
-  [lines[0].slice(0, 50), "its first line is cut short"],
+  [lines[0].slice(0, 50), "its first line is not one whole JSON object"],
   [stored.replace('"version":1', '"version":2'), "version 2, and this page reads 1: use the page"],
   [stored.replace('"node":"station"', '"node":7'), "in its first line, node is missing or wrong"],
   [lines.toSpliced(2, 0, "{oops").join("\n"), "line 3 is not JSON"],

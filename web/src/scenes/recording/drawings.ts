@@ -4,7 +4,7 @@ import { sort } from "d3";
 import type { Drawing } from "../../charts/figure";
 import type { Key } from "../../charts/legend";
 import { kinds, packetName, whyResent } from "../../sim/describe";
-import { count } from "../../ui/format";
+import { count, ms } from "../../ui/format";
 import type { Stretch } from "../retransmits/stretch";
 import { overlaps } from "../trace/model";
 import { type Arrow, type Band, drawRails, type Mark, mostMarks, type Rails } from "../trace/rails";
@@ -145,12 +145,18 @@ export function packetDiagram(
   stretch: Stretch,
   picked: Finding | undefined,
 ): Drawing {
-  const { node } = run.recording;
+  const { node, wholeAfterMs = 0 } = run.recording;
   const packets = run.packets.filter((packet) => overlaps(stretch, ...flightOf(packet)));
   const drawn = sort(packets, isRoutine).slice(0, mostMarks);
   const notable = [picked?.member ?? [], drawn.map(({ event }) => event.peer)].flat();
   const lost = packets.filter(({ fate }) => fate === "lost").length;
-  const cut = packets.length > mostMarks ? ` ${count(mostMarks, "datagram")} are drawn.` : "";
+  const notes = [
+    stretch.start < wholeAfterMs && `Packets from before ${ms(wholeAfterMs)} were not kept.`,
+    stretch.end >= wholeAfterMs &&
+      `${count(packets.length, "datagram")} here, ${lost} declared lost.`,
+    packets.length > mostMarks && `${count(mostMarks, "datagram")} are drawn.`,
+    packets.length > 0 && "A trip is drawn as half of SRTT.",
+  ];
   const model = {
     rails: railsOf(run, notable),
     stretch,
@@ -160,7 +166,7 @@ export function packetDiagram(
   };
   return {
     title: "Packets",
-    note: `${count(packets.length, "datagram")} here, ${lost} declared lost. A trip is drawn as half of SRTT.${cut}${crowdNote(run)}`,
+    note: notes.filter(Boolean).join(" ") + crowdNote(run),
     draw: (svg, width) => drawRails(svg, width, model),
     rows: () =>
       packets.map((packet) => ({

@@ -63,4 +63,6 @@ export type CommonEvent = Recorded<keyof CommonKeys>;
 export interface Recording extends RecordingHeader {
   /** In order of time. */
   readonly events: readonly Recorded[];
+  /** Events of types that a later release has added, which are left out. */
+  readonly unknown: number;
 }

@@ -9,7 +9,7 @@ import { eventWords, packetWords } from "./words";
 export interface RealRun {
   readonly recording: Recording;
   readonly whole: Stretch;
-  /** In the order in which they appear. */
+  /** In order of name. */
   readonly members: readonly string[];
   readonly packets: readonly RealPacket[];
   readonly retransmits: readonly Finding[];
@@ -69,7 +69,7 @@ export function realRun(read: Recording): RealRun {
   return {
     recording,
     whole: { start, end: Math.max(start + 1, events.at(-1)?.atMs ?? 0) },
-    members: [...members],
+    members: [...members].sort(new Intl.Collator("en", { numeric: true }).compare),
     packets,
     retransmits: retransmitsOf(packets),
     verdicts: verdictsOf(events),

@@ -73,7 +73,7 @@ function parse(line: string): Readonly<Record<string, unknown>> | undefined {
 function readHeader(line: string, start: string): RecordingHeader {
   const header = parse(line);
   if (!header && start.includes('"taut-recording"')) {
-    throw new Error("its first line is cut short, or has been spread over several");
+    throw new Error("its first line is not one whole JSON object, as each line must be");
   }
   if (header?.format !== "taut-recording") {
     throw new Error("it is not a recording from taut node --record");
@@ -88,7 +88,6 @@ function readHeader(line: string, start: string): RecordingHeader {
   return header as unknown as RecordingHeader;
 }
 
-/** A type that a later release has added is left out. */
 function isKnown(event: unknown, place: string): event is Recorded {
   const { type, format } = expectShape(event, {}, place);
   if (format !== undefined && type === undefined)
@@ -105,11 +104,14 @@ export function readRecording(text: string): Recording {
   if (first < 0) throw new Error("it is empty");
   const header = readHeader(lines[first] ?? "", text.slice(0, 200));
   const events: Recorded[] = [];
+  let unknown = 0;
   for (const [index, line] of lines.entries()) {
     if (index <= first || line.trim() === "") continue;
     const event = parse(line);
     if (!event && index < lines.length - 1) throw new Error(`line ${index + 1} is not JSON`);
-    if (event && isKnown(event, `in line ${index + 1}, `)) events.push(event);
+    if (!event) break;
+    if (isKnown(event, `in line ${index + 1}, `)) events.push(event);
+    else unknown++;
   }
-  return { ...header, events: events.sort((a, b) => a.atMs - b.atMs) };
+  return { ...header, unknown, events: events.sort((a, b) => a.atMs - b.atMs) };
 }

@@ -59,8 +59,10 @@ export function summary(recording: Recording): string {
   return [
     `Node ${recording.node} at ${recording.address}, for ${ms(last?.atMs ?? 0)}${start(recording)}.`,
     omission(recording),
+    recording.unknown > 0 &&
+      `This page leaves out ${count(recording.unknown, "event")} of unknown type.`,
     last?.type !== "end" &&
-      "It breaks off there: the node was killed or is still running, or the file was cut short.",
+      "It breaks off at its end: the node was killed or is still running, or the file was cut short.",
   ]
     .filter(Boolean)
     .join(" ");
