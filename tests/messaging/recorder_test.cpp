@@ -1,6 +1,7 @@
 #include "taut/recorder.h"
 
 #include "messaging/rig.h"
+#include "services/reports/address_book.h"
 #include "services/reports/json_line.h"
 
 namespace taut::rig {
@@ -109,6 +110,28 @@ TEST(Recording, RefusesASizeThatThePageWouldNotOpen) {
     mesh.form(1);
     EXPECT_THROW(Recorder(mesh[0], {.max_bytes = smallest - 1}), std::invalid_argument);
     EXPECT_THROW(Recorder(mesh[0], {.max_bytes = 1024 * smallest + 1}), std::invalid_argument);
+}
+
+TEST(Recording, NamesAMemberAtEachOfItsAddresses) {
+    const Endpoint own(1, 1);
+    const Endpoint outside(2, 2);
+    const Endpoint later_outside(2, 3);
+    detail::AddressBook book;
+    book.update("a", Member{.endpoint = own, .life = 7});
+    book.note_source(7, outside);
+    book.note_source(8, later_outside);
+    EXPECT_EQ(book.name_at(outside), "a");
+    EXPECT_EQ(book.name_at(later_outside), "0.0.0.2:3");
+    book.note_source(7, later_outside);
+    EXPECT_EQ(book.name_at(outside), "0.0.0.2:2");
+
+    book.update("b", Member{.endpoint = own, .life = 9});
+    book.update("a", Member{.endpoint = own, .state = MemberState::Dead, .life = 7});
+    EXPECT_EQ(book.name_at(own), "b");
+    EXPECT_EQ(book.name_at(own, 7), "a");
+    book.update("a", std::nullopt);
+    EXPECT_EQ(book.name_at(own, 7), "b");
+    EXPECT_EQ(book.name_at(later_outside), "0.0.0.2:3");
 }
 
 TEST(Recording, WritesAnyNameAsAscii) {

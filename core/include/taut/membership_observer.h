@@ -88,6 +88,7 @@ struct GossipReceived {
     GossipKind kind = GossipKind::Ping;
     Endpoint from;
     ByteSpan bytes;
+    std::uint64_t life = 0; ///< The sender's `Member::life`, as the packet gives it.
 };
 
 /// One attempt of a probe: a ping, and a `PingReq` to each helper.

@@ -27,8 +27,8 @@ void Swim::on_packet(ByteSpan body, const Arrival& arrival) {
         return;
     }
     ++context_.stats.gossip_received;
-    context_.report_routine(
-        event::GossipReceived{packet_.header.kind, datagram.peer, datagram.bytes});
+    context_.report_routine(event::GossipReceived{packet_.header.kind, datagram.peer,
+                                                  datagram.bytes, packet_.header.from});
     corrections_.clear();
     notice_stall();
     note_sign_of_life();

@@ -79,7 +79,7 @@ public:
 private:
     JsonLine begin(std::string_view type) const {
         JsonLine json = transcriber_.begin(event_.time, type);
-        json.text("peer", transcriber_.name_at(event_.peer));
+        json.text("peer", transcriber_.book().name_at(event_.peer));
         return json;
     }
 
@@ -103,11 +103,11 @@ public:
         : transcriber_(transcriber), time_(time) {}
 
     MaybeLine operator()(const event::GossipSent& e) const {
-        return gossip("sent", e.to, e.kind, e.bytes);
+        return gossip("sent", transcriber_.book().name_at(e.to), e.kind, e.bytes);
     }
 
     MaybeLine operator()(const event::GossipReceived& e) const {
-        return gossip("received", e.from, e.kind, e.bytes);
+        return gossip("received", transcriber_.book().name_at(e.from, e.life), e.kind, e.bytes);
     }
 
     MaybeLine operator()(const event::ProbeEnded& e) const {
@@ -122,14 +122,14 @@ public:
             return std::nullopt;
         }
         return lasting(about("rumour", e.rumour.member)
-                           .text("peer", transcriber_.name_at(e.from))
+                           .text("peer", transcriber_.book().name_at(e.from))
                            .text("state", trace_name(e.rumour.state))
                            .text("effect", trace_name(e.effect)));
     }
 
     MaybeLine operator()(const event::Verdict& e) const {
         return lasting(about("member", e.member)
-                           .text("address", transcriber_.address_of(e.member))
+                           .text("address", transcriber_.book().address_of(e.member))
                            .text("state", trace_name(e.state))
                            .flag("restarted", e.change == MemberChange::Restarted)
                            .text("reason", trace_name(e.reason)));
@@ -163,10 +163,10 @@ private:
         return json;
     }
 
-    RecordedLine gossip(std::string_view type, const Endpoint& peer, GossipKind kind,
+    RecordedLine gossip(std::string_view type, std::string_view peer, GossipKind kind,
                         ByteSpan bytes) const {
         return passing(begin(type)
-                           .text("peer", transcriber_.name_at(peer))
+                           .text("peer", peer)
                            .text("kind", trace_name(kind))
                            .number("bytes", bytes.size()));
     }
@@ -194,6 +194,8 @@ std::optional<RecordedLine> Transcriber::line_of(const MembershipEvent& event) {
         look_up(route->member);
     } else if (const auto* const gone = std::get_if<event::MemberForgotten>(&event.detail)) {
         look_up(gone->member);
+    } else if (const auto* const heard = std::get_if<event::GossipReceived>(&event.detail)) {
+        book_.note_source(heard->life, heard->from);
     }
     return std::visit(MembershipLines(*this, event.time), event.detail);
 }
@@ -204,32 +206,8 @@ JsonLine Transcriber::begin(Time time, std::string_view type) const {
     return json;
 }
 
-std::string Transcriber::name_at(const Endpoint& address) const {
-    const auto found = names_.find(address);
-    return found == names_.end() ? address.to_string() : found->second;
-}
-
-std::string Transcriber::address_of(std::string_view name) const {
-    const auto found = addresses_.find(name);
-    return found == addresses_.end() ? std::string() : found->second.to_string();
-}
-
 void Transcriber::look_up(std::string_view name) {
-    const std::optional<Member> member = node_.member(name);
-    if (const auto known = addresses_.find(name); known != addresses_.end()) {
-        const auto there = names_.find(known->second);
-        if (there != names_.end() && there->second == name) {
-            names_.erase(there);
-        }
-        addresses_.erase(known);
-    }
-    if (member) {
-        addresses_.emplace(name, member->endpoint);
-        // A new member may have taken over the address of one that is only now found dead.
-        if (member->state == MemberState::Alive || !names_.contains(member->endpoint)) {
-            names_[member->endpoint] = name;
-        }
-    }
+    book_.update(name, node_.member(name));
 }
 
 } // namespace taut::detail

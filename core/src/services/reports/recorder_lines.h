@@ -1,7 +1,6 @@
 #pragma once
 
-#include <map>
-
+#include "services/reports/address_book.h"
 #include "services/reports/json_line.h"
 #include "services/reports/recorder_tape.h"
 #include "taut/node.h"
@@ -27,12 +26,7 @@ public:
     JsonLine begin(Time time, std::string_view type) const;
 
     Time start() const { return start_; }
-
-    /// The address itself, if no member is known there.
-    std::string name_at(const Endpoint& address) const;
-
-    /// Empty if the member is not known.
-    std::string address_of(std::string_view name) const;
+    const AddressBook& book() const { return book_; }
 
 private:
     /// Catches up with the node's table.
@@ -40,8 +34,7 @@ private:
 
     const Node& node_;
     Time start_;
-    std::map<std::string, Endpoint, std::less<>> addresses_;
-    std::map<Endpoint, std::string> names_;
+    AddressBook book_;
 };
 
 } // namespace taut::detail
