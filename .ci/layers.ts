@@ -9,10 +9,11 @@ import { Failure, root, runMain, say } from "../.setup/shell.js";
 import { checkIncludes } from "./include-rules.js";
 
 const core = ["core/src", "core/include"];
-const compiledTogether = [...core, "core/lab/src", "native/secure/src"];
+const compiledTogether = [...core, "core/lab/src", "native/secure/src", "native/c/src"];
 const includeFolders = [
   ...compiledTogether,
   ...["core/lab/include", "native/include", "native/secure/include", "native/src"],
+  ...["native/bindings", "native/c/include"],
 ];
 
 function filesIn(folder: string): string[] {
@@ -34,7 +35,13 @@ function unitsIn(folder: string): string[] {
 
 /** Gives the compiler's errors, or nothing. */
 function compileAlone(file: string): Promise<string | undefined> {
-  const flags = ["-std=c++20", "-fsyntax-only", "-w", ...includeFolders.map((path) => `-I${path}`)];
+  const flags = [
+    "-std=c++20",
+    "-fsyntax-only",
+    "-w",
+    '-DTAUT_VERSION=""',
+    ...includeFolders.map((path) => `-I${path}`),
+  ];
   const options = { cwd: root, env: { ...process.env, ...buildEnvironment() }, maxBuffer: 2 ** 26 };
   return new Promise((resolve) => {
     execFile("ccache", ["g++", ...flags, "-x", "c++", "-c", file], options, (error, _, errors) =>

@@ -18,10 +18,12 @@ if(UNIX AND NOT EMSCRIPTEN)
           DESTINATION ${CMAKE_INSTALL_DATADIR}/taut)
 endif()
 
+set(own_folder $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
+
 # From here on OPTIONAL, so that building only the library and installing works.
 if(TARGET taut_secure)
   if(BUILD_SHARED_LIBS)
-    set_property(TARGET taut_secure APPEND PROPERTY INSTALL_RPATH "$ORIGIN")
+    set_property(TARGET taut_secure APPEND PROPERTY INSTALL_RPATH ${own_folder})
   endif()
   install(TARGETS taut_secure EXPORT taut-secure OPTIONAL)
   install(EXPORT taut-secure NAMESPACE taut:: FILE taut-secure-targets.cmake
@@ -33,7 +35,7 @@ endif()
 
 if(TARGET taut_c)
   if(BUILD_SHARED_LIBS)
-    set_property(TARGET taut_c APPEND PROPERTY INSTALL_RPATH "$ORIGIN")
+    set_property(TARGET taut_c APPEND PROPERTY INSTALL_RPATH ${own_folder})
   endif()
   install(TARGETS taut_c OPTIONAL)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/native/c/include/taut TYPE INCLUDE)
@@ -42,7 +44,12 @@ if(TARGET taut_c)
   file(RELATIVE_PATH pkgconfig_to_prefix ${pkgconfig_dir} ${CMAKE_INSTALL_PREFIX})
   file(RELATIVE_PATH pkgconfig_to_include ${pkgconfig_dir} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
   configure_file(${PROJECT_SOURCE_DIR}/native/c/taut.pc.in taut.pc @ONLY)
-  install(FILES ${PROJECT_BINARY_DIR}/taut.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+  # Without the library, -ltaut would find libtaut.a, which has no C API.
+  install(CODE "
+    if(EXISTS \"$<TARGET_FILE:taut_c>\")
+      cmake_path(APPEND CMAKE_INSTALL_PREFIX \"${CMAKE_INSTALL_LIBDIR}\" OUTPUT_VARIABLE folder)
+      file(INSTALL \"${PROJECT_BINARY_DIR}/taut.pc\" DESTINATION \"\${folder}/pkgconfig\")
+    endif()")
 endif()
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <sstream>
 #include <stdexcept>
+#include <utility>
 
 #include "base/setting_table.h"
 #include "common/resolve.h"
@@ -128,6 +129,8 @@ void Options::set(std::string_view name, std::string_view value) {
         keys = read_key_file(value);
     } else if (name == "identity_file") {
         identity = read_identity_file(value);
+    } else if (name == "key_log") {
+        secure.key_log = value;
     } else if (name == "preset") {
         set_preset(value);
     } else if (name == "relay") {
@@ -172,11 +175,31 @@ SecureTransport& Socket::sealed() {
     return *sealed_;
 }
 
+std::vector<std::string> Socket::take_warnings(bool saw_plaintext, bool saw_other_version) {
+    std::vector<std::string> warnings;
+    for (const Refusal& refusal : sealed_ ? sealed_->take_refusals() : std::vector<Refusal>()) {
+        warnings.push_back(refusal.source ? "refusing what came from " +
+                                                refusal.source->to_string() + ": " + refusal.text
+                                          : refusal.text);
+    }
+    if (saw_plaintext && !std::exchange(told_of_plaintext_, true)) {
+        warnings.emplace_back("dropping unsealed datagrams from beyond loopback: give every end a "
+                              "key_file or an identity_file, or set allow_plaintext");
+    }
+    if (saw_other_version && !std::exchange(told_of_other_version_, true)) {
+        warnings.emplace_back("ignoring a peer that speaks another version of the wire format");
+    }
+    return warnings;
+}
+
 Node open_node(Socket& socket, const Options& options) {
     const Endpoint local = socket.transport().local_endpoint();
     NodeConfig config = options.node;
     if (config.name.empty() && options.identity) {
         config.name = options.identity->name();
+    }
+    if (config.name.empty()) {
+        throw std::invalid_argument("name is required, unless there is an identity_file");
     }
     if (!options.advertise.empty()) {
         config.advertise = tools::resolve_peer(options.advertise, local);

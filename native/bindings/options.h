@@ -42,9 +42,19 @@ public:
     /// Throws `std::invalid_argument` if it is not.
     SecureTransport& sealed();
 
+    /// What an operator should hear of, such as a peer with another key, since the last call.
+    /// `stats` are those of the session or the node.
+    std::vector<std::string> take_warnings(const auto& stats) {
+        return take_warnings(stats.packets_plaintext > 0, stats.packets_other_version > 0);
+    }
+
 private:
+    std::vector<std::string> take_warnings(bool saw_plaintext, bool saw_other_version);
+
     RealUdpTransport udp_;
     std::optional<SecureTransport> sealed_;
+    bool told_of_plaintext_ = false;
+    bool told_of_other_version_ = false;
 };
 
 /// It has begun to join. These resolve names, which may block.

@@ -1,57 +1,10 @@
-#include <gtest/gtest.h>
-
+#include <array>
 #include <cerrno>
-#include <chrono>
-#include <functional>
-#include <memory>
 
-#include "taut/taut.h"
+#include "handles.h"
 
+namespace taut::c_test {
 namespace {
-
-using Settings = std::vector<std::pair<const char*, std::string>>;
-using Options = std::unique_ptr<taut_options, decltype(&taut_options_free)>;
-using Node = std::unique_ptr<taut_node, decltype(&taut_node_free)>;
-using Session = std::unique_ptr<taut_session, decltype(&taut_session_free)>;
-using Texts = std::vector<std::string>;
-
-constexpr std::int64_t millisecond = 1'000'000;
-
-Options options_of(const Settings& settings) {
-    Options options(taut_options_new(), taut_options_free);
-    taut_options_set(options.get(), "bind", "127.0.0.1:0");
-    for (const auto& [name, value] : settings) {
-        EXPECT_EQ(taut_options_set(options.get(), name, value.c_str()), TAUT_OK)
-            << taut_last_error();
-    }
-    return options;
-}
-
-Node open_node(const Settings& settings) {
-    taut_node* node = nullptr;
-    EXPECT_EQ(taut_node_open(options_of(settings).get(), &node), TAUT_OK) << taut_last_error();
-    return {node, taut_node_free};
-}
-
-Session open_session(const Settings& settings) {
-    taut_session* session = nullptr;
-    EXPECT_EQ(taut_session_open(options_of(settings).get(), &session), TAUT_OK)
-        << taut_last_error();
-    return {session, taut_session_free};
-}
-
-bool repeat_until(const std::function<void()>& turn, const std::function<bool()>& done) {
-    const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(60);
-    while (!done() && std::chrono::steady_clock::now() < end) {
-        turn();
-    }
-    return done();
-}
-
-void note_text(void* texts, const taut_message* message) {
-    static_cast<Texts*>(texts)->emplace_back(static_cast<const char*>(message->data),
-                                             message->size);
-}
 
 TEST(COptions, ABadOneIsRefusedWithItsCause) {
     const Options options =
@@ -76,6 +29,7 @@ TEST(COptions, OpeningFailsWithoutANameOrOnATakenPort) {
     const Node first = open_node({{"name", "a"}});
     taut_node* node = first.get();
     EXPECT_EQ(taut_node_open(options_of({}).get(), &node), TAUT_INVALID_ARGUMENT);
+    EXPECT_STREQ(taut_last_error(), "name is required, unless there is an identity_file");
     EXPECT_EQ(node, nullptr);
     const Options taken = options_of({{"name", "b"}, {"bind", taut_node_address(first.get())}});
     EXPECT_EQ(taut_node_open(taken.get(), &node), TAUT_SYSTEM_ERROR);
@@ -162,9 +116,7 @@ TEST_F(CNode, ListsMembersSendsAndLeaves) {
     EXPECT_EQ(taut_node_stats(b.get(), "a", &stats), TAUT_OK);
     EXPECT_EQ(stats.messages_sent, 1U);
     std::string metrics;
-    taut_node_metrics(
-        b.get(), [](void* out, const char* text) { *static_cast<std::string*>(out) = text; },
-        &metrics);
+    taut_node_metrics(b.get(), append_text, &metrics);
     EXPECT_NE(metrics.find("taut_member_up{node=\"b\",member=\"a\"} 1"), std::string::npos);
     taut_node_leave(b.get());
     EXPECT_TRUE(run_until([&] { return taut_node_get_state(b.get()) == TAUT_NODE_LEFT; }));
@@ -206,18 +158,73 @@ TEST_F(CNode, AnswersLaterOrAfterTheNodeHasGone) {
         static_cast<Texts*>(out)->push_back(std::to_string(reply->status) + reply->error);
     };
     std::uint64_t id = 0;
-    for (std::size_t i = 1; i <= 2; ++i) {
+    for (std::size_t i = 1; i <= 3; ++i) {
         taut_node_request(b.get(), "a", "s", nullptr, 0, 60'000 * millisecond, 0, note, &texts,
                           &id);
         ASSERT_TRUE(run_until([&] { return held.size() == i; }));
     }
     EXPECT_EQ(taut_responder_fail(held[0], "jammed"), TAUT_OK);
     ASSERT_TRUE(run_until([&] { return texts.size() == 1; }));
+    EXPECT_EQ(taut_responder_decline(held[1], "busy"), TAUT_OK);
+    ASSERT_TRUE(run_until([&] { return texts.size() == 2; }));
     EXPECT_EQ(taut_node_cancel(b.get(), id), TAUT_OK);
-    EXPECT_TRUE(run_until([&] { return taut_responder_is_cancelled(held[1]); }));
-    EXPECT_EQ(texts, (Texts{"1jammed", "4the request was cancelled"}));
+    EXPECT_TRUE(run_until([&] { return taut_responder_is_cancelled(held[2]); }));
+    EXPECT_EQ(texts, (Texts{"1jammed", "3busy", "4the request was cancelled"}));
     a.reset();
-    EXPECT_EQ(taut_responder_reply(held[1], "", 0), TAUT_CLOSED);
+    EXPECT_EQ(taut_responder_reply(held[2], "", 0), TAUT_CLOSED);
+}
+
+TEST_F(CNode, RecordsWithoutPayloads) {
+    std::string recording;
+    EXPECT_EQ(taut_node_recording(b.get(), append_text, &recording), TAUT_INVALID_ARGUMENT);
+    EXPECT_EQ(taut_node_record(b.get(), 1), TAUT_INVALID_ARGUMENT);
+    ASSERT_EQ(taut_node_record(b.get(), 0), TAUT_OK);
+    taut_node_on_message(a.get(), note_text, &texts);
+    taut_node_send(b.get(), "a", TAUT_RELIABLE_ORDERED, "hush", 4, nullptr, nullptr);
+    ASSERT_TRUE(run_until([&] { return !texts.empty(); }));
+    EXPECT_EQ(taut_node_recording(b.get(), append_text, &recording), TAUT_OK);
+    EXPECT_NE(recording.find("taut-recording"), std::string::npos);
+    EXPECT_EQ(recording.find("hush"), std::string::npos);
+}
+
+TEST_F(CNode, ABadArgumentIsRefusedWithItsCause) {
+    const auto expect = [](taut_status status, const char* cause) {
+        EXPECT_EQ(status, TAUT_INVALID_ARGUMENT) << cause;
+        EXPECT_STREQ(taut_last_error(), cause);
+    };
+    taut_node* const node = a.get();
+    const taut_class cls = TAUT_RELIABLE_ORDERED;
+    const char* const bad_options = "a bad class, channel, ttl or topic";
+    const taut_send_options far_channel{.channel = 16};
+    const taut_send_options past{.ttl_ns = -1};
+    taut_session* session = nullptr;
+    expect(taut_node_publish(nullptr, "t", cls, "", 0, nullptr, nullptr), "node is NULL");
+    expect(taut_node_publish(node, nullptr, cls, "", 0, nullptr, nullptr), "topic is NULL");
+    expect(taut_node_publish(node, "t", cls, nullptr, 1, nullptr, nullptr), "data is NULL");
+    expect(taut_node_publish(node, "t/*", cls, "", 0, nullptr, nullptr), bad_options);
+    expect(taut_node_publish(node, "t", cls, "", 0, &far_channel, nullptr), bad_options);
+    expect(taut_node_send(node, "b", cls, "", 0, &past, nullptr), bad_options);
+    expect(taut_node_send(node, "b", static_cast<taut_class>(3), "", 0, nullptr, nullptr),
+           bad_options);
+    expect(taut_node_send(node, nullptr, cls, "", 0, nullptr, nullptr), "member is NULL");
+    expect(taut_node_subscribe(node, "t", note_text, nullptr, nullptr), "subscription is NULL");
+    expect(taut_node_request(node, "b", nullptr, "", 0, 1, 0, nullptr, nullptr, nullptr),
+           "name is NULL");
+    expect(taut_node_serve(node, nullptr, nullptr, nullptr), "name is NULL");
+    expect(taut_node_members(node, nullptr, nullptr), "visit is NULL");
+    expect(taut_node_stats(node, "b", nullptr), "stats is NULL");
+    expect(taut_node_metrics(node, nullptr, nullptr), "take is NULL");
+    expect(taut_responder_reply(nullptr, "", 0), "responder is NULL");
+    expect(taut_key_generate(nullptr), "text is NULL");
+    expect(taut_session_open(nullptr, &session), "options is NULL");
+    expect(taut_session_open(options_of({}).get(), &session),
+           "peer is required, such as 127.0.0.1:7001");
+    EXPECT_EQ(taut_node_publish(node, "t", cls, "", SIZE_MAX / 2, nullptr, nullptr),
+              TAUT_TOO_LARGE);
+    EXPECT_EQ(taut_node_fd(nullptr), -1);
+    taut_node_free(nullptr);
+    taut_subscription_free(nullptr);
 }
 
 } // namespace
+} // namespace taut::c_test

@@ -24,6 +24,7 @@ endforeach()
 
 if(TARGET taut_c AND TAUT_INSTALL)
   add_package_test(c c ${CMAKE_SYSTEM_NAME})
+  add_package_test(shared shared ${CMAKE_SYSTEM_NAME})
 endif()
 
 # Again as another system would run it.

@@ -128,10 +128,3 @@ taut_status taut_options_set(taut_options* options, const char* name, const char
         required(options, "options")->set(required(name, "name"), required(value, "value"));
     });
 }
-
-taut_status taut_key_generate(char text[TAUT_KEY_TEXT_SIZE]) {
-    return attempt([&] {
-        char* const out = required(text, "text");
-        out[taut::Key::generate().to_string().copy(out, TAUT_KEY_TEXT_SIZE - 1)] = '\0';
-    });
-}

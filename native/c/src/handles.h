@@ -4,6 +4,8 @@
 
 #include "boundary.h"
 #include "taut/event_loop.h"
+#include "taut/metrics.h"
+#include "taut/recorder.h"
 
 namespace taut::c {
 
@@ -42,6 +44,15 @@ struct Hosted {
         socket.sealed().set_keys(parse_keys(required(text, "key_text")));
     }
 
+    void add_bulletins(const char* text) { socket.sealed().add_bulletins(required(text, "text")); }
+
+    void give_warnings(taut_text_fn take, void* user) {
+        required(take, "take");
+        for (const std::string& warning : socket.take_warnings(actor.stats())) {
+            take(user, warning.c_str());
+        }
+    }
+
     bindings::Socket socket;
     Actor actor;
     std::string address;
@@ -55,7 +66,11 @@ struct taut_session : taut::c::Hosted<taut::Session> {
 };
 
 struct taut_node : taut::c::Hosted<taut::Node> {
-    using Hosted::Hosted;
+    explicit taut_node(const taut_options& options) : Hosted(options, taut::bindings::open_node) {
+        taut::serve_members(actor);
+    }
+
+    std::optional<taut::Recorder> recorder;
 };
 
 namespace taut::c {

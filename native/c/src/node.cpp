@@ -1,5 +1,4 @@
 #include "handles.h"
-#include "taut/metrics.h"
 
 using namespace taut;
 using namespace taut::c;
@@ -22,7 +21,7 @@ void show(const Member& member, taut_member_fn handler, void* user) {
 taut_status taut_node_open(const taut_options* options, taut_node** node) {
     return attempt([&] {
         *required(node, "node") = nullptr;
-        *node = new taut_node(*required(options, "options"), bindings::open_node);
+        *node = new taut_node(*required(options, "options"));
     });
 }
 
@@ -125,16 +124,36 @@ taut_status taut_node_stats(const taut_node* node, const char* member, taut_stat
     });
 }
 
-taut_status taut_node_metrics(const taut_node* node, void (*take)(void* user, const char* text),
-                              void* user) {
+taut_status taut_node_metrics(const taut_node* node, taut_text_fn take, void* user) {
     return attempt([&] {
         required(take, "take")(user, prometheus_text(required(node, "node")->actor).c_str());
     });
 }
 
+taut_status taut_node_record(taut_node* node, size_t max_bytes) {
+    return attempt([&] {
+        Node& recorded = actor_of(node);
+        RecorderConfig config{.started = std::chrono::system_clock::now()};
+        config.max_bytes = max_bytes != 0 ? max_bytes : config.max_bytes;
+        node->recorder.emplace(recorded, config);
+    });
+}
+
+taut_status taut_node_recording(const taut_node* node, taut_text_fn take, void* user) {
+    return attempt([&] {
+        if (!required(node, "node")->recorder) {
+            throw std::invalid_argument("the node is not recording: call taut_node_record first");
+        }
+        required(take, "take")(user, node->recorder->text().c_str());
+    });
+}
+
+taut_status taut_node_warnings(taut_node* node, taut_text_fn take, void* user) {
+    return attempt([&] { required(node, "node")->give_warnings(take, user); });
+}
+
 taut_status taut_node_add_bulletins(taut_node* node, const char* text) {
-    return attempt(
-        [&] { required(node, "node")->socket.sealed().add_bulletins(required(text, "text")); });
+    return attempt([&] { required(node, "node")->add_bulletins(text); });
 }
 
 taut_status taut_node_set_metadata(taut_node* node, const void* data, size_t size) {

@@ -62,6 +62,11 @@ taut_status taut_responder_reply(taut_responder* responder, const void* data, si
                            [&](const Responder& held) { return held.reply(bytes_at(data, size)); });
 }
 
+taut_status taut_responder_decline(taut_responder* responder, const char* cause) {
+    return answer_and_free(
+        responder, [&](const Responder& held) { return held.decline(required(cause, "cause")); });
+}
+
 taut_status taut_responder_fail(taut_responder* responder, const char* error) {
     return answer_and_free(
         responder, [&](const Responder& held) { return held.fail(required(error, "error")); });

@@ -46,6 +46,14 @@ taut_status taut_session_set_keys(taut_session* session, const char* key_text) {
     return attempt([&] { required(session, "session")->set_keys(key_text); });
 }
 
+taut_status taut_session_add_bulletins(taut_session* session, const char* text) {
+    return attempt([&] { required(session, "session")->add_bulletins(text); });
+}
+
+taut_status taut_session_warnings(taut_session* session, taut_text_fn take, void* user) {
+    return attempt([&] { required(session, "session")->give_warnings(take, user); });
+}
+
 taut_status taut_session_send(taut_session* session, taut_class cls, const void* data, size_t size,
                               const taut_send_options* options, uint64_t* id) {
     return attempt([&] {

@@ -11,6 +11,9 @@ taut_status taut_node_publish(taut_node* node, const char* topic, taut_class cls
                               size_t size, const taut_send_options* options,
                               taut_published* result) {
     return attempt([&] {
+        if (result != nullptr) {
+            *result = {};
+        }
         const PublishResult published = actor_of(node).publish(
             required(topic, "topic"), class_of(cls), bytes_at(data, size), options_of(options));
         if (result != nullptr) {

@@ -35,6 +35,9 @@ const char* taut_last_error(void);
 
 const char* taut_version(void);
 
+/* The text lasts until this returns. */
+typedef void (*taut_text_fn)(void* user, const char* text);
+
 /* Options and keys */
 
 typedef struct taut_options taut_options;
@@ -50,6 +53,20 @@ taut_status taut_options_set(taut_options* options, const char* name, const char
 
 /* Writes a new key's line, for a key file or for the option "keys". It holds the secret. */
 taut_status taut_key_generate(char text[TAUT_KEY_TEXT_SIZE]);
+
+/* Issues and revokes a fleet's identities, in the files of `taut ca`. It overwrites none. */
+typedef struct taut_authority taut_authority;
+
+taut_status taut_authority_create(const char* path, taut_authority** authority);
+taut_status taut_authority_open(const char* path, taut_authority** authority);
+void taut_authority_free(taut_authority* authority);
+
+/* Makes a file for the option "identity_file". */
+taut_status taut_authority_issue(taut_authority* authority, const char* name, const char* path);
+
+/* Calls `take` at once with the bulletin, for taut_node_add_bulletins. */
+taut_status taut_authority_revoke(taut_authority* authority, const char* name, taut_text_fn take,
+                                  void* user);
 
 /* Messages */
 
@@ -143,6 +160,13 @@ taut_status taut_session_stats(const taut_session* session, taut_stats* stats);
 taut_status taut_session_close(taut_session* session);
 bool taut_session_is_closed(const taut_session* session);
 
+/* With an identity: lines from taut_authority_revoke or `taut ca revoke`. */
+taut_status taut_session_add_bulletins(taut_session* session, const char* text);
+
+/* Calls `take` at once for each new thing that an operator should hear of, such as a peer with
+ * another key. Each kind comes at most once in 10 s. */
+taut_status taut_session_warnings(taut_session* session, taut_text_fn take, void* user);
+
 /* The address that was bound. It lasts as long as the session. */
 const char* taut_session_address(const taut_session* session);
 
@@ -207,14 +231,20 @@ taut_status taut_node_run_once(taut_node* node, int64_t max_wait_ns);
 taut_status taut_node_set_paused(taut_node* node, bool paused);
 taut_status taut_node_set_keys(taut_node* node, const char* key_text);
 taut_status taut_node_stats(const taut_node* node, const char* member, taut_stats* stats);
+taut_status taut_node_warnings(taut_node* node, taut_text_fn take, void* user);
 const char* taut_node_address(const taut_node* node);
 
-/* Calls `take` at once with the node's figures, in Prometheus's text format. */
-taut_status taut_node_metrics(const taut_node* node, void (*take)(void* user, const char* text),
-                              void* user);
-
-/* With an identity: lines from `taut ca revoke`, which the node then spreads. */
+/* As for a session, and the node spreads them. */
 taut_status taut_node_add_bulletins(taut_node* node, const char* text);
+
+/* Calls `take` at once with the node's figures, in Prometheus's text format. */
+taut_status taut_node_metrics(const taut_node* node, taut_text_fn take, void* user);
+
+/* Begins a new recording for the visualizer, of at most 64 KiB to 64 MiB. Zero is 16 MiB. */
+taut_status taut_node_record(taut_node* node, size_t max_bytes);
+
+/* Calls `take` at once with the recording as it stands. */
+taut_status taut_node_recording(const taut_node* node, taut_text_fn take, void* user);
 
 taut_status taut_node_set_metadata(taut_node* node, const void* data, size_t size);
 taut_status taut_node_leave(taut_node* node);
@@ -267,7 +297,7 @@ typedef struct taut_reply {
     const char* error; /* Empty after TAUT_REPLIED. */
 } taut_reply;
 
-/* The handler owns `responder`, until it is given to one of the two calls that answer. */
+/* The handler owns `responder`, until it is given to one of the three calls that answer. */
 typedef void (*taut_request_fn)(void* user, const char* sender, const void* data, size_t size,
                                 taut_responder* responder);
 typedef void (*taut_reply_fn)(void* user, const taut_reply* reply);
@@ -283,9 +313,12 @@ taut_status taut_node_request(taut_node* node, const char* member, const char* n
 /* TAUT_CLOSED if it had ended. */
 taut_status taut_node_cancel(taut_node* node, uint64_t id);
 
-/* Both free the responder, whatever they give. They may be called after its node was freed. */
+/* Each frees the responder, whatever it gives, and may be called after its node was freed. */
 taut_status taut_responder_reply(taut_responder* responder, const void* data, size_t size);
 taut_status taut_responder_fail(taut_responder* responder, const char* error);
+
+/* For work that was not begun and never will be: the caller gets TAUT_NOT_RUN. */
+taut_status taut_responder_decline(taut_responder* responder, const char* cause);
 
 bool taut_responder_is_cancelled(const taut_responder* responder);
 
