@@ -11,6 +11,7 @@ if(NOT TARGET taut_bindings)
   message(FATAL_ERROR "The Python package needs libsodium: on Debian, install libsodium-dev")
 endif()
 
-nanobind_add_module(_native NB_STATIC NOMINSIZE src/module.cpp src/host.cpp src/inbox.cpp)
+file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
+nanobind_add_module(_native NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
 target_link_libraries(_native PRIVATE taut_bindings Threads::Threads)
 install(TARGETS _native LIBRARY DESTINATION taut)

@@ -31,6 +31,7 @@ class Radio:
 
     def __init__(self) -> None:
         self.bits_per_second = 20e6
+        self.has_seen_plaintext = False
         self.out_of_range: set[str] = set()
         self.fronts = {name: bound_socket() for name in NAMES}
         held = {name: bound_socket() for name in NAMES}
@@ -49,6 +50,7 @@ class Radio:
 
     def _carry(self, to: str) -> None:
         datagram, source = self.fronts[to].recvfrom(65536)
+        self.has_seen_plaintext |= b"station" in datagram or b"robot/r" in datagram
         sender, now = self._names.get(source), self._loop.time()
         if sender and not {sender, to} & self.out_of_range and self._free_at < now + 0.3:
             self._free_at = max(self._free_at, now) + 8 * len(datagram) / self.bits_per_second
@@ -136,6 +138,7 @@ class Fleet(unittest.IsolatedAsyncioTestCase):
         await self.sees_at_work("r1", "r2")
         await self.asyncTearDown()
 
+        self.assertFalse(self.radio.has_seen_plaintext)
         moves = collections.Counter((r, line[2]) for r in NAMES[1:] for line in self.lines[r])
         self.assertEqual(set(moves.values()), {1})
         allowed = {"Replied": [1], "NotRun": [0], "Unknown": [0, 1]}

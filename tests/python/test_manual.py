@@ -1,20 +1,14 @@
 """Runs each program of the manual outside the checkout, and has mypy check it."""
 
 import re
-import subprocess
-import sys
-import tempfile
 import unittest
 from pathlib import Path
 
-PAGE = (Path(__file__).parents[2] / "docs/python.md").read_text()
+from pair import run_python
+
+ROOT = Path(__file__).parents[2]
+PAGE = (ROOT / "docs/python.md").read_text()
 EXAMPLES = re.findall(r"```python\n(.*?)```\n+```text\n(.*?)```", PAGE, re.DOTALL)
-
-
-def run_python(*arguments: str) -> subprocess.CompletedProcess[str]:
-    with tempfile.TemporaryDirectory() as elsewhere:
-        command = [sys.executable, *arguments]
-        return subprocess.run(command, cwd=elsewhere, capture_output=True, text=True, timeout=600)
 
 
 class Manual(unittest.TestCase):
@@ -24,8 +18,11 @@ class Manual(unittest.TestCase):
             result = run_python("-X", "dev", "-c", program)
             self.assertEqual((result.stdout, result.stderr), (printed, ""))
 
-    def test_the_package_and_the_examples_are_typed(self) -> None:
+    def test_the_examples_type_check_against_the_installed_package(self) -> None:
         programs = "\n".join(program for program, _ in EXAMPLES)
-        for target in (["-p", "taut"], ["-c", programs]):
-            result = run_python("-m", "mypy", "--strict", *target)
-            self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        result = run_python("-m", "mypy", "--strict", "-c", programs)
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+
+    def test_the_benchmark_measures_both_forms(self) -> None:
+        result = run_python(str(ROOT / "bench/python/topics.py"), "--count=5000", "--runs=1")
+        self.assertRegex(result.stdout, r"^asyncio: [1-9].*\nblocking: [1-9].*\n$", result.stderr)

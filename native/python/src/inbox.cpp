@@ -61,6 +61,11 @@ std::optional<Received> Inbox::take(Time now) {
     return std::nullopt;
 }
 
+bool Inbox::empty() {
+    const std::scoped_lock lock(mutex_);
+    return queue_.empty();
+}
+
 void Inbox::clear() {
     const std::scoped_lock lock(mutex_);
     while (!queue_.empty()) {

@@ -36,6 +36,7 @@ public:
 
     /// It passes over those whose `ttl` has ended.
     std::optional<Received> take(Time now);
+    bool empty();
     void clear();
 
 private:

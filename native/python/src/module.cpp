@@ -13,6 +13,7 @@
 #include <cmath>
 
 #include "host.h"
+#include "services/reports/member_report.h"
 #include "taut/metrics.h"
 
 namespace nb = nanobind;
@@ -87,12 +88,12 @@ struct Reader {
     std::shared_ptr<Inbox> inbox;
 };
 
-void open_host(Host* place, const std::vector<std::pair<std::string, std::string>>& settings) {
-    const nb::gil_scoped_release unlocked; // Names may take long to resolve.
+void open_host(Host* place, const std::vector<std::pair<std::string, nb::bytes>>& settings) {
     bindings::Options options;
     for (const auto& [name, value] : settings) {
-        options.set(name, value);
+        options.set(name, view_of(value));
     }
+    const nb::gil_scoped_release unlocked; // Names may take long to resolve.
     new (place) Host(options);
 }
 
@@ -102,8 +103,7 @@ nb::object publish(Host& host, std::string_view topic, nb::handle payload, std::
                    bool retain) {
     const Buffer buffer(payload);
     const SendOptions options = options_of(channel, ttl, key, retain);
-    const PublishResult result = host.with_node(
-        [&](Node& node) { return node.publish(topic, Class{cls}, buffer.bytes(), options); });
+    const PublishResult result = host.publish(topic, Class{cls}, buffer.bytes(), options);
     if (result) {
         return nb::int_(result.accepted);
     }
@@ -118,9 +118,7 @@ int send_to(Host& host, const nb::bytes& member, nb::handle payload, std::uint8_
             unsigned channel, std::optional<double> ttl, std::optional<std::uint64_t> key) {
     const Buffer buffer(payload);
     const SendOptions options = options_of(channel, ttl, key, false);
-    return static_cast<int>(host.with_node([&](Node& node) {
-        return node.send(view_of(member), Class{cls}, buffer.bytes(), options).status;
-    }));
+    return static_cast<int>(host.send(view_of(member), Class{cls}, buffer.bytes(), options));
 }
 
 nb::list list_of(const std::vector<std::string>& names) {
@@ -132,20 +130,12 @@ nb::list list_of(const std::vector<std::string>& names) {
 }
 
 nb::list members(Host& host) {
-    const auto rows = host.with_node([](Node& node) {
-        std::vector<std::tuple<Member, Stats, MemberRoute>> all;
-        for (const Member& member : node.members()) {
-            all.emplace_back(member, node.stats(member.name).value_or(Stats{}),
-                             node.route(member.name).value_or(MemberRoute{}));
-        }
-        return all;
-    });
     nb::list list;
-    for (const auto& [member, stats, route] : rows) {
-        list.append(nb::make_tuple(str_of(member.name), member.endpoint.to_string(),
-                                   bytes_of(member.metadata), static_cast<int>(member.state),
-                                   member.life, seconds_of(stats.srtt), stats.loss, stats.rate,
-                                   list_of(route.via)));
+    for (const detail::MemberRow& row : host.with_node(detail::report_members).rows) {
+        list.append(nb::make_tuple(str_of(row.name), row.address, bytes_of(row.metadata),
+                                   static_cast<int>(row.state), row.life, seconds_of(row.rtt),
+                                   row.loss, row.rate,
+                                   list_of(row.route.value_or(MemberRoute{}).via)));
     }
     return list;
 }
@@ -157,7 +147,8 @@ nb::tuple take_news(Host& host) {
         results.append(
             nb::make_tuple(result.request, static_cast<int>(result.status), bytes_of(result.text)));
     }
-    return nb::make_tuple(news.inboxes, results, news.cancelled, news.writable);
+    return nb::make_tuple(news.inboxes, results, news.requests, news.cancelled,
+                          list_of(news.warnings));
 }
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
@@ -185,6 +176,7 @@ void define_messages(nb::module_& module) {
              "pattern"_a.none(), "latest"_a)
         .def_ro("id", &Reader::id)
         .def("take", [](Reader& reader) { return reader.host->take(*reader.inbox); })
+        .def("is_empty", [](Reader& reader) { return reader.inbox->empty(); })
         .def("close", [](Reader& reader) { reader.host->close_inbox(reader.id); });
 }
 
@@ -210,7 +202,11 @@ void define_membership(nb::class_<Host>& host) {
                  h.with_node(
                      [&](Node& node) { node.set_metadata(std::string(view_of(metadata))); });
              })
-        .def("leave", [](Host& h) { h.with_node([](Node& node) { node.leave(); }); });
+        .def("set_keys", &Host::set_keys)
+        .def("add_bulletins", &Host::add_bulletins)
+        .def("record", &Host::record)
+        .def("recording", &Host::recording)
+        .def("leave", &Host::leave);
 }
 
 void define_messaging(nb::class_<Host>& host) {
@@ -218,6 +214,15 @@ void define_messaging(nb::class_<Host>& host) {
              "key"_a.none(), "retain"_a)
         .def("send", send_to, "member"_a, "payload"_a, "cls"_a, "channel"_a, "ttl"_a.none(),
              "key"_a.none())
+        .def(
+            "is_blocked",
+            [](Host& h, const std::optional<nb::bytes>& member) {
+                return h.is_blocked(member ? std::optional<std::string>(view_of(*member))
+                                           : std::nullopt);
+            },
+            "member"_a.none())
+        .def("mark", &Host::mark)
+        .def("settle", &Host::settle)
         .def("clear_retained",
              [](Host& h, std::string_view topic) {
                  h.with_node([&](Node& node) { node.clear_retained(topic); });
@@ -235,9 +240,10 @@ void define_messaging(nb::class_<Host>& host) {
         .def("cancel",
              [](Host& h, RequestId id) { h.with_node([&](Node& node) { node.cancel(id); }); })
         .def("serve", &Host::serve)
-        .def("take_request", &Host::take_request)
-        .def("answer", [](Host& h, Host::Id id, bool failed, const nb::bytes& text) {
-            h.answer(id, failed, view_of(text));
+        .def("begin", &Host::begin)
+        .def("close_desk", &Host::close_desk)
+        .def("answer", [](Host& h, Desk::Id id, std::uint8_t answer, const nb::bytes& text) {
+            h.answer(id, Desk::Answer{answer}, view_of(text));
         });
 }
 
@@ -255,7 +261,11 @@ NB_MODULE(_native, module) {
     host.def("__init__", open_host)
         .def("fd", &Host::fd)
         .def("take_news", take_news)
-        .def("stop", &Host::stop);
+        .def("stop", &Host::stop)
+        .def("abandon", [](Host& h) {
+            h.abandon();
+            nb::find(h).inc_ref();
+        });
     define_membership(host);
     define_messaging(host);
     define_messages(module);

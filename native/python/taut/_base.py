@@ -14,18 +14,20 @@ def encode(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
-def _text_of(value: Setting) -> str:
+def _bytes_of(value: Setting) -> bytes:
     if isinstance(value, bool):
-        return "true" if value else "false"
-    if isinstance(value, str | os.PathLike):
-        return os.fspath(value)
-    return ",".join(map(str, value)) if isinstance(value, Sequence) else str(value)
+        return b"true" if value else b"false"
+    if isinstance(value, bytes | os.PathLike):
+        return os.fsencode(value)
+    if isinstance(value, list | tuple):
+        return encode(",".join(map(str, value)))
+    return encode(str(value))
 
 
 def open_host(join: str | Sequence[str], settings: Mapping[str, Setting]) -> Host:
-    pairs = [(name, _text_of(value)) for name, value in settings.items() if value is not None]
+    pairs = [(name, _bytes_of(value)) for name, value in settings.items() if value is not None]
     addresses = [join] if isinstance(join, str) else join
-    return Host(pairs + [("join", address) for address in addresses])
+    return Host(pairs + [("join", _bytes_of(address)) for address in addresses])
 
 
 def _error_for(status: int) -> Exception:
@@ -95,3 +97,19 @@ class NodeBase:
 
     def set_metadata(self, metadata: bytes) -> None:
         self._host.set_metadata(metadata)
+
+    def set_keys(self, text: str) -> None:
+        """Replaces the shared keys with those in a key file's text."""
+        self._host.set_keys(text)
+
+    def add_bulletins(self, text: str) -> None:
+        """Takes lines from `taut ca revoke`, and spreads them."""
+        self._host.add_bulletins(text)
+
+    def record(self, max_bytes: int = 16 * 2**20) -> None:
+        """Begins a new recording of packets and verdicts, for the visualizer."""
+        self._host.record(max_bytes)
+
+    def recording(self) -> str:
+        """The recording as it stands. The node may have closed."""
+        return self._host.recording()

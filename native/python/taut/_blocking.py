@@ -1,11 +1,13 @@
 import asyncio
+import contextlib
 import threading
+import time
 from collections.abc import Callable, Coroutine, Sequence
 from typing import Any, TypeVar
 
 from ._base import NodeBase
 from ._native import Closed, Message
-from ._node import Node
+from ._node import CLOSE_TIMEOUT, Node
 from ._subscription import Subscription
 from ._types import Member, Payload, Setting
 
@@ -23,6 +25,9 @@ class _LoopThread:
         self._thread.start()
 
     def wait(self, work: Coroutine[Any, Any, T], timeout: float | None = None) -> T:
+        if not self._thread.is_alive():  # As in the child of a fork, where the lock may be held.
+            work.close()
+            raise Closed("the node is closed")
         with self._lock:
             if self._stopping:
                 work.close()
@@ -41,12 +46,15 @@ class _LoopThread:
 
         return self.wait(work())
 
-    def stop(self) -> None:
+    def stop(self, last_call: Callable[[], None]) -> None:
+        """`last_call` must make all the work end."""
+        if not self._thread.is_alive():
+            return
         with self._lock:
             if self._stopping:
                 return
             self._stopping = True
-        asyncio.run_coroutine_threadsafe(_other_tasks(), self._loop).result()
+        asyncio.run_coroutine_threadsafe(_wind_up(last_call), self._loop).result()
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
@@ -56,7 +64,8 @@ async def _within(work: Coroutine[Any, Any, T], timeout: float | None) -> T:
     return await asyncio.wait_for(work, timeout)
 
 
-async def _other_tasks() -> None:
+async def _wind_up(last_call: Callable[[], None]) -> None:
+    last_call()
     await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()}, return_exceptions=True)
 
 
@@ -98,13 +107,13 @@ class BlockingSubscription:
     def _next(self, timeout: float | None) -> Message | None:
         """It takes on this thread, so that a timeout or an interrupt loses no message."""
         subscription = self._subscription
+        end = None if timeout is None else time.monotonic() + timeout
         while (message := subscription._reader.take()) is None:
             if not subscription._is_open():
-                return None
-            try:
-                self._thread.wait(subscription._wait(), timeout)
-            except Closed:
-                continue
+                return subscription._reader.take()  # One may have come just before the end.
+            with contextlib.suppress(Closed):
+                left = None if end is None else end - time.monotonic()
+                self._thread.wait(subscription._wait(), left)
         return message
 
 
@@ -121,11 +130,12 @@ class BlockingNode(NodeBase):
     ) -> None:
         self._node = Node(bind=bind, name=name, join=join, **settings)
         super().__init__(self._node._host)
+        self._node._server.uses_threads = True
         self._thread = _LoopThread()
         try:
             self._thread.wait(self._node.__aenter__())
         except BaseException:
-            self._thread.stop()
+            self._thread.stop(self._node._stop)
             raise
 
     def __enter__(self) -> "BlockingNode":
@@ -134,13 +144,12 @@ class BlockingNode(NodeBase):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def close(self, timeout: float = 5.0) -> None:
+    def close(self, timeout: float = CLOSE_TIMEOUT) -> None:
         try:
-            self._thread.wait(self._node.close(timeout))
-        except Closed:
-            pass
+            with contextlib.suppress(Closed):
+                self._thread.wait(self._node.close(timeout))
         finally:
-            self._thread.stop()
+            self._thread.stop(self._node._stop)
 
     def subscribe(self, pattern: str, *, latest: bool = False) -> BlockingSubscription:
         opened = self._thread.call(lambda: self._node.subscribe(pattern, latest=latest))
@@ -151,8 +160,7 @@ class BlockingNode(NodeBase):
 
     def serve(self, name: str, handler: Callable[[Message], Payload | None] | None) -> None:
         """Handlers run on a pool of threads."""
-        threaded = None if handler is None else lambda call: asyncio.to_thread(handler, call)
-        self._thread.call(lambda: self._node.serve(name, threaded))
+        self._thread.call(lambda: self._node.serve(name, handler))
 
     def request(
         self, member: str, name: str, payload: Payload = b"", *, timeout: float, channel: int = 0
@@ -169,5 +177,8 @@ class BlockingNode(NodeBase):
     ) -> None:
         self._thread.wait(self._node.wait_for_subscribers(topic, count), timeout)
 
-    def writable(self, timeout: float | None = None) -> None:
-        self._thread.wait(self._node.writable(), timeout)
+    def writable(self, member: str | None = None, *, timeout: float | None = None) -> None:
+        self._thread.wait(self._node.writable(member), timeout)
+
+    def drain(self, timeout: float | None = None) -> int:
+        return self._thread.wait(self._node.drain(), timeout)

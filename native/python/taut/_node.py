@@ -1,18 +1,22 @@
 import asyncio
+import atexit
 import contextlib
-import inspect
 import logging
-from collections.abc import Awaitable, Callable, Sequence
-from weakref import WeakValueDictionary
+import os
+import time
+from collections.abc import Callable, Sequence
+from weakref import WeakSet, WeakValueDictionary
 
 from ._base import NodeBase, encode, open_host
-from ._native import Closed, Message, Reader
+from ._native import Closed, Reader
+from ._server import Handler, Server
 from ._subscription import Subscription
 from ._types import Failed, Member, NoService, NotRun, Payload, Setting, Unknown
 
-Handler = Callable[[Message], Payload | None | Awaitable[Payload | None]]
+CLOSE_TIMEOUT = 5.0
 
-_ERRORS = {1: Failed, 2: NoService, 3: NotRun, 4: Unknown}
+_UNKNOWN = 4
+_ERRORS = {1: Failed, 2: NoService, 3: NotRun, _UNKNOWN: Unknown}
 _LEFT, _NAME_TAKEN = 2, 3
 _log = logging.getLogger("taut")
 
@@ -38,11 +42,10 @@ class Node(NodeBase):
         self._closed = False
         self._failure: str | None = None
         self._changed = asyncio.Event()
-        self._writable = asyncio.Event()
         self._subscriptions: WeakValueDictionary[int, Subscription] = WeakValueDictionary()
         self._results: dict[int, asyncio.Future[tuple[int, bytes]]] = {}
-        self._handlers: dict[str, Handler] = {}
-        self._serving: dict[int, asyncio.Task[None]] = {}
+        self._server = Server(self._host)
+        _open_nodes.add(self)
 
     async def __aenter__(self) -> "Node":
         """Waits for the join, or for `join_timeout`, after which the node keeps trying."""
@@ -56,15 +59,16 @@ class Node(NodeBase):
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    async def close(self, timeout: float = 5.0) -> None:
-        """Leaves the cluster. Accepted messages have `timeout` seconds to finish."""
+    async def close(self, timeout: float = CLOSE_TIMEOUT) -> None:
+        """Leaves the cluster within `timeout`, of which handlers at work may take half."""
+        end = time.monotonic() + timeout
         try:
             with contextlib.suppress(Closed):
+                await self._server.finish(timeout / 2)
                 self._host.leave()
-                try:
-                    await asyncio.wait_for(self._until(lambda: False), timeout)
-                except asyncio.TimeoutError:
-                    _log.warning("%s closed before all its messages were delivered", self.name)
+                await asyncio.wait_for(self._until(lambda: False), end - time.monotonic())
+        except asyncio.TimeoutError:
+            self._warn_of_unfinished()
         finally:
             self._stop()
 
@@ -79,11 +83,7 @@ class Node(NodeBase):
     def serve(self, name: str, handler: Handler | None) -> None:
         """The handler gives the reply, or raises the error. None ends the service."""
         self._attach()
-        self._host.serve(name, handler is not None)
-        if handler is None:
-            self._handlers.pop(name, None)
-        else:
-            self._handlers[name] = handler
+        self._server.serve(name, handler)
 
     async def request(
         self, member: str, name: str, payload: Payload = b"", *, timeout: float, channel: int = 0
@@ -114,20 +114,31 @@ class Node(NodeBase):
         while len(self.subscribers(topic)) < count:
             await asyncio.sleep(0.01)
 
-    async def writable(self) -> None:
-        """After `WOULD_BLOCK`, waits until a queue that refused has room."""
-        self._attach()
-        await self._writable.wait()
-        if not self._closed:
-            self._writable.clear()
+    async def writable(self, member: str | None = None) -> None:
+        """After `WOULD_BLOCK`, waits until that member, or each, has room or is gone."""
+        name = None if member is None else encode(member)
+        await self._until(lambda: not self._host.is_blocked(name))
+
+    async def drain(self) -> int:
+        """Waits until each reliable message so far has its outcome at each member that took it.
+
+        Gives how many were not delivered, or may not have been, since it last returned.
+        """
+        mark = self._host.mark()
+        while (undelivered := self._host.settle(mark)) is None:
+            await self._next_change()
+        return undelivered
 
     def _attach(self) -> asyncio.AbstractEventLoop:
         if self._closed:
             raise Closed(self._failure or "the node is closed")
+        loop = asyncio.get_running_loop()
         if self._loop is None:
-            self._loop = asyncio.get_running_loop()
-            self._loop.add_reader(self._host.fd(), self._read_news)
-        return self._loop
+            self._loop = loop
+            loop.add_reader(self._host.fd(), self._read_news)
+        elif loop is not self._loop:
+            raise RuntimeError("the node belongs to another event loop")
+        return loop
 
     def _open(self, pattern: str | None, latest: bool) -> Subscription:
         self._attach()
@@ -161,69 +172,68 @@ class Node(NodeBase):
             self._stop()
 
     def _pass_on_news(self) -> None:
-        inboxes, results, cancelled, writable = self._host.take_news()
+        inboxes, results, requests, cancelled, warnings = self._host.take_news()
         for inbox in inboxes:
             if (subscription := self._subscriptions.get(inbox)) is not None:
                 subscription._filled.set()
         for request, status, text in results:
             if (result := self._results.get(request)) is not None and not result.done():
                 result.set_result((status, text))
+        if not self._closed:
+            for request in requests:
+                self._server.start(request)
         for request in cancelled:
-            if (task := self._serving.get(request)) is not None:
-                task.cancel()
-        while (taken := self._host.take_request()) is not None:
-            self._begin(*taken)
-        if writable:
-            self._writable.set()
+            self._server.cancel(request)
+        for warning in warnings:
+            _log.warning("%s: %s", self.name, warning)
         self._changed.set()
 
-    def _begin(self, request: int, message: Message) -> None:
-        """A plain handler runs at once, so that no request starts after its timeout."""
-        try:
-            if (handler := self._handlers.get(message.topic)) is None:
-                raise Failed("the service ended before the request was run")
-            reply = handler(message)
-            if inspect.isawaitable(reply):
-                task = self._serving[request] = asyncio.ensure_future(self._finish(request, reply))
-                task.add_done_callback(lambda _: self._forget(request))
-            else:
-                self._reply(request, reply)
-        except Exception as error:
-            self._fail(request, error)
-
-    async def _finish(self, request: int, reply: Awaitable[Payload | None]) -> None:
-        try:
-            self._reply(request, await reply)
-        except Exception as error:
-            self._fail(request, error)
-
-    def _forget(self, request: int) -> None:
-        del self._serving[request]
-        self._host.answer(request, True, b"the handler was cancelled")  # Unless it has answered.
-
-    def _reply(self, request: int, reply: Payload | None) -> None:
-        self._host.answer(request, False, b"" if reply is None else bytes(memoryview(reply)))
-
-    def _fail(self, request: int, error: Exception) -> None:
-        text = str(error)
-        if not isinstance(error, Failed):
-            _log.error("a handler of %s raised", self.name, exc_info=error)
-            text = f"{type(error).__name__}: {error}"
-        self._host.answer(request, True, text.encode(errors="replace"))
+    def _warn_of_unfinished(self) -> None:
+        _log.warning("%s: closed before all its messages were delivered", self.name)
 
     def _stop(self) -> None:
         if self._closed:
             return
         self._closed = True
+        _open_nodes.discard(self)
         self._host.stop()
         if self._loop is not None:
             self._loop.remove_reader(self._host.fd())
         self._pass_on_news()
         for result in self._results.values():
             if not result.done():
-                result.set_result((4, b"the node closed before an answer"))
-        for task in self._serving.values():
-            task.cancel()
+                result.set_result((_UNKNOWN, b"the node closed before an answer"))
+        self._server.cancel_all()
         for subscription in self._subscriptions.values():
             subscription._filled.set()
-        self._writable.set()
+
+
+_open_nodes: WeakSet[Node] = WeakSet()
+
+
+@atexit.register
+def _leave_at_exit() -> None:
+    """No event loop can be relied on by now. No node's thread may outlast the libraries."""
+    nodes, end = list(_open_nodes), time.monotonic() + CLOSE_TIMEOUT
+    try:
+        for node in nodes:
+            with contextlib.suppress(Closed):
+                node._host.leave()
+                while node._host.state() < _LEFT and time.monotonic() < end:
+                    time.sleep(0.005)
+                if node._host.state() < _LEFT:
+                    node._warn_of_unfinished()
+    finally:
+        for node in nodes:
+            node._host.stop()
+
+
+def _abandon_in_child() -> None:
+    for node in _open_nodes:
+        node._host.abandon()
+        node._closed = True
+        node._failure = "the node belongs to the process that this one was forked from"
+    _open_nodes.clear()
+
+
+os.register_at_fork(after_in_child=_abandon_in_child)

@@ -47,6 +47,6 @@ class Subscription:
 
     async def _wait(self) -> None:
         """Returns when there may be a message, or will be no more."""
-        await self._filled.wait()
-        if self._is_open():
+        if self._is_open() and self._reader.is_empty():
             self._filled.clear()
+            await self._filled.wait()

@@ -1,4 +1,4 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, IntEnum
 from os import PathLike
@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 Payload = bytes | bytearray | memoryview
-Setting = str | float | bool | PathLike[str] | Sequence[int] | None
+Setting = str | bytes | float | bool | PathLike[str] | list[int] | tuple[int, ...] | None
 
 
 class Class(IntEnum):
@@ -26,6 +26,13 @@ class Refusal(Enum):
     WOULD_BLOCK = 1
     UNKNOWN_MEMBER = 5
     MEMBER_DOWN = 6
+
+
+_CAUSES = {
+    Refusal.WOULD_BLOCK: "the queue is full",
+    Refusal.UNKNOWN_MEMBER: "no other member has that name",
+    Refusal.MEMBER_DOWN: "the member is dead or has left",
+}
 
 
 @dataclass(frozen=True)
@@ -64,6 +71,9 @@ class Refused(Exception):
     def __init__(self, reason: Refusal) -> None:
         super().__init__(reason)
         self.reason = reason
+
+    def __str__(self) -> str:
+        return _CAUSES[self.reason]
 
 
 class RequestError(Exception):
