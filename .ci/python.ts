@@ -1,34 +1,37 @@
-// Builds the Python package's wheel, installs it outside the checkout, and runs its tests there.
+// Lints all Python, checks the types of all but the tests, and installs the package by a git URL.
 
-import { mkdtempSync, readdirSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { buildEnvironment, jobs } from "../.setup/cmake.js";
-import { condaEnvironment } from "../.setup/conda.js";
-import { buildNative } from "../.setup/native.js";
+import { pathToFileURL } from "node:url";
+import { buildEnvironment } from "../.setup/cmake.js";
+import { inTemporaryFolder, pip, pythonTool, runPythonTests } from "../.setup/python.js";
 import { root, run, runMain } from "../.setup/shell.js";
 
-const packages = ["python=3.12", "pip", "nanobind", "scikit-build-core", "mypy"];
+async function lint(): Promise<void> {
+  await run(await pythonTool("ruff"), ["check"]);
+  await run(await pythonTool("ruff"), ["format", "--check"]);
+  const settings = ["--config-file", "native/python/pyproject.toml"];
+  await run(await pythonTool("mypy"), [...settings, "native/python", "native/examples", "bench"]);
+}
+
+/** From a repository of its own, which has what is not committed yet as well. */
+async function installByUrl(folder: string): Promise<void> {
+  const [repository, site] = [join(folder, "taut"), join(folder, "site")];
+  await run("git", ["init", "--quiet", "--initial-branch=main", repository]);
+  const git = ["--git-dir", join(repository, ".git"), "--work-tree", root];
+  const author = ["-c", "user.name=taut", "-c", "user.email=", "-c", "commit.gpgSign=false"];
+  await run("git", [...git, "add", "--all"]);
+  await run("git", [...git, ...author, "commit", "--quiet", "--message", "The checkout"]);
+
+  // The build type None has no flags. Paths within pip's clone are the same in every run.
+  const settings = ["cmake.build-type=None", "build-dir=../../build/python"];
+  const url = `git+${pathToFileURL(repository)}#subdirectory=native/python`;
+  const flags = settings.map((setting) => `--config-settings=${setting}`);
+  const env = { ...buildEnvironment(), TMPDIR: folder, CCACHE_BASEDIR: folder };
+  await pip("install", [...flags, "--target", site, url], env);
+  await runPythonTests(site, "test_manual.py");
+}
 
 await runMain(async () => {
-  const prefix = await condaEnvironment("python", packages);
-  await buildNative("release", true, "fleet_robot");
-  const python = join(prefix, "bin", "python");
-  const work = mkdtempSync(join(tmpdir(), "taut-python-"));
-  try {
-    const [wheels, site] = [join(work, "wheels"), join(work, "site")];
-    const source = join(root, "native", "python");
-    const build = `--config-settings=build-dir=${join(root, "build", "python")}`;
-    const pip = ["-m", "pip", "--quiet"];
-    await run(python, [...pip, "wheel", "--no-build-isolation", build, "-w", wheels, source], {
-      env: { ...buildEnvironment(), CMAKE_BUILD_PARALLEL_LEVEL: jobs },
-    });
-    const built = readdirSync(wheels).map((name) => join(wheels, name));
-    await run(python, [...pip, "install", "--no-index", "--target", site, ...built]);
-    await run(python, ["-B", "-m", "unittest", "discover", "-s", join(root, "tests", "python")], {
-      env: { PYTHONPATH: site, TAUT_FLEET_ROBOT: join(root, "build/release/bin/fleet_robot") },
-    });
-  } finally {
-    rmSync(work, { recursive: true, force: true });
-  }
+  await lint();
+  await inTemporaryFolder(installByUrl);
 });

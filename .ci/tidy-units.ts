@@ -6,7 +6,8 @@ import { dirname, join, resolve } from "node:path";
 import { ensureEmscripten } from "../.setup/emscripten.js";
 import { configureNative } from "../.setup/native.js";
 import { configureWasm } from "../.setup/package.js";
-import { capture, Failure, root } from "../.setup/shell.js";
+import { pythonTool } from "../.setup/python.js";
+import { capture, Failure, root, runStep } from "../.setup/shell.js";
 
 export const databaseFolder: string = join(root, "build/tidy");
 
@@ -66,6 +67,18 @@ async function bindingEntries(): Promise<Entry[]> {
   );
 }
 
+async function pythonEntries(): Promise<Entry[]> {
+  const python = await pythonTool("python");
+  const nanobind = capture(python, ["-m", "nanobind", "--cmake_dir"]).trim();
+  const folder = "build/python-tidy";
+  const settings = [`-DPython_EXECUTABLE=${python}`, `-Dnanobind_DIR=${nanobind}`];
+  const database = "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON";
+  await runStep("cmake", ["--fresh", "-S", "native/python", "-B", folder, database, ...settings]);
+  return readDatabase(folder, "/usr/bin/clang++-19").filter((entry) =>
+    entry.file.startsWith(join(root, "native/python/")),
+  );
+}
+
 /** Every file that each source reads, system headers included. */
 function scanIncludes(database: string): Map<string, string[]> {
   const args = ["-format=experimental-full", `-compilation-database=${database}`];
@@ -114,14 +127,17 @@ export async function findUnits(paths: string[]): Promise<Unit[]> {
   const listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ...paths];
   const files = capture("git", listing)
     .split("\0")
-    // Only pip builds the Python package, so its flags are not known here.
-    .filter((name) => name.endsWith(".cpp") && !name.startsWith("native/python/"))
+    .filter((name) => name.endsWith(".cpp"))
     .map((name) => join(root, name));
   if (files.length === 0) {
     throw new Failure("git lists no C++ source here");
   }
 
-  const built = [...(await nativeEntries()), ...(await bindingEntries())];
+  const built = [
+    ...(await nativeEntries()),
+    ...(await bindingEntries()),
+    ...(await pythonEntries()),
+  ];
   const entries = files.flatMap((file) => built.find((entry) => entry.file === file) ?? []);
   const database = join(databaseFolder, "compile_commands.json");
   rmSync(databaseFolder, { recursive: true, force: true });

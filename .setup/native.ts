@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { buildEnvironment, configureFor, ensureCmake, jobs } from "./cmake.js";
 import {
   type CompilerFamily,
@@ -6,7 +7,7 @@ import {
   type Toolchain,
 } from "./compilers.js";
 import { condaEnvironment } from "./conda.js";
-import { type Environment, Failure, run, say } from "./shell.js";
+import { type Environment, Failure, findProgram, pathWith, run, say } from "./shell.js";
 
 export type Preset = "release" | "dev";
 
@@ -77,8 +78,16 @@ export async function buildNative(
   return build;
 }
 
+/** The manual's C program is built by it. */
+async function ensurePkgConfig(): Promise<void> {
+  if (findProgram("pkg-config") === undefined) {
+    process.env.PATH = pathWith(join(await condaEnvironment("pkg-config", ["pkg-config"]), "bin"));
+  }
+}
+
 /** Builds and tests a preset, and gives what was not run. */
 export async function testNative(preset: Preset, strict: boolean): Promise<string[]> {
+  await ensurePkgConfig();
   const { env, leftOut } = await buildNative(preset, strict);
   if (strict && leftOut.length > 0) {
     throw new Failure(`--strict lets nothing be left out: ${leftOut.join("; ")}`);

@@ -1,6 +1,7 @@
 import { ensureChromium } from "./browser.js";
 import { buildNative, testNative } from "./native.js";
 import { buildPackage } from "./package.js";
+import { testPython } from "./python.js";
 import { Failure, npmProgram, run, say } from "./shell.js";
 
 /** Runs some tests, and gives what it could not run. */
@@ -38,6 +39,7 @@ async function testPage(strict: boolean): Promise<string[]> {
 const suites = new Map<string, Suite>([
   ["release", (strict) => testNative("release", strict)],
   ["sanitizers", (strict) => testNative("dev", strict)],
+  ["python", testPython],
   ["javascript", testJavaScript],
   ["page", testPage],
 ]);
