@@ -30,10 +30,12 @@ function expectNoOverflow(page, what?: string) {
   return expect.poll(() => page.evaluate(protruding), what).toEqual([]);
 }
 
-for (const scene of ["chase", "textbook", "retransmits", "congestion", "trade", "gossip"]) {
+const scenes = ["chase", "textbook", "retransmits", "congestion", "trade", "gossip", "recording"];
+
+for (const scene of scenes) {
   test(`${scene} is accessible in both themes, and fits a phone`, async ({ page }) => {
     await visit(page, scene);
-    await page.getByText("What the words mean").click();
+    if (scene !== "recording") await page.getByText("What the words mean").click();
     await page.getByText("Events as text").click();
     await expect(page.locator(".event-log tbody tr").first()).toBeVisible();
     await expectAccessible(page);

@@ -1,16 +1,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import {
-  chart,
-  downloaded,
-  expect,
-  expectAccessible,
-  openFile,
-  press,
-  test,
-  visit,
-} from "./fixtures";
+import { chart, downloaded, expect, openFile, press, test, visit } from "./fixtures";
 import { repository } from "./site";
 
 const sample = readFileSync(`${repository}/web/src/scenes/recording/sample.jsonl`, "utf8");
@@ -74,7 +65,6 @@ test("a sealed node's recording explains a member's death, and holds no secret",
 
 test("each retransmit of the sample can be reached, and shows its packets", async ({ page }) => {
   await visit(page, "recording");
-  await expectAccessible(page);
   const list = findings(page, "retransmit");
   await press(list, "Previous");
   await list.getByRole("slider").fill("0");
