@@ -43,7 +43,8 @@ void check_parsers(ByteSpan bytes) {
             require(std::ranges::equal(out.written(), bytes), "a letter has one encoding");
         }
     };
-    check_letter(wire::read_publication(bytes));
+    wire::Publication publication;
+    check_letter(wire::read_publication(bytes, publication) ? &publication : nullptr);
     check_letter(wire::read_call(bytes));
     const auto control = wire::decode_control(bytes);
     if (control && control->kind != wire::ControlKind::Unserved) {
@@ -213,9 +214,9 @@ std::vector<Bytes> messaging_seeds() {
 
     Bytes subscribing;
     append_letter(subscribing,
-                  wire::Publication{.alias = 1, .name = "a", .ordered = true, .sequence = 2});
+                  wire::Publication{.alias = 1, .ordered = true, .name = "a", .sequence = 2});
     append_control(subscribing, {ControlKind::Floors, {{.id = 1, .floor = 2}}});
-    append_letter(subscribing, wire::Publication{.alias = 1, .revision = 3, .replayed = true});
+    append_letter(subscribing, wire::Publication{.alias = 1, .replayed = true, .revision = 3});
     append_control(subscribing, {ControlKind::Keep, {{5}, {1}}});
     append_control(subscribing, {ControlKind::Ask});
 

@@ -20,7 +20,7 @@ test::Bytes written(const auto& letter) {
 
 TEST(LetterFormat, MatchesTheManual) {
     const ByteSpan hi = test::bytes_of("hi");
-    EXPECT_EQ(written(Publication{1, 2, "a/b", true, 5, 4, 3, false, hi}),
+    EXPECT_EQ(written(Publication{1, 2, true, false, "a/b", 5, 4, 3, hi}),
               from_hex("72 01 03 612f62 05 01 06 6869"));
     EXPECT_EQ(written(Publication{.alias = 1, .payload = hi}), from_hex("00 01 6869"));
     EXPECT_EQ(written(Call{CallKind::Request, 0, 9, "go", hi}), from_hex("80 09 02 676f 6869"));
@@ -31,7 +31,8 @@ TEST(LetterFormat, MatchesTheManual) {
 TEST(LetterFormat, RefusesWhatIsMalformed) {
     for (const char* const hex :
          {"", "00", "10 01 00", "10 01 01 2a", "10 01 05 61", "20 01 01 02", "40 01 01", "80 01"}) {
-        EXPECT_FALSE(read_publication(from_hex(hex))) << hex;
+        Publication publication;
+        EXPECT_FALSE(read_publication(from_hex(hex), publication)) << hex;
     }
     for (const char* const hex : {"", "00 01", "80 01", "80 01 01 2f", "e0 01", "90"}) {
         EXPECT_FALSE(read_call(from_hex(hex))) << hex;

@@ -32,6 +32,26 @@ TEST(TopicIsolation, ALossHoldsUpOnlyItsOwnTopic) {
     EXPECT_LE(ms(others.times.back() - start), 16);
 }
 
+TEST(TopicIsolation, ThousandsThatAreHeldBehindLossesComeOutInOrder) {
+    for (const std::size_t topics : {1, 5}) {
+        Cluster mesh(1, radio);
+        mesh.form(2);
+        const Listener listener(mesh, 1, "*");
+        mesh.run_for(1s);
+        mesh.net.set_default({.loss = 0.05, .delay = 15ms});
+        constexpr std::size_t count = 10'000;
+        for (std::size_t i = 0; i < count; ++i) {
+            mesh[0].publish(std::to_string(i % topics), ordered, bytes_of(numbered(i)));
+        }
+        mesh.run_for(1s);
+        ASSERT_EQ(listener.texts.size(), count);
+        std::vector<std::size_t> had(topics);
+        for (const int number : listener.numbers()) {
+            ASSERT_EQ(number / topics, had[number % topics]++);
+        }
+    }
+}
+
 TEST(TopicIsolation, BacklogsDoNotHoldUpAQuietTopicAndShareEvenly) {
     for (const auto& [heavy, size] :
          {std::pair(1U, 200U), {1U, 100'000U}, {8U, 1000U}, {6U, 20'000U}}) {
@@ -210,6 +230,33 @@ TEST(TopicLimits, ClassZeroThatOutrunsTheLinkGivesWay) {
     }
     EXPECT_GE(camera.texts.size(), 34U);
     EXPECT_LE(p99(camera.delays(start, 33ms)), 1500);
+}
+
+TEST(TopicLimits, EachMessageOfABurstKeepsItsBytesAndItsOutcomeWhenSomeAreWithdrawn) {
+    Cluster mesh(1, radio);
+    mesh.form(2);
+    const Listener listener(mesh, 1, "a");
+    std::map<MessageId, std::string> published;
+    std::set<std::string> delivered;
+    mesh[0].on_published([&](MessageId id, const Member&, Outcome outcome) {
+        if (const auto text = published.extract(id); outcome == Outcome::Delivered) {
+            delivered.insert(text.mapped());
+        }
+    });
+    mesh.run_for(1s);
+    mesh.net.set_default(narrow);
+    for (std::size_t i = 0; i < 3000; ++i) {
+        const std::string text = numbered(i, 4 + mesh.random.below(i % 100 == 0 ? 600 : 60));
+        const SendOptions options{.ttl = i > 1500 && i % 2 == 0 ? std::optional<Duration>(i * 250us)
+                                                                : std::nullopt};
+        published[mesh[0].publish("a", ordered, bytes_of(text), options).id] = text;
+    }
+    mesh.run_for(5s);
+    EXPECT_TRUE(published.empty());
+    EXPECT_TRUE(listener.is_rising());
+    EXPECT_TRUE(delivered == std::set(listener.texts.begin(), listener.texts.end()));
+    EXPECT_GE(delivered.size(), 2250U);
+    EXPECT_LT(delivered.size(), 3000U);
 }
 
 TEST(TopicLimits, KeysAreTheirTopicsOwn) {

@@ -1,6 +1,7 @@
 // A subscriber or a server whose handlers cannot keep up.
 
 #include "messaging/rig.h"
+#include "services/messaging/rests.h"
 
 namespace taut::rig {
 namespace {
@@ -66,6 +67,23 @@ TEST_P(ASlowTopic, HoldsUpNoOtherTopicAndNoRequest) {
 
 INSTANTIATE_TEST_SUITE_P(, ASlowTopic,
                          testing::Combine(testing::Values(16, 2000), testing::Values(16, 5000)));
+
+/// The simulator charges nothing for passing over a backlog, so this plays the clock.
+TEST(ARestingTopic, IsNotBlamedForTheTimeThatPassingOverItTook) {
+    detail::messaging::Rests rests;
+    rests.on_time_used_up(1, 1, 10ms);
+    for (int held = 0; held < 100'000; ++held) {
+        ASSERT_TRUE(rests.passes_over(1, 1));
+    }
+    EXPECT_FALSE(rests.passes_over(1, 2));
+    rests.end(24ms);
+    for (Time now = 24ms; now < 70ms; now += 10ms) {
+        rests.on_time_used_up(1, 1, now);
+        EXPECT_TRUE(rests.empty()) << ms(now);
+    }
+    rests.on_time_used_up(1, 1, 84ms);
+    EXPECT_FALSE(rests.empty());
+}
 
 TEST_F(SlowHandlers, OfAServiceHoldUpNoTopic) {
     mesh[1].serve("slow", [&](auto&&...) { work(); });

@@ -30,6 +30,10 @@ public:
         return turn == Turn::Later && intent_ == Intent::Closing ? Turn::Never : turn;
     }
 
+    bool waits_behind(ByteSpan later, ByteSpan earlier) const {
+        return recipient_.waits_behind(later, earlier);
+    }
+
     /// No handler may run until the next driving call.
     bool is_interrupted() const { return !recipient_.may_call(); }
 

@@ -159,9 +159,25 @@ void ReceiveLane::deliver_unordered() {
             if (!delivery_.is_open(lane_)) {
                 break;
             }
+            next = pass_followers(message);
         }
     }
     backlog_->first_complete = first_left;
+}
+
+/// Or each hole that is filled would cost a look at every message that a service has had held.
+ReceiveLane::Held::iterator ReceiveLane::pass_followers(Held::iterator first) {
+    auto& [sequence, message] = *first;
+    auto next = message.followers == 0
+                    ? std::next(first)
+                    : backlog_->held.lower_bound(sequence + message.followers + 1);
+    for (; next != backlog_->held.end() && next->first == sequence + message.followers + 1 &&
+           next->second.complete() &&
+           delivery_.waits_behind(next->second.payload(), message.payload());
+         ++next) {
+        ++message.followers;
+    }
+    return next;
 }
 
 bool ReceiveLane::write_report(wire::Writer& out) const {

@@ -42,7 +42,12 @@ public:
     void trim();
 
 private:
-    using Held = PooledMap<std::uint64_t, Reassembly>;
+    struct HeldMessage : Reassembly {
+        using Reassembly::Reassembly;
+
+        std::uint32_t followers = 0; ///< So many of the next numbers are known to wait behind it.
+    };
+    using Held = PooledMap<std::uint64_t, HeldMessage>;
 
     /// All that a lane needs beyond its mark once something is late, dropped or held.
     struct Backlog {
@@ -74,6 +79,7 @@ private:
     void drop(wire::Range sequences);
     void advance();
     void deliver_unordered();
+    Held::iterator pass_followers(Held::iterator first);
     std::uint64_t write_drops(wire::Writer& out) const;
 
     wire::Lane lane_;

@@ -29,6 +29,10 @@ public:
     /// Lets a service keep an order of its own. After `Now`, the message may still prove stale.
     virtual Turn turn_of(wire::Life /*from*/, ByteSpan /*payload*/) { return Turn::Never; }
 
+    /// Whether a message's turn cannot come while that of an earlier one has not. It need not be
+    /// offered until then.
+    virtual bool waits_behind(ByteSpan /*later*/, ByteSpan /*earlier*/) const { return false; }
+
     /// Of the message that is about to be delivered, unless it has none.
     virtual void note_expiry(Time /*deadline*/) {}
 

@@ -13,6 +13,7 @@ class MessagingService : public Service {
 public:
     /// A message on a service channel: see `Recipient`. It may call handlers.
     virtual Turn turn_of(wire::Life from, ByteSpan payload) = 0;
+    virtual bool waits_behind(ByteSpan later, ByteSpan earlier) const = 0;
     virtual void deliver(wire::Life from, const Message& message) = 0;
 
     /// False if the message was not the service's. It may call a handler.

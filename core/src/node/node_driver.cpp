@@ -29,6 +29,10 @@ Turn NodeDriver::turn_of(wire::Life from, ByteSpan payload) {
     return messaging ? messaging->turn_of(from, payload) : Turn::Now;
 }
 
+bool NodeDriver::waits_behind(ByteSpan later, ByteSpan earlier) const {
+    return engine.messaging() != nullptr && engine.messaging()->waits_behind(later, earlier);
+}
+
 void NodeDriver::tell(Outcomes outcomes) {
     MessagingService* const messaging = engine.messaging();
     const wire::Life member = engine.links().giving_news()->member.life;

@@ -33,6 +33,7 @@ public:
 
 private:
     Turn turn_of(wire::Life from, ByteSpan payload) final;
+    bool waits_behind(ByteSpan later, ByteSpan earlier) const final;
     void deliver(wire::Life from, const Message& message) final;
     void notify_all(Time now) final;
 

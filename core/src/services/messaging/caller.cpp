@@ -103,7 +103,7 @@ void Caller::on_unserved(wire::Life from, RequestId id) {
     }
 }
 
-void Caller::on_dropped(RequestId id) {
+[[gnu::noinline]] void Caller::on_dropped(RequestId id) {
     if (waiting_.contains(id)) {
         tell(take(id).handler, RequestStatus::NotRun, "the request was not delivered");
     }

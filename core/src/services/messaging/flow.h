@@ -17,7 +17,7 @@ public:
     Time next_expiry() const { return open_.empty() ? never : open_.front().expires; }
 
     /// Whether a message with this key would outdate all that are open.
-    bool is_outdated_by(std::optional<std::uint64_t> key) const {
+    bool is_outdated_by(const std::optional<std::uint64_t>& key) const {
         return key && key == last_key_ && last_key_since_ <= floor_;
     }
 
@@ -26,17 +26,20 @@ public:
         open_.clear();
     }
 
-    void on_sent(Time expires, std::optional<std::uint64_t> key) {
+    void on_sent(Time expires, const std::optional<std::uint64_t>& key) {
         if (key != last_key_) {
             last_key_ = key;
             last_key_since_ = next();
         }
-        open_.push_back({expires});
+        Open& open = open_.append();
+        open.expires = expires;
+        open.fate = Fate::Awaited;
     }
 
     void on_outcome(std::uint64_t sequence, Outcome outcome) {
         if (sequence >= floor_) {
-            open_[static_cast<std::size_t>(sequence - floor_)].outcome = outcome;
+            open_[static_cast<std::size_t>(sequence - floor_)].fate =
+                outcome == Outcome::Delivered ? Fate::Delivered : Fate::Missed;
         }
     }
 
@@ -44,17 +47,21 @@ public:
     /// wait for the outcome of one that has expired, or those behind it would expire in turn.
     bool raise_floor(Time now) {
         bool passed_gap = false;
-        for (; !open_.empty() && (open_.front().outcome || open_.front().expires <= now);
+        for (; !open_.empty() &&
+               (open_.front().fate != Fate::Awaited || open_.front().expires <= now);
              ++floor_) {
-            passed_gap |= open_.pop_front().outcome != Outcome::Delivered;
+            passed_gap |= open_.front().fate != Fate::Delivered;
+            open_.drop_front(1);
         }
         return passed_gap && !open_.empty();
     }
 
 private:
+    enum class Fate : std::uint8_t { Awaited, Delivered, Missed };
+
     struct Open {
         Time expires = never;
-        std::optional<Outcome> outcome{};
+        Fate fate = Fate::Awaited;
     };
 
     std::uint64_t floor_;

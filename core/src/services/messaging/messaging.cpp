@@ -111,8 +111,8 @@ void Messaging::on_message(Time /*now*/, wire::Life from, ByteSpan payload) {
 }
 
 /// A connection that is closing drops what it is told to hold.
-bool Messaging::is_resting(wire::Life from, FlowId flow) const {
-    return !rests_.empty() && rests_.includes(from, flow) && post_.engine.running();
+bool Messaging::is_resting(wire::Life from, FlowId flow) {
+    return !rests_.empty() && post_.engine.running() && rests_.passes_over(from, flow);
 }
 
 void Messaging::note_call(wire::Life from, FlowId flow) {
@@ -125,22 +125,25 @@ void Messaging::note_call(wire::Life from, FlowId flow) {
 
 void Messaging::on_caught_up() {
     if (!rests_.empty()) {
-        for (const auto& [member, flow] : rests_.end()) {
+        for (const auto& [member, flow] : rests_.end(post_.driver.now())) {
             post_.offer_held_again(member);
         }
     }
 }
 
-Turn Messaging::turn_of(wire::Life from, ByteSpan payload) {
-    if (!wire::is_call(payload)) {
-        const std::optional<wire::Publication> publication = wire::read_publication(payload);
-        if (!publication) {
-            return Turn::Never;
-        }
-        return is_resting(from, publication->alias) ? Turn::Later
-                                                    : subscriber.turn_of(from, *publication);
+[[gnu::flatten]] Turn Messaging::turn_of(wire::Life from, ByteSpan payload) {
+    if (wire::is_call(payload)) {
+        return turn_of_call(from, payload);
     }
-    const std::optional<wire::Call> call = wire::read_call(payload);
+    has_in_hand_ = wire::read_publication(payload, in_hand_);
+    if (!has_in_hand_) {
+        return Turn::Never;
+    }
+    return is_resting(from, in_hand_.alias) ? Turn::Later : subscriber.turn_of(from, in_hand_);
+}
+
+[[gnu::noinline]] Turn Messaging::turn_of_call(wire::Life from, ByteSpan letter) {
+    const std::optional<wire::Call> call = wire::read_call(letter);
     if (!call || call->kind != wire::CallKind::Request) {
         return call ? Turn::Now : Turn::Never;
     }
@@ -151,28 +154,44 @@ Turn Messaging::turn_of(wire::Life from, ByteSpan payload) {
     return is_resting(from, flow_of_service(call->name)) ? Turn::Later : Turn::Now;
 }
 
-void Messaging::deliver(wire::Life from, const Message& message) {
+/// One with a higher floor is news, which might bring the earlier one its turn.
+bool Messaging::waits_behind(ByteSpan later, ByteSpan earlier) const {
+    wire::Publication first;
+    wire::Publication second;
+    return wire::read_publication(earlier, first) && wire::read_publication(later, second) &&
+           first.ordered && second.ordered && first.alias == second.alias &&
+           first.sequence < second.sequence && first.floor == second.floor;
+}
+
+[[gnu::flatten]] void Messaging::deliver(wire::Life from, const Message& message) {
     const bool reliable = message.cls != Class::Unreliable;
-    if (const auto publication = wire::read_publication(message.payload)) {
-        subscriber.deliver(from, *publication, reliable);
-        note_call(from, publication->alias);
-    } else if (const auto call = wire::read_call(message.payload); call && reliable) {
-        on_call(from, *call);
+    if (wire::is_call(message.payload)) {
+        if (reliable) {
+            deliver_call(from, message.payload);
+        }
+    } else if ((reliable && std::exchange(has_in_hand_, false)) ||
+               wire::read_publication(message.payload, in_hand_)) {
+        subscriber.deliver(from, in_hand_, reliable);
+        note_call(from, in_hand_.alias);
     }
 }
 
-void Messaging::on_call(wire::Life from, const wire::Call& call) {
-    if (call.kind == wire::CallKind::Request) {
-        server.on_request(from, call);
-        note_call(from, flow_of_service(call.name));
-    } else if (call.kind == wire::CallKind::Cancel) {
-        server.on_cancel(from, call.id);
+[[gnu::noinline]] void Messaging::deliver_call(wire::Life from, ByteSpan letter) {
+    const std::optional<wire::Call> call = wire::read_call(letter);
+    if (!call) {
+        return;
+    }
+    if (call->kind == wire::CallKind::Request) {
+        server.on_request(from, *call);
+        note_call(from, flow_of_service(call->name));
+    } else if (call->kind == wire::CallKind::Cancel) {
+        server.on_cancel(from, call->id);
     } else {
-        caller.on_answer(from, call);
+        caller.on_answer(from, *call);
     }
 }
 
-bool Messaging::take_outcome(wire::Life member, MessageId id, Outcome outcome) {
+[[gnu::flatten]] bool Messaging::take_outcome(wire::Life member, MessageId id, Outcome outcome) {
     Outlet* const outlet = post_.find(member);
     const std::optional<Receipt> receipt =
         outlet != nullptr ? outlet->take_outcome(id, outcome) : std::nullopt;
@@ -202,7 +221,7 @@ void Messaging::on_dropped(const Member& member, Receipt receipt) {
     }
 }
 
-void Messaging::tell_later(const Member& member, MessageId id, Outcome outcome) {
+[[gnu::noinline]] void Messaging::tell_later(const Member& member, MessageId id, Outcome outcome) {
     post_.news.emplace_back([this, id, member, outcome] { on_published(id, member, outcome); });
 }
 

@@ -30,6 +30,7 @@ public:
     void on_timeout(Time now) override;
 
     Turn turn_of(wire::Life from, ByteSpan payload) override;
+    bool waits_behind(ByteSpan later, ByteSpan earlier) const override;
     void deliver(wire::Life from, const Message& message) override;
     bool take_outcome(wire::Life member, MessageId id, Outcome outcome) override;
     void on_disrupted(Link& link, PeerEvent event) override;
@@ -51,9 +52,10 @@ private:
     void forget_if_unlinked(wire::Life member);
     void settle(wire::Life member, Receipt receipt, Outcome outcome);
     void tell_later(const Member& member, MessageId id, Outcome outcome);
-    bool is_resting(wire::Life from, FlowId flow) const;
+    bool is_resting(wire::Life from, FlowId flow);
     void note_call(wire::Life from, FlowId flow);
-    void on_call(wire::Life from, const wire::Call& call);
+    Turn turn_of_call(wire::Life from, ByteSpan letter);
+    void deliver_call(wire::Life from, ByteSpan letter);
     bool catch_up(wire::Life member);
     bool has_local_work() const;
     void deliver_local();
@@ -62,6 +64,8 @@ private:
     std::set<wire::Life> refused_; ///< and those whose connection had no room for one.
     Time retry_at_ = never;
     Rests rests_;
+    wire::Publication in_hand_; ///< As `turn_of` read it, for the `deliver` that follows.
+    bool has_in_hand_ = false;
 };
 
 } // namespace taut::detail::messaging

@@ -6,9 +6,10 @@ namespace {
 /// A class 0 message with no key and no `ttl` gives way to one that is this much newer.
 constexpr Duration longest_unreliable_wait = std::chrono::seconds(1);
 
-bool gives_way(const Parcel& parcel, Time now) {
+bool first_gives_way(const ParcelQueue& queue, Time now) {
+    const Parcel& parcel = queue.front();
     return parcel.cls == Class::Unreliable && !parcel.key && parcel.expires == never &&
-           now - parcel.queued > longest_unreliable_wait;
+           now - queue.front_queued() > longest_unreliable_wait;
 }
 
 } // namespace
@@ -38,7 +39,7 @@ Flow* Outlet::find(FlowId id) {
     return found == flows_.end() ? nullptr : &found->second;
 }
 
-void Outlet::erase(FlowId id) {
+[[gnu::noinline]] void Outlet::erase(FlowId id) {
     if (Flow* const flow = find(id)) {
         assert(flow->is_idle());
         clear_alarm(*flow);
@@ -52,10 +53,10 @@ bool Outlet::has_room_for_call(FlowId id) const {
                                  : calls_.admits(found->second.queue, message_charge);
 }
 
-bool Outlet::offer(Flow& flow, const Parcel& parcel) {
+bool Outlet::offer(Flow& flow, Parcel& parcel) {
     if (parcel.cls == Class::Unreliable) {
         depot_.now = flow.queue.empty() ? depot_.clock.now() : depot_.now;
-        while (!flow.queue.empty() && gives_way(flow.queue.front(), depot_.now)) {
+        while (!flow.queue.empty() && first_gives_way(flow.queue, depot_.now)) {
             drop_first(flow);
         }
     }
@@ -73,17 +74,18 @@ bool Outlet::offer(Flow& flow, const Parcel& parcel) {
     return false;
 }
 
-void Outlet::push(Flow& flow, Parcel parcel) {
-    parcel.queued = depot_.now;
+void Outlet::push(Flow& flow, Parcel& parcel) {
     Room& room = room_of(flow);
     room.charged -= flow.queue.charged();
-    const std::optional<Receipt> replaced = flow.queue.push(std::move(parcel));
+    const std::optional<Receipt> replaced = flow.queue.push(parcel, depot_.now);
     room.charged += flow.queue.charged();
     ++never_sent_;
     if (replaced) {
         report_dropped(*replaced);
     }
-    set_alarm(flow);
+    if (replaced || parcel.expires != never) {
+        set_alarm(flow);
+    }
     schedule(flow);
 }
 
@@ -111,14 +113,16 @@ void Outlet::hold_open() {
     }
 }
 
-Parcel Outlet::pop(Flow& flow) {
+void Outlet::pop(Flow& flow) {
     room_of(flow).charged -= flow.queue.front().charge();
     has_freed_room_ = true;
-    return flow.queue.pop();
+    flow.queue.pop();
 }
 
-void Outlet::drop_first(Flow& flow) {
-    report_dropped(pop(flow).receipt);
+[[gnu::noinline]] void Outlet::drop_first(Flow& flow) {
+    const Receipt receipt = flow.queue.front().receipt;
+    pop(flow);
+    report_dropped(receipt);
 }
 
 void Outlet::drop_all(Flow& flow) {
@@ -235,13 +239,14 @@ std::optional<Outlet::Local> Outlet::take_local() {
     if (!flow.queue.empty() && flow.queue.front().expires <= depot_.clock.now()) {
         drop_first(flow);
     } else if (!flow.queue.empty()) {
-        const Parcel parcel = pop(flow);
+        const Parcel& parcel = flow.queue.front();
         const ByteSpan letter = letter_of(flow, parcel, flow.order.floor());
         local = Local{parcel.cls, {letter.begin(), letter.end()}, parcel.receipt, parcel.expires};
         if (parcel.cls == Class::ReliableOrdered) {
             flow.order.on_sent(Time::min(), std::nullopt);
             flow.order.raise_floor(depot_.now);
         }
+        pop(flow);
     }
     if (flow.queue.empty()) {
         flow.scheduled = false;

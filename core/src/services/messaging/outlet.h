@@ -1,9 +1,9 @@
 #pragma once
 
-#include <deque>
 #include <set>
 
 #include "node/node_engine.h"
+#include "services/messaging/in_flight.h"
 #include "services/messaging/patterns.h"
 #include "services/messaging/room.h"
 #include "services/messaging/scheduler.h"
@@ -38,7 +38,9 @@ struct Depot {
 
     /// For one letter, which lasts until the next.
     wire::Writer writer_for(ByteSpan payload) {
-        scratch.resize(std::max(scratch.size(), messaging_overhead + payload.size()));
+        if (scratch.size() < messaging_overhead + payload.size()) {
+            scratch.resize(messaging_overhead + payload.size());
+        }
         return wire::Writer(scratch);
     }
 };
@@ -66,14 +68,14 @@ public:
     void erase(FlowId id);
 
     /// False if there is no room. `on_room` then follows when there is.
-    bool offer(Flow& flow, const Parcel& parcel);
+    bool offer(Flow& flow, Parcel& parcel);
 
     /// Whether a service's flow would take a short answer, and whether any answer is still taken.
     bool has_room_for_call(FlowId id) const;
     bool has_reserve_for_calls() const { return calls_.has_reserve(); }
 
     /// For what is bounded by other means.
-    void push(Flow& flow, Parcel parcel);
+    void push(Flow& flow, Parcel& parcel);
 
     /// True if a parcel with that key was still here.
     bool withdraw(FlowId id, std::uint64_t key);
@@ -111,30 +113,26 @@ public:
     std::optional<Local> take_local();
 
 private:
-    struct InFlight {
-        MessageId id = 0;
-        Receipt receipt;
-        FlowId flow_id = 0;
-        Flow* topic = nullptr; ///< A service's flow may be gone by the time of the outcome.
-        std::optional<std::uint64_t> sequence{};
-    };
-
     std::uint64_t backlog(std::size_t slot) const override;
     bool has_started(const Flow& flow, std::size_t slot) const override;
     std::optional<FlowId> oldest_in(std::size_t slot) const override;
-    std::optional<std::size_t> send_first(Flow& flow, std::size_t slot) override;
+    Scheduler::Batch send_batch(Flow& flow, std::size_t slot, std::size_t enough,
+                                std::size_t heaviest) override;
     void on_idle(Flow& flow) override;
 
     Room& room_of(const Flow& flow) { return flow.is_topic() ? topics_ : calls_; }
     void announce_room();
-    Parcel pop(Flow& flow);
+    void pop(Flow& flow);
     void drop_first(Flow& flow);
     void drop_all(Flow& flow);
     void report_dropped(Receipt receipt);
     void schedule(Flow& flow);
     ByteSpan letter_of(const Flow& flow, const Parcel& parcel, std::uint64_t floor);
+
+    /// Gives the bytes that this added to the backlog: none if the channel has no room.
+    std::size_t send_first(Flow& flow, std::size_t slot);
     void note_in_flight(Flow& flow, std::size_t slot, MessageId id, bool passes_open);
-    void rank(wire::Lane lane, std::size_t slot, std::uint8_t channel);
+    void rank(const Parcel& parcel, std::size_t slot);
     void raise_floor(Flow& flow);
     void set_alarm(Flow& flow);
     void clear_alarm(Flow& flow);
@@ -145,7 +143,7 @@ private:
     PooledMap<FlowId, Flow> flows_;
     Scheduler scheduler_;
     Ring<Flow*> local_;
-    std::array<std::deque<InFlight>, wire::service_channel_count> in_flight_; ///< By rising id.
+    std::array<InFlight, wire::service_channel_count> in_flight_;
     std::array<std::uint8_t, 3> light_priority_{}; ///< Of the shared channel, by class.
     Room topics_;
     Room calls_;

@@ -52,46 +52,68 @@ bool Outlet::has_started(const Flow& flow, std::size_t slot) const {
 }
 
 std::optional<FlowId> Outlet::oldest_in(std::size_t slot) const {
-    return in_flight_[slot].empty() ? std::nullopt
-                                    : std::optional(in_flight_[slot].front().flow_id);
+    return in_flight_[slot].oldest_flow();
 }
 
 ByteSpan Outlet::letter_of(const Flow& flow, const Parcel& parcel, std::uint64_t floor) {
     if (!flow.is_topic()) {
-        return parcel.bytes.view();
+        return parcel.bytes;
     }
-    wire::Writer out = depot_.writer_for(parcel.bytes.view());
-    wire::write_letter(out, wire::Publication{.alias = flow.id,
-                                              .channel = parcel.channel,
-                                              .name = flow.name_known ? "" : flow.topic,
-                                              .ordered = parcel.cls == Class::ReliableOrdered,
-                                              .sequence = flow.order.next(),
-                                              .floor = floor,
-                                              .revision = parcel.revision,
-                                              .replayed = parcel.replayed,
-                                              .payload = parcel.bytes.view()});
+    wire::Writer out = depot_.writer_for(parcel.bytes);
+    wire::write_letter(out,
+                       wire::Publication{.alias = flow.id,
+                                         .channel = parcel.channel,
+                                         .ordered = parcel.cls == Class::ReliableOrdered,
+                                         .replayed = parcel.replayed,
+                                         .name = flow.name_known ? std::string_view() : flow.topic,
+                                         .sequence = flow.order.next(),
+                                         .floor = floor,
+                                         .revision = parcel.revision,
+                                         .payload = parcel.bytes});
     return out.written();
 }
 
 /// The channel that flows share has the highest priority of those that are in it.
-void Outlet::rank(wire::Lane lane, std::size_t slot, std::uint8_t channel) {
+void Outlet::rank(const Parcel& parcel, std::size_t slot) {
+    const wire::Lane lane = lane_of(slot, parcel.cls != Class::Unreliable);
     Outbox& outbox = link_->peer.outbox();
     if (slot == 0) {
-        const std::uint8_t priority = depot_.engine.settings().priorities[channel];
+        const std::uint8_t priority = depot_.engine.settings().priorities[parcel.channel];
         std::uint8_t& highest = light_priority_[static_cast<std::size_t>(lane.cls())];
         if (priority < highest && outbox.waiting_bytes(lane) > 0) {
             return;
         }
         highest = priority;
     }
-    outbox.rank_as(lane, channel);
+    outbox.rank_as(lane, parcel.channel);
 }
 
-std::optional<std::size_t> Outlet::send_first(Flow& flow, std::size_t slot) {
-    if (flow.queue.front().expires <= depot_.now) {
-        drop_first(flow);
-        return 0;
+[[gnu::flatten]] Scheduler::Batch Outlet::send_batch(Flow& flow, std::size_t slot,
+                                                     std::size_t enough, std::size_t heaviest) {
+    Scheduler::Batch batch;
+    std::optional<std::pair<Class, std::uint8_t>> ranked;
+    while (!flow.queue.empty() && batch.bytes < enough && flow.queue.front().weight() <= heaviest) {
+        const Parcel& parcel = flow.queue.front();
+        if (parcel.expires <= depot_.now) {
+            drop_first(flow);
+            batch.moved = true;
+            continue;
+        }
+        if (ranked != std::pair(parcel.cls, parcel.channel)) {
+            ranked.emplace(parcel.cls, parcel.channel);
+            rank(parcel, slot);
+        }
+        const std::size_t added = send_first(flow, slot);
+        if (added == 0) {
+            break;
+        }
+        batch = {batch.bytes + added, true};
     }
+    set_alarm(flow);
+    return batch;
+}
+
+std::size_t Outlet::send_first(Flow& flow, std::size_t slot) {
     const Parcel& parcel = flow.queue.front();
     const wire::Lane lane = lane_of(slot, parcel.cls != Class::Unreliable);
     // A class 2 message replaces one that has left only if the floor can pass that at once.
@@ -101,31 +123,27 @@ std::optional<std::size_t> Outlet::send_first(Flow& flow, std::size_t slot) {
         ordered && flow.order.is_outdated_by(parcel.key) && flow.last_ordered_slot == slot;
     const ByteSpan letter =
         letter_of(flow, parcel, passes_open ? flow.order.next() : flow.order.floor());
-    rank(lane, slot, parcel.channel);
     const SendResult result = link_->peer.send_on(
         lane, letter,
         {parcel.expires, connection_key(flow, parcel), parcel.ttl, passes_open || !ordered});
     if (!result) {
-        return std::nullopt;
+        return 0;
     }
     if (lane.reliable()) {
         note_in_flight(flow, slot, result.id, passes_open);
     }
     --never_sent_;
     pop(flow);
-    set_alarm(flow);
     return letter.size() + 1;
 }
 
 void Outlet::note_in_flight(Flow& flow, std::size_t slot, MessageId id, bool passes_open) {
     const Parcel& parcel = flow.queue.front();
-    InFlight& sent = in_flight_[slot].emplace_back(InFlight{id, parcel.receipt, flow.id});
-    if (flow.is_topic()) {
-        sent.topic = &flow;
-        ++flow.in_flight;
-    }
-    if (parcel.cls == Class::ReliableOrdered) {
-        sent.sequence = flow.order.next();
+    const bool ordered = parcel.cls == Class::ReliableOrdered;
+    in_flight_[slot].add({id, parcel.receipt, flow.id, flow.is_topic() ? &flow : nullptr, ordered,
+                          ordered ? flow.order.next() : 0});
+    flow.in_flight += flow.is_topic() ? 1 : 0;
+    if (ordered) {
         flow.last_ordered = id;
         flow.last_ordered_slot = slot;
         open_orders_ += flow.order.has_open() ? 0 : 1;
@@ -137,26 +155,15 @@ void Outlet::note_in_flight(Flow& flow, std::size_t slot, MessageId id, bool pas
 }
 
 std::optional<Receipt> Outlet::take_outcome(MessageId id, Outcome outcome) {
-    for (std::deque<InFlight>& channel : in_flight_) {
-        if (channel.empty() || id < channel.front().id || id > channel.back().id) {
+    InFlight::Message sent;
+    for (InFlight& channel : in_flight_) {
+        if (!channel.take(id, sent)) {
             continue;
-        }
-        const bool is_first = id == channel.front().id;
-        const auto found =
-            is_first ? channel.begin() : std::ranges::lower_bound(channel, id, {}, &InFlight::id);
-        if (found->id != id) {
-            continue;
-        }
-        const InFlight sent = *found;
-        if (is_first) {
-            channel.pop_front();
-        } else {
-            channel.erase(found);
         }
         if (sent.topic != nullptr) {
             --sent.topic->in_flight;
-            if (sent.sequence) {
-                sent.topic->order.on_outcome(*sent.sequence, outcome);
+            if (sent.ordered) {
+                sent.topic->order.on_outcome(sent.sequence, outcome);
                 raise_floor(*sent.topic);
             }
         }

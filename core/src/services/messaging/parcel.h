@@ -31,8 +31,8 @@ public:
         }
     }
 
-    std::size_t size() const { return block_->size; }
-    ByteSpan view() const { return {reinterpret_cast<const std::byte*>(block_ + 1), size()}; }
+    bool exists() const { return block_ != nullptr; }
+    ByteSpan view() const { return {reinterpret_cast<const std::byte*>(block_ + 1), block_->size}; }
 
 private:
     struct Block {
@@ -50,11 +50,14 @@ struct Receipt {
 
     Kind kind = Kind::None;
     std::uint64_t id = 0;
+
+    bool operator==(const Receipt&) const = default;
 };
 
 /// A publication's payload, or the whole letter of a call, on its way to one member.
 struct Parcel {
-    SharedBytes bytes;
+    ByteSpan bytes; ///< Its maker's, until it has a `store`.
+    SharedBytes store{};
     Receipt receipt{};
     Class cls = Class::ReliableUnordered;
     std::uint8_t channel = 0;
@@ -64,14 +67,18 @@ struct Parcel {
     Duration ttl{};
     std::uint64_t revision = 0;
 
-    // Set by its queue.
-    Time queued{};
-    std::uint64_t due_turn = 0;
+    void keep_bytes(BlockPool& pool) {
+        if (!store.exists()) {
+            store = {pool, bytes};
+            bytes = store.view();
+        }
+    }
 
     std::size_t charge() const { return bytes.size() + message_charge; }
 
     /// About what it takes on the wire.
-    std::size_t weight() const { return bytes.size() + 8; }
+    std::size_t weight() const { return bytes.size() + header_weight; }
+    static constexpr std::size_t header_weight = 8;
 };
 
 } // namespace taut::detail::messaging

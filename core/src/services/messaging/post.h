@@ -62,7 +62,9 @@ public:
     Parcel parcel_of(const wire::Call& call) {
         wire::Writer out = depot.writer_for(call.payload);
         wire::write_letter(out, call);
-        return {.bytes = {engine.pool(), out.written()}, .channel = call.channel};
+        Parcel parcel{.bytes = out.written(), .channel = call.channel};
+        parcel.keep_bytes(engine.pool());
+        return parcel;
     }
 
     NodeDriver& driver;

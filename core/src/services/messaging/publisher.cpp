@@ -18,8 +18,8 @@ SendStatus Publisher::check(Class cls, ByteSpan payload, const SendOptions& opti
     return post_.news.size() < Post::most_news ? SendStatus::Ok : SendStatus::WouldBlock;
 }
 
-PublishResult Publisher::publish(std::string_view name, Class cls, ByteSpan payload,
-                                 const SendOptions& options) {
+[[gnu::flatten]] PublishResult Publisher::publish(std::string_view name, Class cls,
+                                                  ByteSpan payload, const SendOptions& options) {
     if (const SendStatus status = check(cls, payload, options); status != SendStatus::Ok) {
         return {status};
     }
@@ -29,11 +29,14 @@ PublishResult Publisher::publish(std::string_view name, Class cls, ByteSpan payl
         return {is_topic(name) ? SendStatus::WouldBlock : SendStatus::BadOptions};
     }
     PublishResult result{.id = post_.engine.next_message_id()};
-    if (listeners_of(*topic).empty() && !options.retain) {
+    if (topic->generation != generation_) {
+        find_listeners(*topic);
+    }
+    if (topic->listeners.empty() && !options.retain) {
         return result;
     }
     Parcel parcel{
-        .bytes = {post_.engine.pool(), payload},
+        .bytes = payload,
         .receipt = {cls == Class::Unreliable ? Receipt::Kind::None : Receipt::Kind::Publication,
                     result.id},
         .cls = cls,
@@ -82,7 +85,7 @@ void Publisher::begin() {
 }
 
 /// Subscribers speak first. But one that this node once forgot may not know that it was.
-void Publisher::on_member(wire::Life member) {
+[[gnu::noinline]] void Publisher::on_member(wire::Life member) {
     if (has_begun_ && post_.table().has_lost_any() && member != post_.own_life() &&
         post_.is_live(member) && !audiences_[member].is_known) {
         audiences_[member].owes_ask = true;
@@ -118,7 +121,7 @@ bool Publisher::is_idle(const Topic& topic) {
 }
 
 /// Forgets the topics that have nothing retained or under way.
-void Publisher::sweep() {
+[[gnu::noinline]] void Publisher::sweep() {
     const Time now = post_.driver.now();
     if (now < next_sweep_) {
         return;
@@ -149,17 +152,15 @@ void Publisher::sweep() {
     }
 }
 
-const std::vector<Publisher::Listener>& Publisher::listeners_of(Topic& topic) {
-    if (std::exchange(topic.generation, generation_) != generation_) {
-        topic.listeners.clear();
-        for (const auto& [life, audience] : audiences_) {
-            if (Outlet* const outlet =
-                    audience.patterns.matches(topic.name) ? post_.open(life) : nullptr) {
-                topic.listeners.push_back({outlet, &outlet->flow(topic.alias, topic.name)});
-            }
+[[gnu::noinline]] void Publisher::find_listeners(Topic& topic) {
+    topic.generation = generation_;
+    topic.listeners.clear();
+    for (const auto& [life, audience] : audiences_) {
+        if (Outlet* const outlet =
+                audience.patterns.matches(topic.name) ? post_.open(life) : nullptr) {
+            topic.listeners.push_back({outlet, &outlet->flow(topic.alias, topic.name)});
         }
     }
-    return topic.listeners;
 }
 
 bool Publisher::has_room_to_retain(const Topic& topic, const Parcel& parcel) const {
@@ -177,7 +178,7 @@ void Publisher::release_expired() {
     }
 }
 
-bool Publisher::retain(Topic& topic, Parcel& parcel) {
+[[gnu::noinline]] bool Publisher::retain(Topic& topic, Parcel& parcel) {
     if (!has_room_to_retain(topic, parcel)) {
         release_expired();
     }
@@ -186,6 +187,7 @@ bool Publisher::retain(Topic& topic, Parcel& parcel) {
     }
     const std::size_t others = retained_bytes_ - (topic.retained ? topic.retained->charge() : 0);
     parcel.revision = ++last_revision_;
+    parcel.keep_bytes(post_.engine.pool());
     Parcel& kept = topic.retained.emplace(parcel);
     kept.receipt = {};
     kept.cls = std::max(parcel.cls, Class::ReliableUnordered);
@@ -210,8 +212,9 @@ void Publisher::clear_retained(std::string_view name) {
     }
 }
 
-void Publisher::replay(const Topic& topic, const Listener& listener) {
-    listener.outlet->push(*listener.flow, topic.retained.value());
+[[gnu::noinline]] void Publisher::replay(const Topic& topic, const Listener& listener) {
+    Parcel parcel = topic.retained.value();
+    listener.outlet->push(*listener.flow, parcel);
 }
 
 void Publisher::replay(wire::Life member, const Patterns& patterns) {

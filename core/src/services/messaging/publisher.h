@@ -57,7 +57,7 @@ private:
     Topic* find_or_add(std::string_view name);
     bool is_idle(const Topic& topic);
     void sweep();
-    const std::vector<Listener>& listeners_of(Topic& topic);
+    void find_listeners(Topic& topic);
     bool has_room_to_retain(const Topic& topic, const Parcel& parcel) const;
     void release_expired();
     bool retain(Topic& topic, Parcel& parcel);

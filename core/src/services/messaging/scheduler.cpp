@@ -31,7 +31,7 @@ void Scheduler::add(Flow& flow) {
     }
 }
 
-void Scheduler::requeue(Flow& flow) {
+[[gnu::noinline]] void Scheduler::requeue(Flow& flow) {
     if (flow.queue.empty()) {
         flow.scheduled = false;
         --scheduled_;
@@ -198,18 +198,11 @@ void Scheduler::send_lent(std::size_t slot) {
 }
 
 std::size_t Scheduler::send_batch(Flow& flow, std::size_t slot) {
-    std::size_t total = 0;
-    while (!flow.queue.empty() && total < batch_size() &&
-           (slot >= first_long_slot || !starts_long(flow))) {
-        const std::optional<std::size_t> added = channels_.send_first(flow, slot);
-        if (!added) {
-            break;
-        }
-        lent_weights_[slot] = *added;
-        total += *added;
-        moved_ = true;
-    }
-    return total;
+    const std::size_t heaviest = slot >= first_long_slot ? SIZE_MAX : most_short_weight();
+    const Batch batch = channels_.send_batch(flow, slot, batch_size(), heaviest);
+    moved_ |= batch.moved;
+    lent_weights_[slot] = batch.moved ? batch.bytes : lent_weights_[slot];
+    return batch.bytes;
 }
 
 } // namespace taut::detail::messaging

@@ -13,6 +13,11 @@ namespace taut::detail::messaging {
 /// moves only once its messages have left, or later ones could take the credit that they need.
 class Scheduler {
 public:
+    struct Batch {
+        std::size_t bytes = 0; ///< Added to the channel's backlog.
+        bool moved = false;    ///< Parcels that had expired add none.
+    };
+
     /// `slot` counts the service channels from 0.
     class Channels {
     public:
@@ -24,9 +29,10 @@ public:
         /// The flow of the channel's oldest message that awaits its outcome.
         virtual std::optional<FlowId> oldest_in(std::size_t slot) const = 0;
 
-        /// Moves the flow's first parcel on, and gives the bytes that this added to the backlog.
-        /// Empty if the channel has no room.
-        virtual std::optional<std::size_t> send_first(Flow& flow, std::size_t slot) = 0;
+        /// Moves the flow's parcels on, until they make `enough` bytes, the next weighs over
+        /// `heaviest`, or the channel has no room.
+        virtual Batch send_batch(Flow& flow, std::size_t slot, std::size_t enough,
+                                 std::size_t heaviest) = 0;
 
         /// It is empty, and no longer scheduled.
         virtual void on_idle(Flow& flow) = 0;
@@ -77,7 +83,7 @@ private:
     Ring<Leaving> leaving_;
     std::uint64_t light_fed_ = 0;
     std::array<Flow*, wire::service_channel_count> borrowers_{};
-    std::array<std::size_t, wire::service_channel_count> lent_weights_{}; ///< Of the last parcel.
+    std::array<std::size_t, wire::service_channel_count> lent_weights_{}; ///< Of the last batch.
     std::size_t scheduled_ = 0;
     bool moved_ = false;
 };

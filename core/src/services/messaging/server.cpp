@@ -121,7 +121,8 @@ bool Server::answer(Duty& duty, wire::CallKind kind, ByteSpan payload) {
                                                     : "there was no room for the answer");
     }
     // These are few, since no request is taken while there is no room.
-    outlet->push(outlet->flow(duty.flow_), post_.parcel_of(answer));
+    Parcel parcel = post_.parcel_of(answer);
+    outlet->push(outlet->flow(duty.flow_), parcel);
     return fits;
 }
 

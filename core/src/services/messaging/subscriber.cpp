@@ -175,6 +175,11 @@ Subscriber::Feed* Subscriber::find_or_add(wire::Life from, wire::Alias alias, bo
     if (last_.feed != nullptr && last_.alias == alias && last_.from == from) {
         return last_.feed;
     }
+    return look_up(from, alias, may_add);
+}
+
+[[gnu::noinline]] Subscriber::Feed* Subscriber::look_up(wire::Life from, wire::Alias alias,
+                                                        bool may_add) {
     std::map<wire::Alias, Feed>& feeds = source_of(from).feeds;
     if (feeds.size() == most_feeds && from == post_.own_life()) {
         feeds.clear(); // Its own letters always have their name, and come in order.
@@ -190,31 +195,40 @@ Subscriber::Feed* Subscriber::find_or_add(wire::Life from, wire::Alias alias, bo
 Subscriber::Feed* Subscriber::feed_of(wire::Life from, const wire::Publication& publication) {
     const bool named = !publication.name.empty();
     Feed* const feed = find_or_add(from, publication.alias, named);
-    if (feed == nullptr || !named) {
-        return feed;
-    }
-    if (feed->name.empty()) {
-        feed->name = publication.name;
-    }
-    if (from != post_.own_life() && !feed->confirmed) {
-        std::vector<wire::Control::Entry>& to_confirm = source_of(from).to_confirm;
-        if (to_confirm.size() < max_topics) {
-            feed->confirmed = true;
-            to_confirm.push_back({publication.alias});
-            post_.depot.owner.owe(from);
-        }
+    if (feed != nullptr && named) {
+        learn_name(from, *feed, publication);
     }
     return feed;
 }
 
-const std::vector<std::shared_ptr<Subscriber::Taker>>& Subscriber::takers_of(Feed& feed) {
-    if (!feed.name.empty() && std::exchange(feed.generation, generation_) != generation_) {
-        feed.takers.clear();
-        for (const std::uint64_t id : patterns_.matching(feed.name)) {
-            feed.takers.push_back(takers_.at(id));
+[[gnu::noinline]] void Subscriber::learn_name(wire::Life from, Feed& feed,
+                                              const wire::Publication& publication) {
+    if (feed.name.empty()) {
+        feed.name = publication.name;
+    }
+    if (from != post_.own_life() && !feed.confirmed) {
+        std::vector<wire::Control::Entry>& to_confirm = source_of(from).to_confirm;
+        if (to_confirm.size() < max_topics) {
+            feed.confirmed = true;
+            to_confirm.push_back({publication.alias});
+            post_.depot.owner.owe(from);
         }
     }
-    return feed.takers;
+}
+
+bool Subscriber::has_takers(Feed& feed) {
+    if (feed.generation != generation_ && !feed.name.empty()) {
+        find_takers(feed);
+    }
+    return !feed.takers.empty();
+}
+
+[[gnu::noinline]] void Subscriber::find_takers(Feed& feed) {
+    feed.generation = generation_;
+    feed.takers.clear();
+    for (const std::uint64_t id : patterns_.matching(feed.name)) {
+        feed.takers.push_back(takers_.at(id));
+    }
 }
 
 /// Has the connection offer what it holds again, if that may free any.
@@ -240,13 +254,12 @@ Turn Subscriber::turn_of(wire::Life from, const wire::Publication& publication) 
         }
         pass_to(from, *feed, publication.sequence + 1);
     }
-    return feed->retained.outdates(publication) || takers_of(*feed).empty() ? Turn::Never
-                                                                            : Turn::Now;
+    return feed->retained.outdates(publication) || !has_takers(*feed) ? Turn::Never : Turn::Now;
 }
 
 void Subscriber::deliver(wire::Life from, const wire::Publication& publication, bool reliable) {
     Feed* const feed = feed_of(from, publication);
-    if (feed == nullptr || feed->retained.outdates(publication) || takers_of(*feed).empty()) {
+    if (feed == nullptr || feed->retained.outdates(publication) || !has_takers(*feed)) {
         return;
     }
     // A retained value may come twice, and is then only for subscriptions that are new.

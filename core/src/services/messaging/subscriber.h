@@ -91,8 +91,11 @@ private:
     Source& source_of(wire::Life member);
     void trim_remembered();
     Feed* find_or_add(wire::Life from, wire::Alias alias, bool may_add);
+    Feed* look_up(wire::Life from, wire::Alias alias, bool may_add);
     Feed* feed_of(wire::Life from, const wire::Publication& publication);
-    const std::vector<std::shared_ptr<Taker>>& takers_of(Feed& feed);
+    void learn_name(wire::Life from, Feed& feed, const wire::Publication& publication);
+    bool has_takers(Feed& feed);
+    void find_takers(Feed& feed);
     void pass_to(wire::Life from, Feed& feed, std::uint64_t sequence);
     void keep_only(wire::Life from, const wire::Control& keep);
     void note_change(std::uint64_t id, std::string_view pattern);

@@ -67,12 +67,13 @@ void write_letter(Writer& out, const Publication& publication) {
     out.bytes(publication.payload);
 }
 
-std::optional<Publication> read_publication(ByteSpan letter) {
+bool read_publication(ByteSpan letter, Publication& publication) {
     Reader in(letter);
     const unsigned first = in.u8();
     in.require((first & call_bit) == 0);
-    Publication publication{.alias = in.varint(),
-                            .channel = static_cast<std::uint8_t>(first & channel_bits)};
+    publication = {};
+    publication.alias = in.varint();
+    publication.channel = static_cast<std::uint8_t>(first & channel_bits);
     if ((first & named_bit) != 0) {
         publication.name = read_topic_name(in);
         in.require(is_topic(publication.name));
@@ -91,7 +92,7 @@ std::optional<Publication> read_publication(ByteSpan letter) {
         in.require(publication.revision != 0);
     }
     publication.payload = in.rest();
-    return in.ok() ? std::optional(publication) : std::nullopt;
+    return in.ok();
 }
 
 void write_letter(Writer& out, const Call& call) {

@@ -17,14 +17,13 @@ using Alias = std::uint64_t;
 struct Publication {
     Alias alias = 0;
     std::uint8_t channel = 0;
+    bool ordered = false;
+    bool replayed = false;   ///< It is sent because it is retained, and may be no news.
     std::string_view name{}; ///< Empty once the receiver knows the alias.
 
-    bool ordered = false;
-    std::uint64_t sequence = 0;
-    std::uint64_t floor = 0; ///< No earlier message of the topic is to be waited for.
-
+    std::uint64_t sequence = 0; ///< If it is ordered.
+    std::uint64_t floor = 0;    ///< No earlier message of the topic is to be waited for.
     std::uint64_t revision = 0; ///< Of a retained value. Else zero.
-    bool replayed = false;      ///< It is sent because it is retained, and may be no news.
 
     ByteSpan payload{};
 };
@@ -47,7 +46,8 @@ inline bool is_call(ByteSpan letter) {
 void write_letter(Writer& out, const Publication& publication);
 void write_letter(Writer& out, const Call& call);
 
-std::optional<Publication> read_publication(ByteSpan letter);
+/// In place, since a copy would cost as much as reading does. False if it is malformed.
+bool read_publication(ByteSpan letter, Publication& publication);
 std::optional<Call> read_call(ByteSpan letter);
 
 struct Control {
