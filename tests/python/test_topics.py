@@ -1,6 +1,7 @@
 import asyncio
+from unittest import mock
 
-from pair import LONG, Pair
+from pair import ANY_PORT, LONG, Pair
 
 import taut
 
@@ -73,6 +74,19 @@ class Topics(Pair):
         await asyncio.sleep(1)
         self.assertEqual([(await anext(everything)).payload for _ in range(2)], [b"kept", b"end"])
         self.assertEqual((await anext(newest)).payload, b"end")
+
+    @mock.patch("taut._node._GREETING_TIMEOUT", LONG)
+    async def test_what_a_newcomer_publishes_at_once_reaches_those_who_subscribe(self) -> None:
+        streams = [node.subscribe("robot/*/pose") for node in (self.a, self.b)]
+        for number in range(10):
+            async with taut.Node(name=f"n{number}", bind=ANY_PORT, join=[self.a.address]) as node:
+                self.assertEqual(node.publish("robot/7/pose", b"...").accepted, 2)
+            for stream in streams:
+                message = await anext(stream)
+                self.assertEqual(
+                    (message.sender, message.topic, message.payload),
+                    (node.name, "robot/7/pose", b"..."),
+                )
 
     async def test_a_dropped_subscription_ends(self) -> None:
         await self.subscribe("t")

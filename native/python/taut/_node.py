@@ -11,10 +11,11 @@ from ._base import NodeBase, encode, open_host
 from ._native import Closed, Reader
 from ._server import Handler, Server
 from ._subscription import Subscription
-from ._types import Failed, Member, NoService, NotRun, Payload, Setting, Unknown
+from ._types import Failed, Member, NoService, NotRun, Payload, RequestError, Setting, Unknown
 
 CLOSE_TIMEOUT = 5.0
 
+_GREETING_TIMEOUT = 2.0
 _UNKNOWN = 4
 _ERRORS = {1: Failed, 2: NoService, 3: NotRun, _UNKNOWN: Unknown}
 _LEFT, _NAME_TAKEN = 2, 3
@@ -48,9 +49,13 @@ class Node(NodeBase):
         _open_nodes.add(self)
 
     async def __aenter__(self) -> "Node":
-        """Waits for the join, or for `join_timeout`, after which the node keeps trying."""
+        """Waits for the join, and to hear what the members subscribe to.
+
+        After `join_timeout` with no answer it returns, and the node keeps trying.
+        """
         try:
             await self._until(lambda: not self._joins or self._host.joined() is not None)
+            await asyncio.gather(*(self._greet(one.name) for one in self.members() if one.live))
         except BaseException:
             self._stop()
             raise
@@ -128,6 +133,11 @@ class Node(NodeBase):
         while (undelivered := self._host.settle(mark)) is None:
             await self._next_change()
         return undelivered
+
+    async def _greet(self, member: str) -> None:
+        """A member sends its subscriptions before any answer, even "no such service"."""
+        with contextlib.suppress(RequestError):
+            await self.request(member, "taut/greeting", timeout=_GREETING_TIMEOUT)
 
     def _attach(self) -> asyncio.AbstractEventLoop:
         if self._closed:
