@@ -199,6 +199,21 @@ TEST(TopicIsolation, ASlowSubscriberIsRefusedAloneAndEndsWithTheLastValue) {
     EXPECT_EQ(writable, Texts{"node-1"});
 }
 
+TEST(TopicIsolation, QuietTopicsWaitWhileEveryChannelIsFull) {
+    Cluster mesh(1, radio, {.session = {.send_buffer = 1000}});
+    mesh.form(2);
+    const Listener listener(mesh, 1, "*");
+    mesh.run_for(1s);
+    mesh[1].pause();
+    for (std::size_t i = 0; i < 20; ++i) {
+        ASSERT_TRUE(mesh[0].publish(std::to_string(i), ordered, test::Bytes(800)));
+        mesh.run_for(20ms);
+    }
+    mesh[1].resume();
+    mesh.run_for(1s);
+    EXPECT_EQ(listener.texts.size(), 20U);
+}
+
 TEST(TopicLimits, FramesStayFreshOnANarrowLink) {
     for (const Class cls : {Class::Unreliable, unordered, ordered}) {
         for (const SendOptions& options : {SendOptions{.key = 1}, SendOptions{.ttl = 500ms}}) {

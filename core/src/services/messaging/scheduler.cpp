@@ -50,9 +50,12 @@ void Scheduler::wait_in(Turns& turns, Flow& flow) {
 }
 
 bool Scheduler::feed() {
-    moved_ = false;
-    // A flow that gives up one channel may be due on another, and no packet need follow.
-    for (bool again = true; again;) {
+    // A flow that gives up one channel may be due on another, and no packet need follow. But flows
+    // that find every channel full would pass between them for ever.
+    const std::uint64_t batches_before = batches_;
+    bool again = true;
+    for (bool first = true; again; first = false) {
+        const std::uint64_t batches_so_far = batches_;
         feed_light();
         const bool had_light = !light_.empty();
         lend_free_slots();
@@ -61,9 +64,9 @@ bool Scheduler::feed() {
         }
         feed_lent(short_slot);
         lend_free_slots();
-        again = !had_light && !light_.empty();
+        again = !had_light && !light_.empty() && (first || batches_ != batches_so_far);
     }
-    return moved_;
+    return batches_ != batches_before;
 }
 
 void Scheduler::feed_light() {
@@ -200,7 +203,7 @@ void Scheduler::send_lent(std::size_t slot) {
 std::size_t Scheduler::send_batch(Flow& flow, std::size_t slot) {
     const std::size_t heaviest = slot >= first_long_slot ? SIZE_MAX : most_short_weight();
     const Batch batch = channels_.send_batch(flow, slot, batch_size(), heaviest);
-    moved_ |= batch.moved;
+    batches_ += batch.moved ? 1 : 0;
     lent_weights_[slot] = batch.moved ? batch.bytes : lent_weights_[slot];
     return batch.bytes;
 }

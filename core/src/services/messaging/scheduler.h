@@ -85,7 +85,7 @@ private:
     std::array<Flow*, wire::service_channel_count> borrowers_{};
     std::array<std::size_t, wire::service_channel_count> lent_weights_{}; ///< Of the last batch.
     std::size_t scheduled_ = 0;
-    bool moved_ = false;
+    std::uint64_t batches_ = 0; ///< Those that moved a parcel.
 };
 
 } // namespace taut::detail::messaging
