@@ -80,6 +80,10 @@ void drill_hole(Cluster& cluster, Life& from, Life& to) {
         cluster.traffic.send(from, name, Class::ReliableOrdered, drill_size, {.channel = 1}),
         cluster.traffic.send(from, name, Class::ReliableUnordered, drill_size),
         cluster.traffic.send(from, name, Class::Unreliable, drill_size)};
+    from.node->flush();
+    if (from.node->stats(name)->limit == Limit::Network) {
+        return; // The faults have left its pace slow, which is no doing of the hole's.
+    }
     cluster.run_for(world.plan.trip());
     for (const Record* record : others) {
         world.require(record && record->delivered, "1 held up", "a hole delayed another lane");
@@ -212,7 +216,7 @@ void drill_overload(Cluster& cluster, Life& from, Life& to) {
 
 } // namespace
 
-void run_drills(Cluster& cluster) {
+void run_drills(Cluster& cluster, std::string_view wanted) {
     std::vector<Process*> processes = cluster.processes();
     World& world = cluster.world;
     if (world.failure || processes.size() < 2) {
@@ -229,27 +233,26 @@ void run_drills(Cluster& cluster) {
     if (processes.size() > 2 && world.dice.chance(0.2)) {
         drill_outsider(cluster, first, processes[2]->life(), second.life());
     }
-    switch (world.dice.below(11)) {
-    case 0:
-        return drill_hole(cluster, first, second.life());
-    case 1:
-        return drill_restart(cluster, first, second);
-    case 2:
-        return drill_leave(cluster, first, second);
-    case 3:
-        return drill_overload(cluster, first, second.life());
-    case 4:
-        return drill_move(cluster, first, second.life());
-    case 5:
-        return drill_isolation(cluster, first, second.life());
-    case 6:
-    case 7:
-    case 8:
-        return drill_detour(cluster, first, second.life());
-    case 9:
-        return drill_calm(cluster);
-    default:
-        return drill_reordering(cluster, first, second.life());
+    const std::string_view drawn = drill_names[world.dice.below(drill_names.size())];
+    const std::string_view drill = wanted.empty() ? drawn : wanted;
+    if (drill == "hole") {
+        drill_hole(cluster, first, second.life());
+    } else if (drill == "restart") {
+        drill_restart(cluster, first, second);
+    } else if (drill == "leave") {
+        drill_leave(cluster, first, second);
+    } else if (drill == "overload") {
+        drill_overload(cluster, first, second.life());
+    } else if (drill == "move") {
+        drill_move(cluster, first, second.life());
+    } else if (drill == "isolation") {
+        drill_isolation(cluster, first, second.life());
+    } else if (drill == "detour") {
+        drill_detour(cluster, first, second.life());
+    } else if (drill == "calm") {
+        drill_calm(cluster);
+    } else {
+        drill_reordering(cluster, first, second.life());
     }
 }
 

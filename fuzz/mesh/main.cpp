@@ -14,6 +14,7 @@ namespace taut::mesh {
 namespace {
 
 constexpr Duration least_run = 30s;
+constexpr std::string_view drill_flag = "--drill=";
 
 constexpr std::string_view usage = R"(usage: mesh_sim SEED [--verbose | --datagrams]
        mesh_sim FIRST LAST [--allow-unmet]
@@ -22,6 +23,8 @@ constexpr std::string_view usage = R"(usage: mesh_sim SEED [--verbose | --datagr
   FIRST LAST   runs these seeds, counts what they met, and fails if a count is zero,
                unless --allow-unmet says that the range is too short for that
   --key, --identities   with either: seals the mesh in that way
+  --drill=NAME with either: ends with hole, restart, leave, overload, move, isolation, detour,
+               calm or reordering, and nothing is counted
   --topics     with either: the traffic is topics and requests, and nothing is counted
 )";
 
@@ -30,6 +33,7 @@ struct Options {
     std::uint64_t last = 0;
     bool allow_unmet = false;
     bool topics = false;
+    std::string_view drill;
     Seal seal = Seal::None;
     Verbosity verbosity = Verbosity::Quiet;
 };
@@ -56,6 +60,9 @@ std::optional<Options> read_options(const std::vector<std::string_view>& argumen
             }
         } else if (argument == "--topics") {
             options.topics = true;
+        } else if (argument.starts_with(drill_flag) &&
+                   std::ranges::count(drill_names, argument.substr(drill_flag.size())) > 0) {
+            options.drill = argument.substr(drill_flag.size());
         } else if (argument == "--allow-unmet") {
             options.allow_unmet = true;
         } else if (const auto seed = read_seed(argument)) {
@@ -84,7 +91,7 @@ void print_replay_and_die(int signal) {
     std::raise(signal);
 }
 
-void run_seed(World& world) {
+void run_seed(World& world, std::string_view drill) {
     Cluster cluster(world);
     const Faults faults(cluster);
     cluster.run_until(world.plan.heal_at);
@@ -92,7 +99,7 @@ void run_seed(World& world) {
         return await_roll_call(cluster);
     }
     await_recovery(cluster);
-    run_drills(cluster);
+    run_drills(cluster, drill);
     await_rest(cluster);
     cluster.run_until(std::max(world.now(), least_run));
 }
@@ -106,11 +113,15 @@ bool print_tally(const Tally& tally) {
     return std::ranges::count(tally, 0) == 0;
 }
 
-std::string flag_of(Seal seal) {
-    if (seal == Seal::None) {
-        return "";
+std::string flags_of(const Options& options) {
+    std::string flags = options.topics ? " --topics" : "";
+    if (options.seal != Seal::None) {
+        flags += options.seal == Seal::SharedKey ? " --key" : " --identities";
     }
-    return seal == Seal::SharedKey ? " --key" : " --identities";
+    if (!options.drill.empty()) {
+        flags.append(" ").append(drill_flag).append(options.drill);
+    }
+    return flags;
 }
 
 bool run_seeds(const std::string& program, const Options& options) {
@@ -121,15 +132,15 @@ bool run_seeds(const std::string& program, const Options& options) {
     std::chrono::milliseconds simulated{};
     for (; runs <= options.last - options.first; ++runs) {
         const std::uint64_t seed = options.first + runs;
-        replay_line = "  replay: " + program + " " + std::to_string(seed) + flag_of(options.seal) +
-                      (options.topics ? " --topics" : "") + " --verbose\n";
+        replay_line = "  replay: " + program + " " + std::to_string(seed) + flags_of(options) +
+                      " --verbose\n";
         World world(seed, tally, options.verbosity);
         world.seal = options.seal;
         world.uses_topics = options.topics;
         if (options.seal != Seal::None) {
             seed_keys(seed);
         }
-        run_seed(world);
+        run_seed(world, options.drill);
         datagrams += world.net.stats().datagrams;
         simulated += std::chrono::floor<std::chrono::milliseconds>(world.now());
         if (world.failure) {
@@ -139,7 +150,8 @@ bool run_seeds(const std::string& program, const Options& options) {
                       << replay_line << std::flush;
         }
     }
-    const bool met_all = runs == 1 || options.topics || print_tally(tally) || options.allow_unmet;
+    const bool counts = runs > 1 && !options.topics && options.drill.empty();
+    const bool met_all = !counts || print_tally(tally) || options.allow_unmet;
     std::cout << runs << " seeds, " << simulated / 1s << " simulated seconds, " << datagrams
               << " datagrams, " << failures << " failed\n";
     return failures == 0 && met_all;
