@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "rig/cluster.h"
+#include "swim/backlog.h"
 
 namespace taut::rig {
 namespace {
@@ -45,6 +46,17 @@ protected:
     std::vector<Duration> waits;
     unsigned slowdown = 1;
 };
+
+TEST(Backlog, IsLateAnswersInARowButNotThoseOfAMemberThatWakes) {
+    membership::Backlog queue;
+    membership::Backlog pause;
+    for (Time asked = 0s; asked < 600ms; asked += 60ms) {
+        queue.on_answer(asked + 10s, asked, 10s);
+        pause.on_answer(11s, asked, 11s - asked);
+    }
+    EXPECT_EQ(queue.length(11s), 10s);
+    EXPECT_EQ(pause.length(11s), 0s);
+}
 
 TEST_F(ProbeTiming, AnAckThatLayUnreadGivesNoRtt) {
     pause_during_first_ping(0, 1500ms);

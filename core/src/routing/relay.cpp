@@ -13,7 +13,7 @@ constexpr Duration burst_under_cap = 2ms;
 /// Under a cap, a longer queue than a tenth of a second would add delay to data and nothing else.
 /// Probes come in bursts, and each that is dropped draws several more, so they may wait longer.
 constexpr Duration longest_wait_of_data = 100ms;
-constexpr Duration longest_wait_of_probes = 500ms;
+constexpr Duration longest_wait_of_probes = membership::longest_wait_in_relay;
 
 std::size_t capacity_at(std::uint64_t rate, Duration wait, std::size_t most,
                         std::size_t max_datagram) {
@@ -38,7 +38,11 @@ Relay::Relay(const RelayConfig& config, const detail::Settings& settings, member
 
 bool Relay::is_behind(Time now) const {
     return (!control_.empty() && now - no_probe_waited_ > longest_wait_of_data) ||
-           uplink_.is_capping(now + longest_wait_of_data);
+           is_over_total_cap(now);
+}
+
+bool Relay::is_over_total_cap(Time now) const {
+    return uplink_.is_capping(now + longest_wait_of_data);
 }
 
 /// Sized for the tighter of this relay's cap and its part of the node's, which may change.

@@ -18,6 +18,8 @@ public:
 
     /// Probes have had to wait for a cap, or would have to.
     bool is_behind(Time now) const;
+    /// What does not wait for the node's own cap has got far ahead of it.
+    bool is_over_total_cap(Time now) const;
 
     bool has_work() const { return !capped_ && !empty(); }
     std::optional<Outgoing> write_packet(Time now, std::span<std::byte> body);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/never.h"
 
@@ -11,10 +12,16 @@ namespace taut::membership {
 /// makes answers later still, and on a narrow link that would never end.
 class Backlog {
 public:
-    /// `wait` is how much longer a ping took than pings to that member can.
-    void on_answer(Time now, Duration wait) {
-        waits_ = {wait, waits_[0], waits_[1]};
-        last_answer_ = now;
+    /// `wait` is how much longer the ping that left at `asked` took than pings to that member can.
+    void on_answer(Time now, Time asked, Duration wait) {
+        using namespace std::chrono_literals;
+        // A queue keeps answers apart. Those of a member that wakes come at once, and count once.
+        const Duration apart = std::chrono::abs(asked - std::exchange(last_asked_, asked));
+        if (now - std::exchange(last_answer_, now) < detail::later(apart / 4, 2ms)) {
+            waits_[0] = detail::earlier(waits_[0], wait);
+        } else {
+            waits_ = {wait, waits_[0], waits_[1]};
+        }
     }
 
     /// Zero unless it is long. One late answer may be its member's doing, but not several in a
@@ -27,6 +34,7 @@ public:
 
 private:
     std::array<Duration, 3> waits_{};
+    Time last_asked_{};
     Time last_answer_{};
 };
 

@@ -12,6 +12,9 @@
 
 namespace taut::membership {
 
+/// How long a relay that is at its cap may hold a probe.
+inline constexpr Duration longest_wait_in_relay = std::chrono::milliseconds(500);
+
 /// A life has been replaced by another of the same name.
 struct LifeReplaced {
     Life life = 0;

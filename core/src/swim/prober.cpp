@@ -115,7 +115,8 @@ void Prober::attempt(Probe& probe) {
     const Stamp stamp = ping(probe, records);
 
     const Duration backlog = round_trips_.backlog();
-    Duration wait = std::max(round_trips_.timeout(context_.table.find(target.life)), backlog);
+    const Entry* const entry = context_.table.find(target.life);
+    Duration wait = std::max(round_trips_.timeout(entry), backlog);
     unsigned helpers = 0;
     if (++probe.attempts == 1) {
         probe.first_stamp = stamp;
@@ -124,6 +125,9 @@ void Prober::attempt(Probe& probe) {
         probe.asked_helpers = probe.asked_helpers || helpers > 0;
         // An answer through a helper takes two round trips, but any later attempt's wait serves.
         wait = std::max(wait, round_trips_.timeout(nullptr));
+    }
+    if (entry != nullptr && entry->relayed && probe.attempts == context_.config.probe_attempts) {
+        wait += longest_wait_in_relay;
     }
     probe.deadline = context_.now + wait + health_.allowance();
     context_.report_routine(

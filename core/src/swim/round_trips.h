@@ -39,16 +39,16 @@ public:
         entry.quickest_ping =
             earlier(sample, quickest + quickest / 4 + std::chrono::milliseconds(5));
         entry.least_ping = earlier(sample, entry.least_ping + entry.least_ping / 32);
-        backlog_.on_answer(context_.now, context_.now - sample >= stalled_until_
-                                             ? sample - entry.least_ping
-                                             : Duration{});
+        const Time asked = context_.now - sample;
+        backlog_.on_answer(context_.now, asked,
+                           asked >= stalled_until_ ? sample - entry.least_ping : Duration{});
         entry.ping_took = sample;
         entry.ping_answered = context_.now;
         // A member that wakes from a pause answers its whole backlog at once. That says nothing of
         // the path, so a burst counts as one sample, and no sample counts for much.
         detail::Path& path = entry.path;
         const bool in_burst = path.last_answer && context_.now - *path.last_answer < sample / 2;
-        if ((!in_burst || !path.probe_rtt()) && context_.now - sample >= stalled_until_) {
+        if ((!in_burst || !path.probe_rtt()) && asked >= stalled_until_) {
             sample = earlier(sample, earlier(2 * timeout(&entry), max_sample));
             path.on_probe_round_trip(sample);
             cluster_rtt_ = (3 * cluster_rtt_.value_or(sample) + sample) / 4;

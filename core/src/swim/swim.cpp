@@ -8,6 +8,9 @@ namespace {
 /// How many members are asked to acknowledge a farewell, or greeted by a new life.
 constexpr std::size_t witnesses = 3;
 
+/// Behind a backlog. Only a prompt answer to a ping shows that it has gone.
+constexpr Duration longest_turn = std::chrono::seconds(2);
+
 bool is_alive(const Entry& entry) {
     return entry.member.state == MemberState::Alive;
 }
@@ -199,7 +202,8 @@ void Swim::take_turn() {
         health_.worsen(HealthCause::Stalled);
     }
     // A suspect is probed on its suspicion's schedule.
-    if (const Entry* const entry = round_.take_turn(backlog()); entry && is_alive(*entry)) {
+    const Entry* const entry = round_.take_turn(earlier(backlog(), longest_turn));
+    if (entry && is_alive(*entry)) {
         prober_.start(entry->member, ProbeCause::Round);
     }
 }
