@@ -48,6 +48,23 @@ TEST(Cost, ScoutsDoNotFloodAnUplinkThatHasNarrowed) {
     }
 }
 
+TEST(Cost, AnswersToScoutsLeaveACappedNodeRoomForItsMessages) {
+    constexpr std::size_t size = 16;
+    for (std::uint64_t seed = 0; seed < seeds(10); ++seed) {
+        Mesh mesh(seed, {.delay = 100us});
+        mesh.form(size);
+        mesh[0].set_max_total_rate(200'000);
+        const auto& own = mesh.flow(0, 1);
+        mesh.stream(1s, 100ms);
+        for (std::size_t i = 2; i < size; ++i) {
+            mesh.set_one_way(i, 0, {.loss = 0.3, .delay = 100us});
+            mesh.flow(i, 0);
+        }
+        mesh.stream(10s, 100ms);
+        EXPECT_LE(ms(own.longest_gap()), 1500) << seed; // A cap forgives debt beyond 1.2 s.
+    }
+}
+
 TEST(Cost, WhereEveryLinkIsAsLossyRoutesStayDirectAndScoutsCostLittle) {
     for (const double loss : {0.01, 0.05, 0.2}) {
         for (const Duration interval : {10ms, 100ms}) {

@@ -227,7 +227,7 @@ void Router::on_traffic(Time now, Life member, const detail::Path& path, unsigne
 bool Router::awaits_welcome(Time now, Life member, std::optional<Time> dialling_since) const {
     const Entry* const entry = mesh_.table.find(member);
     return entry != nullptr &&
-           dialling_since > now - std::min(swim_.round_trip(*entry) * 3 / 2, longest_handshake);
+           dialling_since > now - std::min(2 * swim_.round_trip(*entry), longest_handshake);
 }
 
 /// One of the two directions goes through relays, so the other deserves a look.
@@ -300,9 +300,17 @@ void Router::note_queue(const detail::Recovery& recovery) {
     queue_seen_until_ = std::max(queue_seen_until_, acked + queue_counts_for + rtt);
 }
 
+/// Scouts do not wait for the node's cap but count against it, so they could leave its messages
+/// none.
+void Router::note_cap() {
+    if (relay_.is_over_total_cap(mesh_.now)) {
+        over_cap_until_ = mesh_.now + queue_counts_for;
+    }
+}
+
 /// As quick as the longest route would be with no queue on it.
 bool Router::is_prompt(Duration rtt) const {
-    return !sees_queue() && rtt < 2 * long_queue + 8 * swim_.shortest_round_trip();
+    return !is_short_of_room() && rtt < 2 * long_queue + 8 * swim_.shortest_round_trip();
 }
 
 /// By pings, but for a few late ones, which their average remembers long in a large mesh.

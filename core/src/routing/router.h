@@ -17,7 +17,7 @@ class Router {
 public:
     Router(membership::Swim& swim, const detail::Settings& settings, detail::RandomSource& dice,
            const Relay& relay)
-        : swim_(swim), mesh_(swim.context()), settings_(settings), dice_(dice),
+        : swim_(swim), mesh_(swim.context()), settings_(settings), dice_(dice), relay_(relay),
           searcher_(mesh_, post_, relay) {}
 
     Via via(Life member) const {
@@ -99,6 +99,8 @@ private:
     void allow_for_jitter(const Entry& member);
     void note_queue(const detail::Recovery& recovery);
     bool sees_queue() const { return mesh_.now < queue_seen_until_; }
+    void note_cap();
+    bool is_short_of_room() const { return sees_queue() || mesh_.now < over_cap_until_; }
     bool is_prompt(Duration rtt) const;
     Duration idle_round_trip(const Entry& member) const;
     Duration loaded_round_trip(const Entry& member) const;
@@ -142,6 +144,7 @@ private:
     membership::Context& mesh_;
     const detail::Settings& settings_;
     detail::RandomSource& dice_;
+    const Relay& relay_;
     Post post_{mesh_};
     Searcher searcher_;
 
@@ -157,6 +160,7 @@ private:
     Time queued_rtt_seen_{};
     Time queue_last_seen_ = Time::min();
     Time queue_seen_until_ = Time::min();
+    Time over_cap_until_ = Time::min();
 
     std::size_t relayed_ = 0; ///< Members whose route has relays.
     Via last_found_;          ///< What reaches one member often reaches the next.

@@ -175,7 +175,11 @@ Duration Router::usual_round(const Entry& member, const Survey& survey) const {
 void Router::begin_round(const Entry& member, Track& track) {
     Inquiry& inquiry = *track.inquiry;
     Survey& survey = inquiry.survey;
-    if (!allowance_.allows(mesh_.now, mesh_.cluster_size()) || swim_.backlog() > Duration{}) {
+    // Searches for members that are gone must not keep a node from one that it hears.
+    const bool is_promising = inquiry.rescue_after && !track.via.empty() &&
+                              member.heard_directly >= inquiry.began && !is_short_of_room();
+    const auto need = is_promising ? Allowance::Need::Promising : Allowance::Need::Usual;
+    if (!allowance_.allows(mesh_.now, mesh_.cluster_size(), need) || swim_.backlog() > Duration{}) {
         inquiry.round_ends = mesh_.now + 2 * Allowance::tick;
         return;
     }

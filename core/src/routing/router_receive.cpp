@@ -39,6 +39,7 @@ bool Router::receive(Time now, const wire::RoutingPacket& packet, const Endpoint
         mesh_.presence.ended()) {
         return false;
     }
+    note_cap();
     const bool strays = back.empty() && source != sender->member.endpoint;
     const Way way_back{back, strays ? std::optional(source) : std::nullopt};
     if (const auto* scout = std::get_if<wire::Scout>(&packet.content)) {
@@ -72,7 +73,7 @@ bool Router::on_scout(const Entry& sender, std::uint64_t round, const wire::Scou
     }
     const wire::Report report{round, scout.slot, scout.tag, *arrived, track.rescued};
     answer(sender, back, report, std::has_single_bit(*arrived) || back.address);
-    if (std::has_single_bit(*arrived) && track.inquiry && !sees_queue()) {
+    if (std::has_single_bit(*arrived) && track.inquiry && !is_short_of_room()) {
         answer_on_trial_ways(sender, track.inquiry->survey, back, report);
     }
     track.inside = scout.inside;
@@ -94,8 +95,9 @@ void Router::answer(const Entry& member, const Way& back, const Post::Content& c
     if (swim_.backlog() > Duration{}) {
         return;
     }
-    const bool rationed = sees_queue();
-    if (rationed && !allowance_.allows(mesh_.now, mesh_.cluster_size(), !is_first)) {
+    const bool rationed = is_short_of_room();
+    const auto need = is_first ? Allowance::Need::Usual : Allowance::Need::CanWait;
+    if (rationed && !allowance_.allows(mesh_.now, mesh_.cluster_size(), need)) {
         return;
     }
     const std::uint64_t sent_before = mesh_.stats.routing_bytes_sent;
