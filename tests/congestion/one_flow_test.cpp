@@ -98,6 +98,24 @@ TEST(OneFlow, SparesAQueueOfThreePacketsOnASlowLink) {
     }
 }
 
+TEST(OneFlow, TellsTheOverflowOfSuchAQueueFromNoise) {
+    double overflow = 0;
+    int links = 0;
+    for (const double rate : {64 * kbit, 100 * kbit, 256 * kbit, 500 * kbit}) {
+        for (const Duration rtt : {4ms, 20ms, 40ms, 120ms}) {
+            const auto queue = std::chrono::duration<double>(3 * 1230 * 8 / rate);
+            Testbed bed(link_of(rate, rtt, std::chrono::ceil<Duration>(queue), 0.2));
+            const Testbed::Flow& flow = bed.start({.bytes = 2000});
+            bed.run(20s);
+            bed.measure(60s);
+            EXPECT_GE(bed.goodput(flow), 0.45 * rate) << rate << " " << rtt.count();
+            overflow += bed.overflow();
+            ++links;
+        }
+    }
+    EXPECT_LE(overflow / links, 0.05);
+}
+
 TEST(OneFlow, FollowsACapacityThatChanges) {
     const auto change = [](Time at, double rate) {
         const Impairments link = link_of(rate, 100ms, 300ms);

@@ -33,6 +33,9 @@ public:
                 earlier(later(spacing_, later(wanted, 1ms)), earlier(round.length / 2, most));
         } else if (round.queue_back < 2ms) {
             spacing_ = spacing_ < 1ms ? 0ms : spacing_ - spacing_ / 96;
+        } else if (round.queue_back > 6ms && round.queue_out > round.queue_back + 6ms) {
+            // So it is shared after all, and sparse acks would hide this flow's own bursts.
+            spacing_ = spacing_ < 1ms ? 0ms : spacing_ - spacing_ / 8;
         }
         rising_ = spacing_ > before + before / 8;
     }

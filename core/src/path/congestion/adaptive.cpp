@@ -120,6 +120,9 @@ void Adaptive::on_acked(const SentPacket& packet) {
 }
 
 void Adaptive::on_settled(const SentPacket& packet) {
+    if (packet.has_messages && ceiling_ > 0 && ceiling_ < first_packets * packet_cost_) {
+        watch_overflow(packet);
+    }
     if (packet.sent > last_cut_ && packet.has_messages) {
         loss_.on_settled(packet.state == SentPacket::State::Lost, packet.leading,
                          is_harmless(packet));

@@ -4,6 +4,7 @@
 #include "path/congestion/bunch_meter.h"
 #include "path/congestion/controller.h"
 #include "path/congestion/loss_judge.h"
+#include "path/congestion/overflow_watch.h"
 #include "path/congestion/queue_meter.h"
 #include "path/congestion/train_meter.h"
 
@@ -151,6 +152,10 @@ private:
     bool is_limited() const { return round_.limited || was_limited_; }
     bool is_deep() const { return round_.start < deep_until_; }
     double used() const { return std::max(round_.peak_flight, earlier_peak_flight_); }
+    /// How long one packet takes of the link.
+    Duration packet_time() const { return from_seconds(packet_cost_ / best_rate_); }
+    bool is_narrow() const { return packet_time() > target_queue; }
+    bool has_short_queue() const { return round_.start < bursts_from_ && full_queue_ > target(); }
     bool may_grow() const;
     double sending_rate() const;
     void enter(Phase phase, Time now);
@@ -189,6 +194,7 @@ private:
     bool outruns_link() const;
     bool may_overflow() const;
     void note_short_queue(Time now);
+    void watch_overflow(const SentPacket& packet);
     void sift_losses();
     bool suspects_loss(bool round_over) const;
     Change begin_trial(Time now);
@@ -215,6 +221,7 @@ private:
     BunchMeter bunches_;
     TrainMeter train_;
     LossJudge loss_;
+    OverflowWatch overflow_;
     AckSpacing ack_spacing_;
     Round round_;
     Stretch stretch_;

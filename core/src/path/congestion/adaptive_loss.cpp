@@ -6,6 +6,9 @@ namespace taut::detail {
 
 using namespace std::chrono_literals;
 
+/// A narrow link's full queue may be too short to see, and its overflow then passes for noise.
+constexpr float most_hidden_overflow = 0.1F;
+
 /// A window that the path is known to carry, since that much has just arrived.
 double Adaptive::carried_lately() const {
     const double delivered = std::max(round_.delivered, earlier_delivered_);
@@ -35,19 +38,32 @@ bool Adaptive::may_overflow() const {
 /// On a narrow link a full queue may be shorter than the threshold, and too few packets pass for a
 /// trial to end soon. So the threshold is lowered at once, which costs little if the loss is noise.
 void Adaptive::note_short_queue(Time now) {
-    const Duration packet = from_seconds(packet_cost_ / best_rate_);
-    if (packet > target_queue && 3 * round_.least_queue > packet && outruns_link() &&
+    if (is_narrow() && 3 * round_.least_queue > packet_time() && outruns_link() &&
         loss_.recent().lost >= 3 && loss_.recent().share() > loss_.noise() + 0.12F) {
         full_queue_ = round_.least_queue;
         bursts_from_ = now + 30s;
     }
 }
 
+void Adaptive::watch_overflow(const SentPacket& packet) {
+    const float beyond = (static_cast<float>(packet.flight) - ceiling_) / packet_cost_;
+    if (beyond > 3) {
+        return; // From the start, or from a wider link: that overflows a long queue too.
+    }
+    if (is_narrow() &&
+        overflow_.on_settled(packet.state == SentPacket::State::Lost, beyond > 1.25F)) {
+        full_queue_ = later(2 * packet_time() / 3, 3 * target_queue / 2);
+        bursts_from_ = later(bursts_from_, packet.sent + 30s);
+    }
+}
+
 /// Takes the round's losses for noise if its rate is known to be safe.
 void Adaptive::sift_losses() {
     // Heavy noise would hide any overflow, so it has to be shown again and again.
-    if (round_.saturated && loss_.noise() > LossJudge::most_likely_noise &&
-        round_.start > noise_holds_until_) {
+    // Jitter slows a flow until any link looks narrow.
+    const bool may_hide = is_narrow() && 8 * meter_.jitter() < packet_time();
+    const float credible = may_hide ? most_hidden_overflow : LossJudge::most_likely_noise;
+    if (round_.saturated && loss_.noise() > credible && round_.start > noise_holds_until_) {
         loss_.forget_noise();
         return;
     }

@@ -24,7 +24,7 @@ Duration Adaptive::target() const {
 /// Flows that differ in what they take for jitter share unevenly, so a little is left to the
 /// threshold. And turns on a narrow link, or an application's own bursts, are no jitter.
 Duration Adaptive::tolerated_jitter() const {
-    return 2 * lateness_ + later(2 * target_queue / 3, from_seconds(3 * packet_cost_ / best_rate_));
+    return 2 * lateness_ + later(2 * target_queue / 3, 3 * packet_time());
 }
 
 /// On a narrow link a few packets are a long queue. Each flow may keep one of its own there, so the
@@ -35,9 +35,7 @@ Duration Adaptive::threshold() const {
     const Duration packet = rate > 0 && ceiling_ > 0 ? from_seconds(packet_cost_ / rate) : 0s;
     const Duration noise = earlier(later(3 * meter_.jitter(), unevenness_), meter_.most_noise()) -
                            earlier(meter_.lift(), 4 * target_queue / 5);
-    const Duration room = round_.start < bursts_from_ && full_queue_ > target()
-                              ? 2 * full_queue_ / 3 - target()
-                              : packet;
+    const Duration room = has_short_queue() ? 2 * full_queue_ / 3 - target() : packet;
     return target() + later(earlier(packet, room), noise);
 }
 
@@ -118,6 +116,8 @@ Adaptive::Change Adaptive::grow(Time now, const Echo& echo) {
             step,
             std::min(overflows_ == 0 ? beyond : std::max(beyond / overflows_ / 2, window_ / 32),
                      window_ / 2));
+    } else if (has_short_queue() && is_narrow()) {
+        step /= 3; // It takes two or three packets to see the queue, and by then it is full.
     } else if (3 * (queue - rest_queue_) < threshold()) {
         step = std::max(step, (ceiling_ - window_) / 2);
     }
