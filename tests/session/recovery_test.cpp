@@ -66,6 +66,33 @@ TEST(Loss, TimeoutsStayLinearThenBackOffToACap) {
     EXPECT_EQ(terms.back(), TimerTerm::Backoff);
 }
 
+TEST(Loss, ATimeoutThatLongDelaysStretchedDoesNotOutlastThePeer) {
+    Pair pair({.delay = 15ms}, {.peer_timeout = 3s});
+    pair.warm_up();
+    for (int i = 0; pair.a->stats().rto <= 3s; ++i) {
+        ASSERT_LT(i, 100);
+        pair.net.set_default({.delay = i % 3 == 2 ? 200ms : 1400ms});
+        pair.a.send(Class::ReliableOrdered);
+        ASSERT_TRUE(pair.settle());
+    }
+    pair.net.set_default({.delay = 15ms});
+    pair.run(5s);
+    pair.drop_next(1);
+    pair.a.send(Class::ReliableOrdered);
+    EXPECT_TRUE(pair.settle(1200ms));
+    EXPECT_EQ(pair.a.count(Outcome::Delivered), pair.a.sent.size());
+    EXPECT_LT(pair.a->stats().rto, 200ms);
+}
+
+TEST(Loss, ProbesDoNotOutgrowAFixedWindowWhileNoAckComes) {
+    Pair pair({.delay = 15ms}, fixed_window(64));
+    pair.warm_up();
+    pair.net.set_link(pair.b.address, pair.a.address, {.loss = 1});
+    pair.a.send_all(200, Class::ReliableOrdered, 1000);
+    pair.run(20s);
+    EXPECT_LE(pair.a->stats().packets_in_flight, 64U + 4);
+}
+
 TEST(Loss, ALaterAckRevealsALossBeforeTheTimer) {
     Pair pair({.delay = 15ms}, {.rto_floor = 200ms});
     pair.warm_up();

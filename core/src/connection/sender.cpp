@@ -166,6 +166,9 @@ void Sender::finish_data(Time now, std::size_t datagram_size) {
     draft_->packet.exempt = open_lanes_ != 0 && gate_.on_sent(datagram_size);
     recovery_.on_sent(window_.add(draft_->packet, draft_->manifest.pieces));
     recovery_.sizes.on_data_sent(datagram_size);
+    if (!draft_->packet.has_messages && datagram_size <= wire::min_datagram) {
+        recovery_.sizes.on_witness_sent(); // A second at each timeout would outgrow any window.
+    }
     if (planner_) {
         planner_->earn(draft_->manifest.lanes != 0 ? datagram_size : 0);
     }
@@ -248,7 +251,7 @@ void Sender::on_ack(Time now, const wire::Ack& ack) {
     if (sample) {
         steer(now, {window_.at(ack.largest), *sample, ack.arrived});
         if (window_.in_flight() == 0) {
-            recovery_.pacer.on_flight_answered(now, *sample);
+            recovery_.pacer.on_flight_answered(now, *sample, recovery_.rtt.least());
         }
     }
     forget_old_packets(now);
@@ -314,6 +317,11 @@ void Sender::sample_rtt(Time now, Duration sample) {
     }
     if (sample > recovery_.rtt.rto()) {
         detector_.on_delay_spike(now, sample);
+    }
+    if (const Duration old = recovery_.rtt.smoothed();
+        old > longest_backoff && 8 * sample < old && recovery_.last_ack <= now - 1s) {
+        recovery_.rtt.forget_for(sample); // A sparse flow would take minutes to average it away.
+        detector_.forget_reordering();
     }
     recovery_.rtt.add_sample(now, sample);
     if (planner_) {
@@ -442,6 +450,11 @@ void Sender::abandon_flight() {
 }
 
 Deadline Sender::status_deadline() const {
+    // A timeout that long delays have stretched must not let the peer be given up unasked.
+    if (const Duration most = settings_.peer_timeout / 3;
+        recovery_.rtt.rto() > most && window_.in_flight() > 0 && !probe_owed_) {
+        return {last_sent_ + most};
+    }
     if (window_.in_flight() > 0 || !awaits_news() || probe_owed_) {
         return {never};
     }

@@ -58,10 +58,11 @@ Deadline LossDetector::timeout_deadline() const {
     };
     const Duration held = oldest.patient ? stream_ack_delay : Duration{};
     not_before(last_witness_sent() + held + oldest.grace + rtt_.rto(), TimerTerm::NextAck);
-    // The allowance may date from a time when the round trip was far longer.
-    not_before(oldest.sent + rtt_.smoothed() + earlier(reordering_allowance(), 4 * rtt_.rto()),
-               TimerTerm::Reordering);
-    if (timeouts_ > 0) {
+    if (timeouts_ == 0) { // Reordering does not explain a silence that has outlasted it.
+        // The allowance may date from a time when the round trip was far longer.
+        not_before(oldest.sent + rtt_.smoothed() + earlier(reordering_allowance(), 4 * rtt_.rto()),
+                   TimerTerm::Reordering);
+    } else {
         const Duration wait = backed_off(rtt_.rto(), timeouts_);
         not_before(last_timeout_ + wait, wait > rtt_.rto() ? TimerTerm::Backoff : rtt_.rto_term());
     }

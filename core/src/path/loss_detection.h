@@ -30,6 +30,8 @@ public:
     /// An RTT sample exceeded the timeout. Once is a hiccup; a second soon after is the path's way.
     void on_delay_spike(Time now, Duration sample);
 
+    void forget_reordering() { lateness_ = earlier_lateness_ = {}; }
+
     void on_progress(Time now);
 
     /// The peer is there, so a backed-off timer would only add delay.

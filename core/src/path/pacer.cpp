@@ -15,6 +15,8 @@ constexpr Duration rate_burst = 1ms;
 
 /// One of a crowd may have to wait this long for its turn, however near its peer is.
 constexpr Duration least_idle_wait = 500ms;
+/// With no more than this, the link is neither narrow nor crowded.
+constexpr Duration short_queue = 5ms;
 
 } // namespace
 
@@ -48,8 +50,10 @@ void Pacer::on_sent(Time now, std::size_t bytes, std::optional<Pace> pace, Durat
     }
 }
 
-void Pacer::on_flight_answered(Time now, Duration rtt) {
-    const Time latest = now + std::clamp<Duration>(64 * rtt, least_idle_wait, 2s + rtt);
+void Pacer::on_flight_answered(Time now, Duration rtt, Duration least_rtt) {
+    const bool met_queue = rtt > least_rtt + short_queue;
+    const Time latest =
+        now + std::clamp<Duration>(met_queue ? 64 * rtt : rtt, least_idle_wait, 2s + rtt);
     if (pace_.free_at > latest) {
         pace_.free_at = latest;
         wake_ = earlier(wake_, latest);

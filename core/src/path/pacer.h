@@ -29,7 +29,7 @@ public:
 
     /// Everything sent has been answered within `rtt`. A wait that was set while the link was far
     /// slower is cut short.
-    void on_flight_answered(Time now, Duration rtt);
+    void on_flight_answered(Time now, Duration rtt, Duration least_rtt);
 
     /// For a new controller, which owes nothing of the old one's wait.
     void forget_pace() {

@@ -23,7 +23,7 @@ public:
     /// What a route header takes, or would take, of each of the connection's datagrams.
     std::size_t route_overhead() const { return route_overhead_; }
 
-    /// The search for the longest datagram starts afresh.
+    /// A datagram size that had fallen is tried again.
     void set_route_overhead(const Settings& settings, std::size_t bytes);
 
     /// When the peer last answered a probe or a message.

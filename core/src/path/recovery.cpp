@@ -51,7 +51,9 @@ void Recovery::on_route_changed(const Settings& settings, Duration first_rtt) {
 }
 
 void Recovery::set_route_overhead(const Settings& settings, std::size_t bytes) {
-    sizes = SizeSearch(longest_agreed - bytes, settings.transport_overhead + bytes);
+    const SizeSearch fresh(longest_agreed - bytes, settings.transport_overhead + bytes);
+    const SizeSearch before = std::exchange(sizes, fresh);
+    sizes.start_from(before);
 }
 
 void Recovery::on_size_fell(const Settings& settings) {

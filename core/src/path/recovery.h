@@ -43,7 +43,7 @@ struct Recovery {
     /// Packets now take another way, of which nothing is known but a round trip.
     void on_route_changed(const Settings& settings, Duration first_rtt);
 
-    /// What the route's header takes of each datagram. The search for a size starts again.
+    /// What the route's header takes of each datagram. A larger size is tried again.
     void set_route_overhead(const Settings& settings, std::size_t bytes);
 
     /// What the controller has learnt from a black hole is not about congestion.

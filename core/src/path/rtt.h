@@ -17,6 +17,12 @@ public:
 
     void add_sample(Time now, Duration sample);
 
+    /// Starts the averages afresh, as from a first sample.
+    void forget_for(Duration sample) {
+        smoothed_ = sample;
+        variation_ = sample;
+    }
+
     Duration latest() const { return latest_; }
     Duration smoothed() const { return smoothed_; }
     Duration variation() const { return variation_; }

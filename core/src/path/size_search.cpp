@@ -42,6 +42,17 @@ SizeSearch::SizeSearch(std::size_t ceiling, std::size_t overhead)
           std::min(ceiling, safe_udp_payload - std::min(overhead, safe_udp_payload / 2)))),
       size_(ceiling_) {}
 
+void SizeSearch::start_from(const SizeSearch& before) {
+    if (before.size_ == before.ceiling_) {
+        return;
+    }
+    const int kept = before.size_ - std::max(before.ceiling_ - ceiling_, 0);
+    proven_ = size_ = static_cast<std::uint16_t>(
+        std::min<int>(std::max<int>(kept, wire::min_datagram), ceiling_));
+    too_long_ = ceiling_ + 1;
+    trial_ = ceiling_;
+}
+
 std::optional<std::size_t> SizeSearch::next_probe(Time now) const {
     if (doubt_ != Doubt::None) {
         return probes_owed_ > 0 ? std::optional<std::size_t>(suspect_) : std::nullopt;

@@ -21,6 +21,10 @@ public:
     /// Sizes leave out the `overhead` that sealing and the transport add.
     SizeSearch(std::size_t ceiling, std::size_t overhead);
 
+    /// For another route or header. The narrow link is often still on the way, and a trial finds a
+    /// wider one much sooner than a black hole is found again.
+    void start_from(const SizeSearch& before);
+
     std::size_t size() const { return size_; }
     std::size_t safe_size() const { return std::min(safe_, size_); }
 
