@@ -12,7 +12,8 @@ constexpr double allowance_ms = 2;
 
 StudyRow latency_row(LatencyRow workload) {
     static constexpr Timing timing{3s, 30s, 3s};
-    workload.flows = (workload.flows + 1) / 2; // Zenoh takes two processes for each.
+    // Zenoh takes two processes for each flow, so there are only as many as its p99 needs.
+    workload.flows = std::max(workload.flows / (workload.link.loss < 0.2 ? 4 : 2), 1);
     std::vector<Target> targets;
     for (const LatencyTarget& target : workload.targets) {
         if (target.transport == "taut" || target.transport == "taut-r4") {

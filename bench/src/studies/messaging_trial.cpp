@@ -120,6 +120,7 @@ Findings run_messaging_trial(const LatencyCase& what, std::uint64_t seed, const 
     link.impair({.delay = what.row->link.delay});
     Reactor links;
     link.board()->add_forwarders_to(links);
+    const Precedence precedence; // Zenoh's processes inherit it.
     const Lodger carrier(Lodger::Thread::Links, links);
     const std::vector<PipePair> pipes = connect_flows(what, link, limit_for(timing));
     link.impair(what.row->link);
@@ -133,7 +134,6 @@ Findings run_messaging_trial(const LatencyCase& what, std::uint64_t seed, const 
     std::uint64_t wire_bytes = 0;
     Duration longest_round{};
     {
-        const Precedence precedence;
         const Lodger ends(Lodger::Thread::Ends, reactor);
         std::this_thread::sleep_for(start + timing.warm_up - monotonic_now());
         const std::uint64_t before = link.wire_bytes();
