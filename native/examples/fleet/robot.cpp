@@ -33,7 +33,7 @@ void run_robot(const std::vector<std::string>& args) {
     std::string place = "dock";
     node.serve("move", [&](const taut::Member&, taut::ByteSpan goal, const taut::Responder& to) {
         place.assign(reinterpret_cast<const char*>(goal.data()), goal.size());
-        std::cout << "moved to " << place << std::endl;
+        std::cout << "moved to " << place << '\n' << std::flush;
         to.reply(goal);
     });
 
