@@ -1,5 +1,5 @@
-if(NOT TARGET taut::secure)
-  message(STATUS "taut: endurance_node needs taut::secure, so it is left out")
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT TARGET taut::secure)
+  message(STATUS "taut: endurance_node needs Linux and taut::secure, so it is left out")
   return()
 endif()
 add_executable(endurance_node node.cpp)

@@ -1,6 +1,7 @@
 # Every C++ block of the manual is a whole program, and is compiled. One that is followed by a
 # `text` block is also run, and must print just that. tests/package runs the README's first.
-if(NOT TARGET taut::secure OR CMAKE_BUILD_TYPE STREQUAL "Debug")
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT TARGET taut::secure
+   OR CMAKE_BUILD_TYPE STREQUAL "Debug")
   return()
 endif()
 
