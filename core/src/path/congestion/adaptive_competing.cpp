@@ -61,7 +61,9 @@ Adaptive::Change Adaptive::begin_competing(Time now) {
         return std::nullopt;
     }
     wants_train_ = false;
-    if (is_back || now < measured_at_ + 2s) {
+    // A link that has narrowed since would be buried by the push that suited it then.
+    const bool is_known = now < measured_at_ + 2s && 32 * packet_time() > target();
+    if (is_back || is_known) {
         return push(now);
     }
     return send_train();
