@@ -277,7 +277,9 @@ void Peer::on_route_changed(Time now, Duration rtt, bool old_route_failed) {
 
 void Peer::speak_up(Time now) {
     if (connection_ && lifecycle_.intent() < Intent::Aborting) {
-        connection_->receiver().ack_policy().send_now(now);
+        // Until the peer has had an Opening, it could not place a bare ack, nor unseal one.
+        connection_->terms().welcomed_at ? connection_->sender().probe()
+                                         : connection_->receiver().ack_policy().send_now(now);
         stale_timers_ = true;
     }
 }
