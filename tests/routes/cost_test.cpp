@@ -61,7 +61,7 @@ TEST(Cost, AnswersToScoutsLeaveACappedNodeRoomForItsMessages) {
             mesh.flow(i, 0);
         }
         mesh.stream(10s, 100ms);
-        EXPECT_LE(ms(own.longest_gap()), 1500) << seed; // A cap forgives debt beyond 1.2 s.
+        EXPECT_LE(ms(own.longest_gap()), 1000) << seed;
     }
 }
 

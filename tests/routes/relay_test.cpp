@@ -69,6 +69,30 @@ TEST(Relay, AMeshThatDependsOnATightlyCappedOneSettles) {
     }
 }
 
+TEST(Relay, SuspicionsDoNotFeedThemselvesAlongARowOfCappedOnes) {
+    constexpr std::size_t size = 20;
+    Links tree = chain(3);
+    for (std::size_t i = 3; i < size; ++i) {
+        tree.emplace_back(i % 3, i);
+    }
+    for (std::uint64_t seed = 0; seed < seeds(3); ++seed) {
+        Mesh mesh(seed);
+        mesh.form(size);
+        mesh.keep_only(size, tree);
+        mesh.run_for(15s);
+        for (std::size_t i = 0; i < 3; ++i) {
+            mesh[i].set_max_total_rate(size * 15'000);
+        }
+        mesh.pause(1);
+        mesh.run_for(1500ms);
+        mesh.wake(1);
+        mesh.run_for(40s);
+        mesh.log = {};
+        mesh.run_for(10s);
+        EXPECT_EQ(mesh.count(MemberChange::Suspected), 0U) << seed;
+    }
+}
+
 TEST(Relay, SettingsOutOfRangeAreRefused) {
     SimNet net(1);
     UdpTransport& transport = net.endpoint({1, 1});

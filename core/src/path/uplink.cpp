@@ -24,12 +24,15 @@ constexpr Duration rtt_period = 60s;
 
 /// Gossip that exceeds the cap must not silence messages for long after it has ended.
 constexpr Duration most_debt = 1s;
+/// However much gossip there is, what waits for a turn gets this part of the cap.
+constexpr int least_share_of_turns = 4;
 
 } // namespace
 
 void Uplink::set_cap(Time now, std::optional<std::uint64_t> cap) {
     const CapChange change{now, std::exchange(cap_, cap), cap};
     free_at_ = change.moved(free_at_);
+    turn_due_at_ = change.moved(turn_due_at_);
     acks_free_at_ = change.moved(acks_free_at_);
 }
 
@@ -38,7 +41,7 @@ bool Uplink::is_crowded() const {
 }
 
 Time Uplink::opens_at() const {
-    return later(free_at_, is_crowded() ? window_.opens_at() : Time::min());
+    return later(cap_opens_at(), is_crowded() ? window_.opens_at() : Time::min());
 }
 
 bool Uplink::allows_overdraft(Time now) const {
@@ -58,6 +61,9 @@ Duration Uplink::time_at_cap(std::size_t size) const {
 }
 
 void Uplink::spend(Time now, std::size_t size) {
+    if (std::exchange(is_charged_, false)) {
+        turn_due_at_ = later(turn_due_at_, now + least_share_of_turns * time_at_cap(size));
+    }
     const bool is_late = has_turn_ || !waiting_.empty();
     if (free_at_ < now + most_debt + time_at_cap(2 * overdraft)) {
         free_at_ = later(free_at_, now - (is_late ? cap_catch_up : cap_burst)) + time_at_cap(size);
@@ -124,6 +130,7 @@ std::uint64_t Uplink::Share::most_rate() const {
 }
 
 void Uplink::Share::charge(std::size_t size) {
+    uplink_.is_charged_ = true;
     if (uplink_.is_in_force()) {
         had_ = std::max(had_, uplink_.clock_) + size;
     }

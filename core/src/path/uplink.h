@@ -10,7 +10,7 @@ namespace taut::detail {
 
 /// What all of a node's datagrams share: `NodeConfig::max_total_rate`, and the `UplinkWindow`.
 /// While either holds them back, connections take turns, the one that has had least first.
-/// Gossip never waits here, but counts against the cap.
+/// Gossip never waits here, but counts against the cap, of which it can take three quarters.
 class Uplink {
 public:
     class Share;
@@ -41,6 +41,7 @@ public:
 private:
     bool is_crowded() const;
     bool is_in_force() const { return cap_ || is_crowded(); }
+    Time cap_opens_at() const { return earlier(free_at_, turn_due_at_); }
     Time opens_at() const;
     bool allows_overdraft(Time now) const;
     std::uint64_t quantum() const;
@@ -50,6 +51,8 @@ private:
     const Settings& settings_;
     std::optional<std::uint64_t> cap_;
     Time free_at_ = Time::min();
+    Time turn_due_at_ = Time::min(); ///< Whatever the debt.
+    bool is_charged_ = false;        ///< The datagram in hand is a share's.
     Time acks_free_at_ = Time::min();
     UplinkWindow window_;
 
@@ -88,7 +91,9 @@ public:
     bool is_held_up(Time now) const;
 
     bool is_waiting() const { return waits_; }
-    bool waits_for_cap() const { return uplink_.cap_ && uplink_.opens_at() == uplink_.free_at_; }
+    bool waits_for_cap() const {
+        return uplink_.cap_ && uplink_.opens_at() == uplink_.cap_opens_at();
+    }
     bool is_capping(Time now) const { return uplink_.free_at_ > now; }
 
     /// Its part of the cap, in bits per second, or the greatest number.

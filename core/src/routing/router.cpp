@@ -235,6 +235,13 @@ void Router::on_relayed_traffic(Time now, Life member, const Via& back) {
     if (const Entry* const entry = mesh_.table.find(member)) {
         mesh_.now = now;
         Track& track = tracks_[member];
+        if (track.via.empty() && entry->path.last_answer < track.given_up &&
+            is_usable(back, member)) {
+            // The direct way is known not to work, and the way that this came may.
+            end_inquiry(member, track);
+            const Duration rtt = idle_round_trip(*entry) * (1 + std::ssize(back.lives()));
+            set_route(*entry, track, {{back}, rtt, RouteReason::Silence});
+        }
         if (std::exchange(track.back, back) == track.via && back != track.via &&
             !track.via.empty()) {
             // The member has left the relays that this node still uses.

@@ -280,11 +280,14 @@ void Router::conclude(const Entry& member, Track& track) {
     const Inquiry& inquiry = *track.inquiry;
     const Survey& survey = inquiry.survey;
     const bool works = survey.present().arrived != 0 || member.path.last_ack() >= inquiry.began;
-    const bool abandons = !works && inquiry.may_search && !track.via.empty();
+    // With no direct link to fall back on, a relay that was only full is still the best hope.
+    const bool abandons =
+        !works && inquiry.may_search && !track.via.empty() && member.heard_directly != Time::min();
     if (works) {
         track.search = {};
     } else if (inquiry.may_search) {
         track.search.wait(now);
+        track.given_up = now;
     }
     if (works && inquiry.tells_member) {
         const bool lately = track.last_false_alarm > now - relapse_within;
@@ -356,6 +359,9 @@ void Router::set_route(const Entry& member, Track& track, const Survey::Choice& 
         track.hint = track.via;
     }
     track.via = via;
+    if (choice.reason != RouteReason::Withdrawn) {
+        track.given_up.reset();
+    }
     mesh_.table.find(member.member.life)->relayed = !via.empty();
     track.changed = mesh_.now;
     track.idle_check = {};

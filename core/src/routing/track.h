@@ -36,7 +36,8 @@ struct Track {
     Via via{};  ///< The route in use.
     Via back{}; ///< The reverse of the last relays that the member's data came through.
     Time changed = Time::min();
-    bool direct_works = false; ///< As the last survey found.
+    bool direct_works = false;      ///< As the last survey found.
+    std::optional<Time> given_up{}; ///< When a search last ended with no way at all.
     std::unique_ptr<Inquiry> inquiry{};
     SecondPath second_path{};
 

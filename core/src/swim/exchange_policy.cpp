@@ -7,6 +7,9 @@ namespace {
 
 constexpr unsigned mismatches_before_exchange = 3;
 
+/// Views differ all the time while a relay is full, and tables would keep it so.
+constexpr int rests_before_relayed = 5;
+
 } // namespace
 
 void ExchangePolicy::on_digest(Life sender, std::uint32_t digest, bool newly_met) {
@@ -23,8 +26,10 @@ void ExchangePolicy::on_digest(Life sender, std::uint32_t digest, bool newly_met
     const bool with_sender =
         !agrees && (newly_met || std::max(mismatches_, repeats_) >= mismatches_before_exchange ||
                     dialer_.takes_view_from(sender));
-    const bool rested =
-        !last_exchange_ || context_.now - *last_exchange_ >= context_.config.sync_interval;
+    const bool is_costly =
+        context_.table.find(sender)->relayed && !newly_met && !dialer_.awaiting_view();
+    const Duration rest = context_.config.sync_interval * (is_costly ? rests_before_relayed : 1);
+    const bool rested = !last_exchange_ || context_.now - *last_exchange_ >= rest;
     if (rested && (with_sender || dialer_.awaiting_view())) {
         begin_exchanges(sender, with_sender);
     }
