@@ -172,7 +172,8 @@ void drill_overload(Cluster& cluster, Life& from, Life& to) {
     }
     // Nobody sets datagrams that take over a fifth of a second each.
     const std::uint64_t rate =
-        std::max<std::uint64_t>(world.dice.pick({100'000, 400'000}), 40 * config.max_datagram);
+        std::max<std::uint64_t>({world.dice.pick({100'000U, 400'000U}), 40 * config.max_datagram,
+                                 world.plan.least_rate_at(from.place)});
     Impairments link = world.plan.link;
     link.rate = rate;
     // A queue of under three datagrams overflows whatever the sender does.

@@ -91,7 +91,7 @@ Config Plan::draw_config(Dice& dice) const {
 RelayConfig Plan::draw_relay(Dice& dice, std::size_t place) const {
     RelayConfig relay{.enabled = terrain.relays(place)};
     if (features.rate_caps && dice.chance(0.5)) {
-        // docs/routing.md asks this much of a relay that the whole mesh depends on.
+        // A relay that the whole mesh depends on gets room for messages as well as probes.
         const std::uint64_t for_probes = terrain.on_spine(place) ? 50'000 * size : 0;
         relay.max_rate = std::max(least_cap * dice.pick({1U, 10U}), for_probes);
     }

@@ -61,6 +61,11 @@ struct Plan {
 
     RelayConfig draw_relay(Dice& dice, std::size_t place) const;
 
+    /// What docs/routing.md asks for the link or cap of a member that the others depend on.
+    std::uint64_t least_rate_at(std::size_t place) const {
+        return terrain.on_spine(place) && !terrain.is_open() ? 25'000 * size : 0;
+    }
+
     /// The longest trip over a link that is not in trouble.
     Duration trip() const { return link.delay + link.jitter; }
 

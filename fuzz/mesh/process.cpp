@@ -235,13 +235,16 @@ void Process::change_metadata() {
 
 void Process::retune() {
     Dice& dice = world_.dice;
-    const auto rate = dice.pick<std::optional<std::uint64_t>>({{}, least_cap, 10 * least_cap});
+    auto rate = dice.pick<std::optional<std::uint64_t>>({{}, least_cap, 10 * least_cap});
     const std::uint64_t what = dice.below(3);
     world_.count("feature: cap or priority changed");
     if (what == 0) {
         const unsigned channel = dice.pick({0U, 1U, 2U, 15U});
         life_.node->set_priority(channel, dice.pick({0U, 2U, 7U}));
         return;
+    }
+    if (what == 2 && rate) {
+        rate = std::max(*rate, world_.plan.least_rate_at(life_.place));
     }
     world_.log(life_, what == 1 ? " sets max_rate " : " sets max_total_rate ", rate.value_or(0));
     if (what == 1) {

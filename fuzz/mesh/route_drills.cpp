@@ -42,6 +42,9 @@ public:
         });
         world_.require(has_resumed(), "11 no delivery", *flow_.from, " to ", *flow_.to, " after ",
                        after);
+        if (flow_.from->config.session.peer_timeout <= gap && flow_.timed_out_at >= start) {
+            return sent_.clear(); // Its settings gave up before the gap that is allowed had passed.
+        }
         for (const Record* record : sent_) {
             world_.require(record->outcome.value_or(Outcome::Delivered) == Outcome::Delivered,
                            "11 lost", *record, " after ", after);

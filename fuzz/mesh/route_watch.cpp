@@ -55,7 +55,10 @@ void RouteWatch::on_end(const Life& life) {
 }
 
 void RouteWatch::on_datagram(const DatagramEvent& event) {
-    // An envelope hides the route.
+    // An envelope hides the route, so any datagram may be one that has waited in a relay.
+    if (world_.seal != Seal::None && world_.relays_may_be_capped()) {
+        world_.hold_up(world_.now());
+    }
     if (world_.seal != Seal::None ||
         wire::type_of(wire::first_of(event.bytes)) != wire::PacketType::Relayed) {
         return;
