@@ -27,7 +27,7 @@ void check_buffers(World& world, const Flow& flow, const Stats& stats) {
     const bool probing =
         config.congestion == Congestion::Adaptive &&
         (!flow.to->running() || world.troubled_until(*flow.from, *flow.to) + 2s >= world.now() ||
-         !flow.reverse->knows(world.now()));
+         !flow.reverse->knows(world.now()) || flow.reverse->known_since + 2s >= world.now());
     world.require(probing || stats.packets_in_flight <=
                                  config.window_pkts + membership_packets + size_probes,
                   "4 window", *flow.from, " has ", stats.packets_in_flight,

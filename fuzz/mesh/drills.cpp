@@ -22,11 +22,20 @@ Duration time_for_service(const World& world) {
     return 1s + 6 * world.round_trip();
 }
 
+std::uint64_t dropped_by_relays(std::span<Process* const> processes) {
+    std::uint64_t dropped = 0;
+    for (const Process* process : processes) {
+        dropped += process->life().node->stats().relay_dropped;
+    }
+    return dropped;
+}
+
 void demand_service(Cluster& cluster, std::span<Process* const> processes) {
     World& world = cluster.world;
     // The first round may find that a peer which forgot its sender has dropped the connection.
     for (const Class cls : {Class::ReliableOrdered, Class::ReliableOrdered,
                             Class::ReliableUnordered, Class::Unreliable}) {
+        const std::uint64_t dropped_before = dropped_by_relays(processes);
         std::vector<const Record*> sent;
         for (std::size_t i = 0; i < processes.size(); ++i) {
             for (std::size_t step = 1; step < std::min<std::size_t>(processes.size(), 4); ++step) {
@@ -49,7 +58,11 @@ void demand_service(Cluster& cluster, std::span<Process* const> processes) {
             if (world.require(record != nullptr, "5 service", "a message was refused")) {
                 const bool first = record->flow->connected_at >= record->sent_at &&
                                    record->outcome == Outcome::Unknown;
-                world.require(first || (record->delivered && finished(record)), "5 service",
+                // Nothing resends what a relay at its cap has had no room for.
+                const bool shed = cls == Class::Unreliable &&
+                                  !goes_directly(*record->flow->from, *record->flow->to) &&
+                                  dropped_by_relays(processes) > dropped_before;
+                world.require(first || shed || (record->delivered && finished(record)), "5 service",
                               *record, ", limit ", static_cast<int>(record->flow->stats().limit));
             }
         }
