@@ -89,6 +89,25 @@ TEST(Failover, ARelayThatCrashesOrLeavesIsReplaced) {
     }
 }
 
+TEST(Failover, NoRouteIsTakenThroughARelayThatLeftWhileItWasTried) {
+    for (std::uint64_t seed = 0; seed < seeds(40); ++seed) {
+        Mesh mesh(seed);
+        mesh.form(3);
+        mesh.flow(0, 1);
+        mesh.stream(200ms);
+        mesh.set_one_way(0, 1, severed);
+        mesh.stream(5ms * (1 + seed), 5ms);
+        mesh.set_one_way(2, 0, {.delay = 1ms});
+        mesh[2].leave();
+        for (int i = 0; i < 50; ++i) {
+            mesh.stream(5ms, 5ms);
+            if (mesh[0].member("node-2")->state == MemberState::Left) {
+                ASSERT_EQ(mesh.via(0, 1), Names{}) << seed;
+            }
+        }
+    }
+}
+
 TEST(Failover, BothDirectionsLeaveAFarRelayThatCrashesAtOnce) {
     for (std::uint64_t seed = 0; seed < seeds(20); ++seed) {
         Mesh mesh(seed, {.delay = 60ms});

@@ -282,7 +282,7 @@ void Router::conclude(const Entry& member, Track& track) {
     const bool works = survey.present().arrived != 0 || member.path.last_ack() >= inquiry.began;
     // With no direct link to fall back on, a relay that was only full is still the best hope.
     const bool abandons =
-        !works && inquiry.may_search && !track.via.empty() && member.heard_directly != Time::min();
+        !works && inquiry.may_search && !track.via.empty() && track.had_direct_way;
     if (works) {
         track.search = {};
     } else if (inquiry.may_search) {
@@ -315,6 +315,9 @@ void Router::conclude(const Entry& member, Track& track) {
 }
 
 void Router::adopt(const Entry& member, Track& track, Survey::Choice choice) {
+    if (!is_usable(choice.way.via, member.member.life)) {
+        return end_inquiry(member.member.life, track); // A relay has gone since it answered.
+    }
     // The one report may have lain unread through a pause, and all timeouts start from it.
     choice.rtt = std::min(choice.rtt, most_added_delay + 4 * idle_round_trip(member));
     const Time now = mesh_.now;
@@ -353,6 +356,7 @@ void Router::adopt(const Entry& member, Track& track, Survey::Choice choice) {
 
 void Router::set_route(const Entry& member, Track& track, const Survey::Choice& choice) {
     const Via& via = choice.way.via;
+    track.had_direct_way |= track.via.empty() && member.path.last_answer >= track.changed;
     relayed_ += via.empty() ? 0 : 1;
     if (!track.via.empty()) {
         --relayed_;

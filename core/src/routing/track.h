@@ -37,6 +37,7 @@ struct Track {
     Via back{}; ///< The reverse of the last relays that the member's data came through.
     Time changed = Time::min();
     bool direct_works = false;      ///< As the last survey found.
+    bool had_direct_way = false;    ///< It was answered on it once.
     std::optional<Time> given_up{}; ///< When a search last ended with no way at all.
     std::unique_ptr<Inquiry> inquiry{};
     SecondPath second_path{};
