@@ -138,7 +138,7 @@ std::size_t Courier::choose_records(GossipKind kind, const Entry* receiver,
         return inseparable;
     }
     if (kind == GossipKind::News) {
-        rumours_.take_for_push(records_, room, receiver->relayed);
+        rumours_.take_for_push(records_, room);
     } else if ((kind == GossipKind::Ping || kind == GossipKind::Ack) && !receiver->relayed) {
         // A relay that is short of room drops news first, and could not if it rode on probes.
         rumours_.take_for_piggyback(records_, room);

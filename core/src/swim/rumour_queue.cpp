@@ -8,10 +8,6 @@ namespace {
 
 constexpr unsigned piggybacks = 4;
 
-/// Every member's pushes meet in the relay, and if they fill it, suspicions make more news.
-constexpr unsigned sends_per_relayed_push = 3;
-static_assert(sends_per_relayed_push <= piggybacks);
-
 /// When each of n members tells k others, about n / e^k are missed. With log2(n) + 4, that is
 /// rare even if a fifth of the packets are lost.
 unsigned pushes_for(std::size_t cluster_size) {
@@ -43,12 +39,12 @@ void RumourQueue::withdraw(Entry& entry) {
     }
 }
 
-void RumourQueue::take_for_push(std::vector<Record>& records, std::size_t room, bool relayed) {
-    take(pushing_, records, room, relayed ? sends_per_relayed_push : 1);
+void RumourQueue::take_for_push(std::vector<Record>& records, std::size_t room) {
+    take(pushing_, records, room);
 }
 
 void RumourQueue::take_for_piggyback(std::vector<Record>& records, std::size_t room) {
-    take(riding_, records, room, 1);
+    take(riding_, records, room);
 }
 
 /// A rumour that a member is alive is believed at once, so it must not be older than the time in
@@ -58,8 +54,7 @@ bool RumourQueue::is_outdated(const Rumour& rumour, const Entry& entry) const {
            context_.now - rumour.heard > context_.config.suspicion_timeout;
 }
 
-void RumourQueue::take(std::deque<Rumour>& queue, std::vector<Record>& records, std::size_t room,
-                       unsigned sends) {
+void RumourQueue::take(std::deque<Rumour>& queue, std::vector<Record>& records, std::size_t room) {
     for (std::size_t unseen = queue.size(); unseen > 0; --unseen) {
         Rumour rumour = queue.front();
         Entry* const entry = context_.table.find(rumour.life);
@@ -78,8 +73,7 @@ void RumourQueue::take(std::deque<Rumour>& queue, std::vector<Record>& records, 
         room -= size;
         records.push_back(record);
         queue.pop_front();
-        rumour.sends_left -= sends;
-        if (rumour.sends_left == 0) {
+        if (--rumour.sends_left == 0) {
             entry->spreading = false;
         } else {
             (rumour.sends_left > piggybacks ? pushing_ : riding_).push_back(rumour);

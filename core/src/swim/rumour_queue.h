@@ -25,7 +25,7 @@ public:
     bool has_news_to_push() const { return !pushing_.empty(); }
 
     /// Each appends the records that fit in `room` bytes, and counts them as sent once.
-    void take_for_push(std::vector<Record>& records, std::size_t room, bool relayed);
+    void take_for_push(std::vector<Record>& records, std::size_t room);
     void take_for_piggyback(std::vector<Record>& records, std::size_t room);
 
 private:
@@ -38,8 +38,7 @@ private:
     };
 
     bool is_outdated(const Rumour& rumour, const Entry& entry) const;
-    void take(std::deque<Rumour>& queue, std::vector<Record>& records, std::size_t room,
-              unsigned sends);
+    void take(std::deque<Rumour>& queue, std::vector<Record>& records, std::size_t room);
 
     Context& context_;
     std::deque<Rumour> pushing_;

@@ -15,6 +15,10 @@ bool is_alive(const Entry& entry) {
     return entry.member.state == MemberState::Alive;
 }
 
+bool is_neighbour(const Entry& entry) {
+    return is_alive(entry) && !entry.relayed && entry.heard_directly != Time::min();
+}
+
 bool any_alive(const MemberTable& table) {
     return std::ranges::any_of(table.live(), [](const Entry* entry) { return is_alive(*entry); });
 }
@@ -258,6 +262,11 @@ void Swim::push_news() {
     next_push_ = context_.now + detail::later(context_.config.gossip_interval, pause);
     const std::size_t fanout = pause > Duration{} ? 1 : context_.config.gossip_fanout;
     for (const Entry* entry : context_.table.sample(fanout, context_.random, is_alive)) {
+        // Every member's pushes meet in the relay, and if they fill it, suspicions make more news.
+        if (entry->relayed && context_.random.below(3) != 0) {
+            const auto near = context_.table.sample(1, context_.random, is_neighbour);
+            entry = near.empty() ? entry : near.front();
+        }
         courier_.send(entry->member.endpoint, {.kind = GossipKind::News, .to = entry->member.life});
     }
 }
