@@ -12,7 +12,7 @@
 namespace taut::detail {
 
 /// The sending half of a connection: what may go now, what was acked, and what was lost.
-/// sender_sizing.cpp has its part in the search for the path's size.
+/// sender_acks.cpp has the acks and losses, and sender_sizing.cpp the search for the path's size.
 class Sender {
 public:
     Sender(const Settings& settings, Lifecycle& lifecycle, Outbox& outbox, Reporter& reporter,

@@ -91,6 +91,10 @@ public:
     struct Rate {
         double bytes_per_second = 0; ///< Of UDP payload.
         bool is_limit = false;       ///< The path has been seen to carry no more.
+
+        std::uint64_t bits_per_second() const {
+            return static_cast<std::uint64_t>(8 * bytes_per_second);
+        }
     };
     virtual Rate rate(const RttEstimator& rtt, std::size_t max_datagram) const = 0;
 };
