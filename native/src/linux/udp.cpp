@@ -2,7 +2,6 @@
 
 #include "batch_receiver.h"
 #include "batch_sender.h"
-#include "clock.h"
 
 namespace taut {
 
@@ -28,31 +27,12 @@ std::size_t RealUdpTransport::recv(std::span<Datagram> batch) {
     return impl_->receiver.recv(batch);
 }
 
-Time RealUdpTransport::now() const {
-    return detail::monotonic_now();
-}
-
-std::uint64_t RealUdpTransport::random() {
-    // No generator of our own: its state would repeat after a fork.
-    std::uint64_t bits = 0;
-    detail::checked(getentropy(&bits, sizeof bits), "cannot get random bytes");
-    return bits;
-}
-
-std::size_t RealUdpTransport::max_datagram() const {
-    return detail::max_udp_payload;
-}
-
 Endpoint RealUdpTransport::local_endpoint() const {
     return impl_->socket.local;
 }
 
 int RealUdpTransport::fd() const {
     return impl_->socket.descriptor.get();
-}
-
-Medium RealUdpTransport::medium() const {
-    return Medium::Open;
 }
 
 std::error_code RealUdpTransport::last_send_error() const {

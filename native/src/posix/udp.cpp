@@ -3,14 +3,10 @@
 #include "taut/udp.h"
 
 #include <sys/uio.h>
-#if __has_include(<sys/random.h>)
-#include <sys/random.h> // Where macOS has `getentropy`.
-#endif
 
 #include <algorithm>
 #include <climits>
 
-#include "clock.h"
 #include "nonblocking.h"
 #include "socket_address.h"
 #include "socket_options.h"
@@ -154,31 +150,12 @@ std::size_t RealUdpTransport::recv(std::span<Datagram> batch) {
     return count;
 }
 
-Time RealUdpTransport::now() const {
-    return detail::monotonic_now();
-}
-
-std::uint64_t RealUdpTransport::random() {
-    // No generator of our own: its state would repeat after a fork.
-    std::uint64_t bits = 0;
-    detail::checked(getentropy(&bits, sizeof bits), "cannot get random bytes");
-    return bits;
-}
-
-std::size_t RealUdpTransport::max_datagram() const {
-    return detail::max_udp_payload;
-}
-
 Endpoint RealUdpTransport::local_endpoint() const {
     return impl_->socket.local;
 }
 
 int RealUdpTransport::fd() const {
     return impl_->socket.descriptor.get();
-}
-
-Medium RealUdpTransport::medium() const {
-    return Medium::Open;
 }
 
 std::error_code RealUdpTransport::last_send_error() const {
