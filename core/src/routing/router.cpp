@@ -86,7 +86,8 @@ void Router::on_other_source(const Entry& member, const Endpoint& source) {
 
 void Router::on_ping_missed(const Entry& member, unsigned misses, bool was_alive) {
     const bool expected = relayed_ > 0 || member.member.gateway != 0;
-    const unsigned doubt = (expected ? 0 : 1) + (pings_are_lossy() ? 1 : 0);
+    const unsigned doubt =
+        (expected ? 0 : 1) + (pings_are_lossy() && !likely_needs_relay(member) ? 1 : 0);
     // Whoever accused a member has looked for it. If all did, each crash would cost a flood.
     const bool accuses_unsought =
         was_alive && misses == mesh_.config.probe_attempts && misses <= 1 + doubt;
@@ -101,6 +102,24 @@ void Router::on_ping_missed(const Entry& member, unsigned misses, bool was_alive
 /// Then a few that are missed say little about any one link.
 bool Router::pings_are_lossy() const {
     return last_false_alarm_ > mesh_.now - 2 * false_alarms_count_for;
+}
+
+/// The member's route is the direct way only for want of another: nothing sent on it has been
+/// answered since it was taken, or since a search gave up on it.
+bool Router::direct_way_is_unproven(const Entry& member) const {
+    const std::optional<Time> answered = member.path.last_answer;
+    const Track* const track = find(member.member.life);
+    if (track == nullptr) {
+        return !answered;
+    }
+    return track->via.empty() && !track->direct_works &&
+           (answered < track->changed || answered < track->given_up);
+}
+
+/// One of the two ends has said that it is hard to reach, so silence needs no other explanation.
+bool Router::likely_needs_relay(const Entry& member) const {
+    return (member.member.gateway != 0 || mesh_.self().gateway != 0) &&
+           direct_way_is_unproven(member);
 }
 
 /// `helper` is zero if the member answered for itself.
@@ -226,7 +245,7 @@ void Router::on_traffic(Time now, Life member, const detail::Path& path, unsigne
 
 bool Router::awaits_welcome(Time now, Life member, std::optional<Time> dialling_since) const {
     const Entry* const entry = mesh_.table.find(member);
-    return entry != nullptr &&
+    return entry != nullptr && !likely_needs_relay(*entry) &&
            dialling_since > now - std::min(2 * swim_.round_trip(*entry), longest_handshake);
 }
 
@@ -235,9 +254,8 @@ void Router::on_relayed_traffic(Time now, Life member, const Via& back) {
     if (const Entry* const entry = mesh_.table.find(member)) {
         mesh_.now = now;
         Track& track = tracks_[member];
-        if (track.via.empty() && entry->path.last_answer < track.given_up &&
-            is_usable(back, member)) {
-            // The direct way is known not to work, and the way that this came may.
+        if (direct_way_is_unproven(*entry) && is_usable(back, member)) {
+            // Nothing speaks for the direct way, and the member has had to leave it.
             end_inquiry(member, track);
             const Duration rtt = idle_round_trip(*entry) * (1 + std::ssize(back.lives()));
             set_route(*entry, track, {{back}, rtt, RouteReason::Silence});
@@ -419,6 +437,7 @@ void Router::rescue(const Entry& member, unsigned after, bool tells_member) {
         inquiry->round_ends = std::max(mesh_.now, inquiry->round_began + usual);
         note_deadline();
     }
+    after = likely_needs_relay(member) ? 1 : after;
     inquiry->rescue_after = std::min(inquiry->rescue_after.value_or(after), after);
     inquiry->tells_member |= tells_member;
     inquiry->may_search = may_search;

@@ -93,6 +93,8 @@ private:
     void on_other_source(const Entry& member, const Endpoint& source);
     void on_ping_missed(const Entry& member, unsigned misses, bool was_alive);
     bool pings_are_lossy() const;
+    bool direct_way_is_unproven(const Entry& member) const;
+    bool likely_needs_relay(const Entry& member) const;
     void on_probe_answered(const Entry& member, Life helper);
     void on_address_claimed(const Entry& member, const Endpoint& address);
     void on_silence(const Entry& member, unsigned timeouts, double loss);

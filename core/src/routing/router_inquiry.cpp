@@ -32,6 +32,14 @@ constexpr unsigned patience_after_loss = 32;
 /// A route that is left again this soon after a return was not really working.
 constexpr Duration relapse_within = 30s;
 
+/// Long rounds would make a member wait minutes for its direct way.
+unsigned rounds_of_patience(const Track& track) {
+    constexpr Duration long_enough = 12s;
+    const auto in_that_time = long_enough / std::max(track.inquiry->round_length, shortest_round);
+    return std::min(track.patience,
+                    std::max(patience_after_loss, static_cast<unsigned>(in_that_time)));
+}
+
 } // namespace
 
 Inquiry* Router::inquire(const Entry& member) {
@@ -130,6 +138,13 @@ void Router::add_candidates(const Entry& member, Track& track) {
             through.push_back(gateway);
             add({through});
         }
+        const Entry* const far = mesh_.table.find(gateway);
+        const Life own = mesh_.self().gateway;
+        if (far != nullptr && own != 0 && own != gateway && direct_way_is_unproven(*far)) {
+            Via both(own);
+            both.push_back(gateway);
+            add({both});
+        }
     }
     add({track.hint});
     add({last_found_});
@@ -178,7 +193,12 @@ void Router::begin_round(const Entry& member, Track& track) {
     // Searches for members that are gone must not keep a node from one that it hears.
     const bool is_promising = inquiry.rescue_after && !track.via.empty() &&
                               member.heard_directly >= inquiry.began && !is_short_of_room();
-    const auto need = is_promising ? Allowance::Need::Promising : Allowance::Need::Usual;
+    // Nor must the hope of a better way keep it from one that has none.
+    const bool is_optional =
+        !inquiry.rescue_after && !track.new_address && survey.silent_rounds() == 0;
+    const auto need = is_promising  ? Allowance::Need::Promising
+                      : is_optional ? Allowance::Need::Optional
+                                    : Allowance::Need::Usual;
     if (!allowance_.allows(mesh_.now, mesh_.cluster_size(), need) || swim_.backlog() > Duration{}) {
         inquiry.round_ends = mesh_.now + 2 * Allowance::tick;
         return;
@@ -224,7 +244,7 @@ void Router::end_round(const Entry& member, Track& track) {
     if (try_rescue(member, track)) {
         return;
     }
-    if (const auto better = survey.improvement(track.patience)) {
+    if (const auto better = survey.improvement(rounds_of_patience(track))) {
         return adopt(member, track, *better);
     }
     if (inquiry.rescue_after && survey.may_lose_less() && track.review.allows(mesh_.now)) {

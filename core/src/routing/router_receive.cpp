@@ -5,6 +5,9 @@ namespace {
 
 constexpr std::size_t rounds_remembered = 16;
 
+/// A way that answers late twice in this time has become slower, and was not just held up.
+constexpr Duration late_again_within = std::chrono::seconds(2);
+
 // What a prompt answer earns, in bytes. Most of a round or a search goes unanswered.
 constexpr std::int64_t refund_for_report = 300;
 constexpr std::int64_t refund_for_roll_call = 40;
@@ -148,7 +151,8 @@ bool Router::on_report(const Entry& sender, std::uint64_t arrival, const wire::R
     track.second_path.on_rescued(mesh_.now, report.rescued);
     // The present way gets its usual time, or a quicker relay would win whenever a packet is lost.
     if (inquiry.rescue_after && track.via.empty() &&
-        mesh_.now >= inquiry.round_began + inquiry.round_length / 2) {
+        (mesh_.now >= inquiry.round_began + inquiry.round_length / 2 ||
+         likely_needs_relay(sender))) {
         try_rescue(sender, track);
     }
     return true;
@@ -159,10 +163,14 @@ void Router::on_late_report(const Entry& sender, Track& track, const wire::Repor
     const Duration rtt =
         std::chrono::microseconds(post_.clock() - std::min(report.round, post_.clock()));
     track.lateness = std::min(rtt, Track::most_lateness);
-    track.was_late = mesh_.now;
+    const bool has_slowed =
+        std::exchange(track.was_late, mesh_.now) > mesh_.now - late_again_within;
     if (via.size() < track.via.size() && is_usable(via, sender.member.life)) {
         end_inquiry(sender.member.life, track);
         set_route(sender, track, {{via}, track.lateness, RouteReason::Shorter});
+        if (has_slowed) {
+            swim_.on_route_found(sender.member.life, track.lateness);
+        }
     }
 }
 

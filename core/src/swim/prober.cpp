@@ -70,6 +70,12 @@ void Prober::on_nack(Life life) {
     }
 }
 
+void Prober::cancel(Life life) {
+    if (const auto probe = find(life); probe != probes_.end()) {
+        finish(probe, ProbeResult::Failed);
+    }
+}
+
 std::optional<Probe> Prober::take_failure() {
     for (auto probe = probes_.begin(); probe != probes_.end(); ++probe) {
         if (probe->deadline > context_.now) {

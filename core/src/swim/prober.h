@@ -47,6 +47,10 @@ public:
 
     Time deadline() const;
     bool idle() const { return probes_.empty(); }
+
+    /// If that life came back to the table, a probe from before would have its misses held against
+    /// it.
+    void cancel(Life life);
     void cancel_all() { probes_.clear(); }
 
 private:

@@ -80,6 +80,7 @@ RumourEffect Verdicts::hear_of_new_life(const Record& record, Source source) {
         }
         context_.notices.emplace_back(LifeReplaced{predecessor->member.life});
         suspicions_.end(predecessor->member.life);
+        prober_.cancel(predecessor->member.life);
         rumours_.withdraw(*predecessor);
         context_.table.erase(*predecessor);
     } else if (!make_room()) {

@@ -47,9 +47,11 @@ void Whereabouts::on_member_changed(const Member& member) {
     }
 }
 
+/// Only a neighbour will do: others send to this node through it.
 bool Whereabouts::is_fit(Life gateway) const {
     const Entry* const entry = context_.table.find(gateway);
-    return entry && entry->member.state == MemberState::Alive && entry->member.relays;
+    return entry && entry->member.state == MemberState::Alive && entry->member.relays &&
+           !entry->relayed && entry->heard_directly != Time::min();
 }
 
 /// Failing `preferred`, the member heard last, of those that need no gateway themselves.
