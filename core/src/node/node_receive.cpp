@@ -62,7 +62,7 @@ bool NodeEngine::unwrap(Time now, Incoming& incoming) {
         reject(datagram, RejectReason::Malformed);
         return false;
     }
-    const Entry* const sender = swim_.table().find(header->last_hop());
+    Entry* const sender = swim_.context().table.find(header->last_hop());
     const Entry* const origin = swim_.table().find(header->origin);
     if (header->next_hop() != context_.life || sender == nullptr || swim_.presence().ended() ||
         sender->member.state == MemberState::Left) {
@@ -73,6 +73,7 @@ bool NodeEngine::unwrap(Time now, Incoming& incoming) {
         reject(datagram, RejectReason::Stranger);
         return false;
     }
+    sender->heard_directly = now;
     if (!header->has_arrived()) {
         relay_.forward(now, *header, in.rest());
         return false;

@@ -16,10 +16,7 @@ constexpr double light_loss = 0.005;
 constexpr double poor_loss = 0.1;
 constexpr Duration poor_rtt = 80ms;
 constexpr Duration false_alarms_count_for = 30s;
-constexpr Duration lateness_counts_for = 120s;
 constexpr Duration longest_handshake = 1s; // A longer round trip by pings may date from a pause.
-constexpr Duration long_queue = 60ms;
-constexpr Duration queue_counts_for = 1s;
 
 } // namespace
 
@@ -124,6 +121,7 @@ bool Router::likely_needs_relay(const Entry& member) const {
 
 /// `helper` is zero if the member answered for itself.
 void Router::on_probe_answered(const Entry& member, Life helper) {
+    delays_.note_ping(member);
     if (helper == 0 && find(member.member.life) == nullptr) {
         return;
     }
@@ -211,7 +209,7 @@ void Router::on_traffic(Time now, Life member, const detail::Path& path, unsigne
     const detail::Recovery* const recovery = path.recovery();
     const double loss = recovery != nullptr ? recovery->loss.rate() : 0.0;
     if (recovery != nullptr) {
-        note_queue(*recovery);
+        delays_.note_queue(*recovery);
     }
     const bool is_near = recovery == nullptr || recovery->rtt.least() < poor_rtt;
     if (tracks_.empty() && ((timeouts == 0 && loss <= 0.0 && is_near) || mesh_.table.size() < 3)) {
@@ -257,7 +255,7 @@ void Router::on_relayed_traffic(Time now, Life member, const Via& back) {
         if (direct_way_is_unproven(*entry) && is_usable(back, member)) {
             // Nothing speaks for the direct way, and the member has had to leave it.
             end_inquiry(member, track);
-            const Duration rtt = idle_round_trip(*entry) * (1 + std::ssize(back.lives()));
+            const Duration rtt = delays_.idle_round_trip(*entry) * (1 + std::ssize(back.lives()));
             set_route(*entry, track, {{back}, rtt, RouteReason::Silence});
         }
         if (std::exchange(track.back, back) == track.via && back != track.via &&
@@ -300,81 +298,10 @@ void Router::on_silence(const Entry& member, unsigned timeouts, double loss) {
 /// An ack that is a little late makes a timeout too, and must not cost a healthy mesh any scouts.
 void Router::allow_for_jitter(const Entry& member) {
     if (const Track* const track = find(member.member.life); track != nullptr && track->inquiry) {
-        track->inquiry->round_ends = mesh_.now + idle_round_trip(member) / 2;
+        track->inquiry->round_ends = mesh_.now + delays_.idle_round_trip(member) / 2;
         track->inquiry->awaits_ack = true;
         note_deadline();
     }
-}
-
-void Router::note_queue(const detail::Recovery& recovery) {
-    if (!recovery.last_ack || *recovery.last_ack < queue_last_seen_) {
-        return;
-    }
-    const Time acked = *recovery.last_ack;
-    const Duration rtt = recovery.rtt.latest();
-    if (rtt <= 2 * recovery.rtt.least() + long_queue) {
-        // It has gone, or else is on one link alone, whose next ack will show it again.
-        queue_seen_until_ = std::min(queue_seen_until_, acked + queue_counts_for);
-        return;
-    }
-    if (rtt >= queued_rtt_ || acked > queued_rtt_seen_ + queue_counts_for + queued_rtt_) {
-        queued_rtt_ = rtt;
-        queued_rtt_seen_ = acked;
-    }
-    queue_last_seen_ = acked;
-    queue_seen_until_ = std::max(queue_seen_until_, acked + queue_counts_for + rtt);
-}
-
-/// Scouts do not wait for the node's cap but count against it, so they could leave its messages
-/// none.
-void Router::note_cap() {
-    if (relay_.is_over_total_cap(mesh_.now)) {
-        over_cap_until_ = mesh_.now + queue_counts_for;
-    }
-}
-
-/// As quick as the longest route would be with no queue on it.
-bool Router::is_prompt(Duration rtt) const {
-    return !is_short_of_room() && rtt < 2 * long_queue + 8 * swim_.shortest_round_trip();
-}
-
-/// By pings, but for a few late ones, which their average remembers long in a large mesh.
-Duration Router::idle_round_trip(const Entry& member) const {
-    const Duration quickest = member.quickest_ping.value_or(swim_.shortest_round_trip());
-    // Its only ping may have been answered after a pause.
-    const Duration most = queue_counts_for + 8 * swim_.shortest_round_trip();
-    return std::min({swim_.round_trip(member), 2 * quickest + long_queue, most});
-}
-
-/// The connection's round trip, unless it is that of a queue or a pause which has ended since.
-Duration Router::loaded_round_trip(const Entry& member) const {
-    const detail::Recovery* const recovery = member.path.recovery();
-    if (recovery == nullptr || !recovery->last_ack) {
-        return {};
-    }
-    const Duration rtt = std::min(recovery->rtt.smoothed(), 2 * recovery->rtt.latest());
-    const bool has_drained = member.path.uplink == nullptr || !member.path.uplink->is_loaded();
-    const bool is_old = mesh_.now > *recovery->last_ack + queue_counts_for + 2 * rtt;
-    return has_drained || is_old ? std::min(rtt, idle_round_trip(member)) : rtt;
-}
-
-/// How long the member's last ping took, if that shows a queue which may still be there. It may as
-/// well have been a pause, so it counts for little.
-Duration Router::late_ping(const Entry& member) const {
-    const Duration took = std::min(member.ping_took, queue_counts_for);
-    const bool is_late = took > 2 * member.quickest_ping.value_or(took) + long_queue &&
-                         member.ping_answered > mesh_.now - queue_counts_for;
-    return is_late ? took : Duration{};
-}
-
-/// On a narrow link a scout waits behind this node's own data, and so is late without being lost.
-Duration Router::answer_time(const Entry& member) const {
-    const Track* const track = find(member.member.life);
-    const Duration usual = loaded_round_trip(member);
-    // A member that has been paused answers late too, but its usual round trip shows no queue.
-    const bool was_late = track != nullptr && track->was_late > mesh_.now - lateness_counts_for;
-    return std::max({usual * 3 / 2, sees_queue() ? queued_rtt_ * 3 / 2 : Duration{},
-                     was_late ? std::min(2 * track->lateness, 8 * usual) : Duration{}});
 }
 
 bool Router::wants_copies(const Track& track) const {
@@ -389,30 +316,18 @@ bool Router::is_poor(const Entry& member, const detail::Recovery& recovery) cons
            (rtt >= poor_rtt && rtt > 3 * swim_.shortest_round_trip());
 }
 
-/// Behind a queue, at either end, a doubt has to outlast the time that an answer takes.
-bool Router::queue_explains_silence(const Entry& member, Track& track) const {
-    if (!sees_queue() && late_ping(member) == Duration{}) {
-        return false;
-    }
-    const Duration wait = std::max(answer_time(member), late_ping(member));
-    if (member.path.last_answer >= track.doubted ||
-        track.doubted < mesh_.now - 2 * wait - queue_counts_for) {
-        track.doubted = mesh_.now;
-    }
-    return track.doubted > mesh_.now - wait;
-}
-
 /// Nothing is heard from the member, or it hears nothing: takes the first way that works.
 void Router::rescue(const Entry& member, unsigned after, bool tells_member) {
     if (mesh_.table.size() < 3 && find(member.member.life) == nullptr) {
         return;
     }
-    if ((tells_member || sees_queue()) &&
-        member.path.last_ack() > mesh_.now - answer_time(member)) {
+    if ((tells_member || delays_.sees_queue()) &&
+        member.path.last_ack() >
+            mesh_.now - delays_.answer_time(member, find(member.member.life))) {
         return;
     }
     Track& track = tracks_[member.member.life];
-    if (queue_explains_silence(member, track)) {
+    if (delays_.queue_explains_silence(member, track)) {
         return;
     }
     const bool may_search = track.search.allows(mesh_.now);
@@ -431,7 +346,7 @@ void Router::rescue(const Entry& member, unsigned after, bool tells_member) {
         deadline_ = inquiry->round_ends = mesh_.now;
         inquiry->least_rounds = std::max(inquiry->least_rounds, inquiry->survey.rounds() + 1);
     } else if (const Duration usual = usual_round(member, inquiry->survey);
-               inquiry->round_length > 2 * usual + least_rest && !sees_queue()) {
+               inquiry->round_length > 2 * usual + least_rest && !delays_.sees_queue()) {
         // It began behind a queue that has gone.
         inquiry->round_length = usual;
         inquiry->round_ends = std::max(mesh_.now, inquiry->round_began + usual);

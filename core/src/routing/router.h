@@ -2,6 +2,7 @@
 
 #include "base/context.h"
 #include "routing/allowance.h"
+#include "routing/delays.h"
 #include "routing/searcher.h"
 #include "routing/track.h"
 #include "swim/swim.h"
@@ -17,8 +18,8 @@ class Router {
 public:
     Router(membership::Swim& swim, const detail::Settings& settings, detail::RandomSource& dice,
            const Relay& relay)
-        : swim_(swim), mesh_(swim.context()), settings_(settings), dice_(dice), relay_(relay),
-          searcher_(mesh_, post_, relay) {}
+        : swim_(swim), mesh_(swim.context()), settings_(settings), dice_(dice),
+          searcher_(mesh_, post_, relay), delays_(swim, relay) {}
 
     Via via(Life member) const {
         const Track* const track = find(member);
@@ -99,18 +100,8 @@ private:
     void on_address_claimed(const Entry& member, const Endpoint& address);
     void on_silence(const Entry& member, unsigned timeouts, double loss);
     void allow_for_jitter(const Entry& member);
-    void note_queue(const detail::Recovery& recovery);
-    bool sees_queue() const { return mesh_.now < queue_seen_until_; }
-    void note_cap();
-    bool is_short_of_room() const { return sees_queue() || mesh_.now < over_cap_until_; }
-    bool is_prompt(Duration rtt) const;
-    Duration idle_round_trip(const Entry& member) const;
-    Duration loaded_round_trip(const Entry& member) const;
-    Duration late_ping(const Entry& member) const;
-    Duration answer_time(const Entry& member) const;
     bool wants_copies(const Track& track) const;
     bool is_poor(const Entry& member, const detail::Recovery& recovery) const;
-    bool queue_explains_silence(const Entry& member, Track& track) const;
     void rescue(const Entry& member, unsigned after, bool tells_member);
     void review(const Entry& member, unsigned least_rounds);
     void check(const Entry& member);
@@ -137,6 +128,7 @@ private:
                               const wire::Report& report);
     bool on_report(const Entry& sender, std::uint64_t arrival, const wire::Report& report,
                    const Way& back);
+    void cut_round_short(Track& track, Duration answer_took);
     void on_late_report(const Entry& sender, Track& track, const wire::Report& report);
     void on_search(const Entry& sender, const wire::Search& search);
     void vouch(const Entry& member, const Via& via, std::uint64_t stamp, Duration rtt);
@@ -146,7 +138,6 @@ private:
     membership::Context& mesh_;
     const detail::Settings& settings_;
     detail::RandomSource& dice_;
-    const Relay& relay_;
     Post post_{mesh_};
     Searcher searcher_;
 
@@ -155,14 +146,7 @@ private:
     Time deadline_ = detail::never;
     Time last_false_alarm_ = Time::min(); ///< About any member.
     Allowance allowance_;
-
-    /// The longest recent round trip of a connection that was waiting in a queue. It may be this
-    /// node's own uplink, or a channel that all share.
-    Duration queued_rtt_{};
-    Time queued_rtt_seen_{};
-    Time queue_last_seen_ = Time::min();
-    Time queue_seen_until_ = Time::min();
-    Time over_cap_until_ = Time::min();
+    Delays delays_;
 
     std::size_t relayed_ = 0; ///< Members whose route has relays.
     Via last_found_;          ///< What reaches one member often reaches the next.

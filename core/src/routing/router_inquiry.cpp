@@ -182,8 +182,8 @@ void Router::add_relays(const Entry& member, Survey& survey) {
 
 /// Another way may take twice as long as the present one, or longer if one has been seen to.
 Duration Router::usual_round(const Entry& member, const Survey& survey) const {
-    const Duration usual =
-        std::max({shortest_round, idle_round_trip(member) * 9 / 4, answer_time(member)});
+    const Duration usual = std::max({shortest_round, delays_.idle_round_trip(member) * 9 / 4,
+                                     delays_.answer_time(member, find(member.member.life))});
     return std::clamp(survey.slowest_rtt() * 5 / 4, usual, 2 * usual + longest_stretch);
 }
 
@@ -192,7 +192,7 @@ void Router::begin_round(const Entry& member, Track& track) {
     Survey& survey = inquiry.survey;
     // Searches for members that are gone must not keep a node from one that it hears.
     const bool is_promising = inquiry.rescue_after && !track.via.empty() &&
-                              member.heard_directly >= inquiry.began && !is_short_of_room();
+                              member.heard_directly >= inquiry.began && !delays_.is_short_of_room();
     // Nor must the hope of a better way keep it from one that has none.
     const bool is_optional =
         !inquiry.rescue_after && !track.new_address && survey.silent_rounds() == 0;
@@ -225,7 +225,7 @@ void Router::begin_round(const Entry& member, Track& track) {
     // While no way answers, they may take any longer.
     const bool waits_longer = survey.rounds() > 2 && !survey.any_answered();
     // Behind a queue they may only be late, and quicker rounds would add to it.
-    const Duration stretched = sees_queue()
+    const Duration stretched = delays_.sees_queue()
                                    ? inquiry.round_length * 3 / 2
                                    : std::min(inquiry.round_length * 3 / 2, longest_stretch);
     inquiry.round_length =
@@ -339,7 +339,12 @@ void Router::adopt(const Entry& member, Track& track, Survey::Choice choice) {
         return end_inquiry(member.member.life, track); // A relay has gone since it answered.
     }
     // The one report may have lain unread through a pause, and all timeouts start from it.
-    choice.rtt = std::min(choice.rtt, most_added_delay + 4 * idle_round_trip(member));
+    choice.rtt = std::min(choice.rtt, most_added_delay + 4 * delays_.idle_round_trip(member));
+    // The report came by the quickest way back, but acks keep to the member's own route.
+    if (const detail::Recovery* const recovery = member.path.recovery();
+        recovery != nullptr && choice.reason == RouteReason::Delay) {
+        choice.rtt = std::max(choice.rtt, recovery->rtt.smoothed() / 2);
+    }
     const Time now = mesh_.now;
     const Life life = member.member.life;
     const Via& via = choice.way.via;

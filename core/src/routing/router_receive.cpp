@@ -8,6 +8,8 @@ constexpr std::size_t rounds_remembered = 16;
 /// A way that answers late twice in this time has become slower, and was not just held up.
 constexpr Duration late_again_within = std::chrono::seconds(2);
 
+constexpr Duration least_wait_for_present_way = std::chrono::milliseconds(300);
+
 // What a prompt answer earns, in bytes. Most of a round or a search goes unanswered.
 constexpr std::int64_t refund_for_report = 300;
 constexpr std::int64_t refund_for_roll_call = 40;
@@ -42,7 +44,7 @@ bool Router::receive(Time now, const wire::RoutingPacket& packet, const Endpoint
         mesh_.presence.ended()) {
         return false;
     }
-    note_cap();
+    delays_.note_cap();
     const bool strays = back.empty() && source != sender->member.endpoint;
     const Way way_back{back, strays ? std::optional(source) : std::nullopt};
     if (const auto* scout = std::get_if<wire::Scout>(&packet.content)) {
@@ -59,9 +61,9 @@ bool Router::receive(Time now, const wire::RoutingPacket& packet, const Endpoint
     }
     const auto& found = std::get<wire::Found>(packet.content);
     if (const auto rtt = searcher_.on_found(packet.from, found)) {
-        allowance_.refund(!is_prompt(*rtt)    ? 0
-                          : found.via.empty() ? refund_for_roll_call
-                                              : refund_for_route);
+        allowance_.refund(!delays_.is_prompt(*rtt) ? 0
+                          : found.via.empty()      ? refund_for_roll_call
+                                                   : refund_for_route);
         vouch(*sender, found.via, found.id, *rtt);
     }
     return true;
@@ -76,7 +78,7 @@ bool Router::on_scout(const Entry& sender, std::uint64_t round, const wire::Scou
     }
     const wire::Report report{round, scout.slot, scout.tag, *arrived, track.rescued};
     answer(sender, back, report, std::has_single_bit(*arrived) || back.address);
-    if (std::has_single_bit(*arrived) && track.inquiry && !is_short_of_room()) {
+    if (std::has_single_bit(*arrived) && track.inquiry && !delays_.is_short_of_room()) {
         answer_on_trial_ways(sender, track.inquiry->survey, back, report);
     }
     track.inside = scout.inside;
@@ -98,7 +100,7 @@ void Router::answer(const Entry& member, const Way& back, const Post::Content& c
     if (swim_.backlog() > Duration{}) {
         return;
     }
-    const bool rationed = is_short_of_room();
+    const bool rationed = delays_.is_short_of_room();
     const auto need = is_first ? Allowance::Need::Usual : Allowance::Need::CanWait;
     if (rationed && !allowance_.allows(mesh_.now, mesh_.cluster_size(), need)) {
         return;
@@ -146,8 +148,9 @@ bool Router::on_report(const Entry& sender, std::uint64_t arrival, const wire::R
     if (back.address) {
         track.alias = back.address;
     }
-    const std::uint64_t age = post_.clock() - std::min(report.round, post_.clock());
-    allowance_.refund(is_prompt(std::chrono::microseconds(age)) ? refund_for_report : 0);
+    const std::chrono::microseconds age(post_.clock() - std::min(report.round, post_.clock()));
+    allowance_.refund(delays_.is_prompt(age) ? refund_for_report : 0);
+    cut_round_short(track, age);
     track.second_path.on_rescued(mesh_.now, report.rescued);
     // The present way gets its usual time, or a quicker relay would win whenever a packet is lost.
     if (inquiry.rescue_after && track.via.empty() &&
@@ -156,6 +159,18 @@ bool Router::on_report(const Entry& sender, std::uint64_t arrival, const wire::R
         try_rescue(sender, track);
     }
     return true;
+}
+
+/// The round's length may date from a time of long delays. A silent way that needs several times as
+/// long as another has taken is not worth the wait.
+void Router::cut_round_short(Track& track, Duration answer_took) {
+    Inquiry& inquiry = *track.inquiry;
+    if (inquiry.rescue_after && inquiry.survey.silent_rounds() > 0 && !delays_.is_short_of_room() &&
+        !delays_.has_been_late(track)) {
+        const Time enough = inquiry.round_began + 3 * answer_took + least_wait_for_present_way;
+        inquiry.round_ends = std::min(inquiry.round_ends, std::max(enough, mesh_.now));
+        note_deadline();
+    }
 }
 
 void Router::on_late_report(const Entry& sender, Track& track, const wire::Report& report) {
@@ -184,7 +199,7 @@ void Router::on_search(const Entry& sender, const wire::Search& search) {
     for (const wire::Trail& trail : search.seen) {
         if (trail.origin == mesh_.self().life) {
             vouch(origin, trail.via, post_.clock(),
-                  idle_round_trip(origin) * (1 + std::ssize(trail.via.lives())));
+                  delays_.idle_round_trip(origin) * (1 + std::ssize(trail.via.lives())));
         }
     }
     if (!back.empty()) {

@@ -26,6 +26,11 @@ Duration between_stamps(std::uint64_t from, std::uint64_t to) {
     return std::chrono::microseconds(bounded(to) - bounded(from));
 }
 
+/// By how much a way must be quicker than one with this round trip, to count as quicker.
+Duration margin_for(Duration rtt) {
+    return std::max(least_gain, rtt / 4);
+}
+
 void keep_least(std::optional<Duration>& least, Duration sample) {
     least = std::min(least.value_or(sample), sample);
 }
@@ -183,8 +188,12 @@ std::vector<Life> Survey::backups() const {
     std::vector<Life> relays;
     const Candidate& main = present();
     for (const Candidate* challenger : ranked()) {
-        if (challenger->way.via.size() == 1 && challenger->delay && main.delay && main.rtt &&
-            *challenger->delay - *main.delay < std::max(*main.rtt, least_gain)) {
+        if (challenger->way.via.size() != 1 || !challenger->delay || !main.delay || !main.rtt) {
+            continue;
+        }
+        // Copies that were far quicker would make every packet without one seem lost.
+        const Duration lag = *challenger->delay - *main.delay;
+        if (lag < std::max(*main.rtt, least_gain) && -lag <= margin_for(*main.rtt)) {
             relays.push_back(challenger->way.via.front());
         }
     }
@@ -241,7 +250,7 @@ std::optional<RouteReason> Survey::wins_on_time(const Candidate& challenger) con
         (challenger.way.address && main.way.via.empty())) {
         return std::nullopt; // A new address never displaces one that works.
     }
-    const Duration margin = std::max(least_gain, *main.rtt / 4);
+    const Duration margin = margin_for(*main.rtt);
     const Duration gain = *main.delay - *challenger.delay;
     if (challenger.way.via.size() < main.way.via.size() && gain >= -margin / 2) {
         return RouteReason::Shorter;

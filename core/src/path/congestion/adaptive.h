@@ -205,6 +205,7 @@ private:
     Duration crowd_queue() const;
     bool suspects_rival(Time now) const;
     Change begin_competing(Time now);
+    bool must_measure(Time now) const;
     Change send_train();
     Change compete(Time now, const Echo& echo, bool round_over);
     void note_queue_gone(Time now);

@@ -61,12 +61,13 @@ Adaptive::Change Adaptive::begin_competing(Time now) {
         return std::nullopt;
     }
     wants_train_ = false;
-    // A link that has narrowed since would be buried by the push that suited it then.
+    return must_measure(now) ? send_train() : push(now);
+}
+
+/// A link that has narrowed since would be buried by the push that suited it then.
+bool Adaptive::must_measure(Time now) const {
     const bool is_known = now < measured_at_ + 2s && 32 * packet_time() > target();
-    if (is_back || is_known) {
-        return push(now);
-    }
-    return send_train();
+    return rival_.trains == 0 && !rival_.is_confirmed && !is_known;
 }
 
 /// The link may have become slower since it was measured.
@@ -150,7 +151,8 @@ Adaptive::Change Adaptive::compete(Time now, const Echo& echo, bool round_over) 
     }
     if (!rival_.has_pushed && is_limited() && (!wants_train_ || phase_rounds_ > 2)) {
         // A train is lost to a rival's full queue too, which then falls. A slower link's does not.
-        if (wants_train_ && rival_.trains < 3 && cycle_ < rival_.rtt_most - target() / 2) {
+        if (must_measure(now) ||
+            (wants_train_ && rival_.trains < 3 && cycle_ < rival_.rtt_most - target() / 2)) {
             enter(Phase::Competing, now);
             return send_train();
         }

@@ -193,6 +193,8 @@ Adaptive::Change Adaptive::yield_to_stretch(Time now, const Echo& echo) {
     const double unqueued = in_seconds(later(cycle - queue, least_cycle));
     // By Little's law, this much of what was in flight was not waiting.
     double flight = flight_of(echo);
+    // The path's first limit must not be read from a packet that left in a lull.
+    flight = ceiling_ == 0 ? std::max(flight, std::min(used(), window_) / 2) : flight;
     flight = loss_.is_suspicious() ? std::min(flight, carried_lately()) : flight;
     const double by_flight = flight * unqueued / in_seconds(cycle);
     // That reads too low after a burst, or a pause of the link. The pace of the arrivals does not.
