@@ -30,41 +30,82 @@ std::uint64_t dropped_by_relays(std::span<Process* const> processes) {
     return dropped;
 }
 
+/// From each member to the next three.
+std::vector<const Record*> send_around(Cluster& cluster, std::span<Process* const> processes,
+                                       Class cls) {
+    std::vector<const Record*> sent;
+    for (std::size_t i = 0; i < processes.size(); ++i) {
+        for (std::size_t step = 1; step < std::min<std::size_t>(processes.size(), 4); ++step) {
+            const Life& to = processes[(i + step) % processes.size()]->life();
+            sent.push_back(
+                cluster.traffic.send(processes[i]->life(), to.config.name, cls, drill_size));
+            cluster.world.require(sent.back() != nullptr, "5 service", "a message was refused");
+        }
+    }
+    std::erase(sent, nullptr);
+    return sent;
+}
+
+/// Routes are found on demand, and a chain is promised within 5 s. A sender whose `peer_timeout` is
+/// shorter than that gives up meanwhile, so it sends again.
+void await_routes(Cluster& cluster, std::vector<const Record*>& sent) {
+    World& world = cluster.world;
+    const auto gave_up = [](const Record* record) {
+        return record->outcome.value_or(Outcome::Delivered) != Outcome::Delivered &&
+               record->flow->timed_out_at >= record->sent_at;
+    };
+    const auto needs_nothing = [&] { return std::ranges::all_of(sent, finished); };
+    for (const Time end = world.now() + 4s; world.now() < end && !world.failure;) {
+        for (const Record*& record : sent) {
+            const Flow& flow = *record->flow;
+            if (gave_up(record)) {
+                const Record* const again =
+                    cluster.traffic.send(*flow.from, flow.to->config.name, record->cls, drill_size);
+                record = again != nullptr ? again : record;
+            }
+        }
+        if (needs_nothing()) {
+            return;
+        }
+        cluster.run_for(100ms);
+    }
+}
+
+/// What a relay at its cap has had no room for is resent after an RTO, however stretched that is.
+Duration time_to_resend(std::span<const Record* const> sent) {
+    Duration longest{};
+    for (const Record* record : sent) {
+        longest = std::max(longest, finished(record) ? Duration{} : record->flow->stats().rto);
+    }
+    return 4 * longest;
+}
+
 void demand_service(Cluster& cluster, std::span<Process* const> processes) {
     World& world = cluster.world;
+    const auto seeks_routes = [](const Process* process) {
+        return process->life().node->stats().routing_sent > 0;
+    };
     // The first round may find that a peer which forgot its sender has dropped the connection.
     for (const Class cls : {Class::ReliableOrdered, Class::ReliableOrdered,
                             Class::ReliableUnordered, Class::Unreliable}) {
         const std::uint64_t dropped_before = dropped_by_relays(processes);
-        std::vector<const Record*> sent;
-        for (std::size_t i = 0; i < processes.size(); ++i) {
-            for (std::size_t step = 1; step < std::min<std::size_t>(processes.size(), 4); ++step) {
-                const Life& to = processes[(i + step) % processes.size()]->life();
-                sent.push_back(
-                    cluster.traffic.send(processes[i]->life(), to.config.name, cls, drill_size));
-            }
-        }
+        std::vector<const Record*> sent = send_around(cluster, processes, cls);
         const auto done = [&] { return std::ranges::all_of(sent, finished); };
         cluster.run_for(time_for_service(world), done);
-        // Routes are found on demand, and a chain is promised within 5 s.
-        const auto seeks_routes = [](const Process* process) {
-            return process->life().node->stats().routing_sent > 0;
-        };
-        if (cls == Class::ReliableOrdered && !done() &&
-            std::ranges::any_of(processes, seeks_routes)) {
-            cluster.run_for(4s, done);
+        if (cls == Class::ReliableOrdered && std::ranges::any_of(processes, seeks_routes)) {
+            await_routes(cluster, sent);
+        }
+        const bool has_shed = dropped_by_relays(processes) > dropped_before;
+        if (has_shed && cls != Class::Unreliable && !done()) {
+            cluster.run_for(time_to_resend(sent), done);
         }
         for (const Record* record : sent) {
-            if (world.require(record != nullptr, "5 service", "a message was refused")) {
-                const bool first = record->flow->connected_at >= record->sent_at &&
-                                   record->outcome == Outcome::Unknown;
-                // Nothing resends what a relay at its cap has had no room for.
-                const bool shed = cls == Class::Unreliable &&
-                                  !goes_directly(*record->flow->from, *record->flow->to) &&
-                                  dropped_by_relays(processes) > dropped_before;
-                world.require(first || shed || (record->delivered && finished(record)), "5 service",
-                              *record, ", limit ", static_cast<int>(record->flow->stats().limit));
-            }
+            const bool first = record->flow->connected_at >= record->sent_at &&
+                               record->outcome == Outcome::Unknown;
+            const bool shed = has_shed && cls == Class::Unreliable &&
+                              !goes_directly(*record->flow->from, *record->flow->to);
+            world.require(first || shed || (record->delivered && finished(record)), "5 service",
+                          *record, ", limit ", static_cast<int>(record->flow->stats().limit));
         }
     }
     world.count("drill: service");
@@ -213,11 +254,15 @@ void drill_overload(Cluster& cluster, Life& from, Life& to) {
     };
     const Stats before = flood(20s); // As in the benchmark, below 1 Mbit/s.
     const std::uint64_t overflows_before = world.overflows();
-    const Stats after = flood(10s);
+    Stats after = flood(10s);
     const std::uint64_t carried =
         (after.messages_delivered - before.messages_delivered) * size * 8 / 10;
     world.require(carried >= rate / 2, "9 collapse", from, " carries ", carried, " of ", rate,
                   " to ", to);
+    // It takes some losses to learn that a queue is short, so a share needs enough packets.
+    while (after.packets_sent - before.packets_sent < 300 && !world.failure) {
+        after = flood(5s);
+    }
     const std::uint64_t sent = after.packets_sent - before.packets_sent;
     const std::uint64_t lost = world.overflows() - overflows_before;
     world.require(lost <= 2 + sent / 10, "9 flood", from, " loses ", lost, " of ", sent, " to ",

@@ -282,7 +282,9 @@ std::optional<Met> Ledger::broken_by(const Record& record) const {
     if (from.aborted_at != never || (from.left_at != never && flow.down_since != never)) {
         return Met("outcome: Unknown by abort");
     }
-    if (flow.timed_out_at >= record.sent_at) {
+    // The connection to a forgotten member ends after that long too, but with no event.
+    if (flow.timed_out_at >= record.sent_at ||
+        flow.forgotten(world_.now(), from.config.session.peer_timeout)) {
         return Met("outcome: Unknown by timeout");
     }
     if (flow.superseded_at >= record.sent_at) {

@@ -100,9 +100,11 @@ void RouteWatch::check_cap(const Life& relay, std::size_t size) {
 }
 
 /// A packet to a member that has yet to hear of a newcomer goes unanswered, which draws scouts.
+/// So do acks that wait for a node's cap.
 void RouteWatch::audit(const Life& life) {
     const bool healthy = world_.plan.terrain.is_open() && world_.troubled_until() == long_ago &&
                          world_.routes_upset_until() + 10s < world_.now() &&
+                         !world_.has_total_cap() &&
                          std::ranges::all_of(world_.lives, &Life::running);
     const NodeStats stats = life.node->stats();
     const std::uint64_t paid = stats.routing_sent + stats.packets_relayed;

@@ -113,6 +113,7 @@ public:
 
     /// What a node relays waits for its cap on the total too.
     void note_total_cap() { has_total_cap_ = true; }
+    bool has_total_cap() const { return has_total_cap_; }
     bool relays_may_be_capped() const {
         return has_relayed_ && (has_total_cap_ || plan.features.rate_caps);
     }

@@ -12,10 +12,10 @@ constexpr Duration queue_counts_for = 1s;
 } // namespace
 
 void Delays::note_queue(const detail::Recovery& recovery) {
-    if (!recovery.last_ack || *recovery.last_ack < queue_last_seen_) {
+    if (!recovery.last_ack || *recovery.last_ack < last_evidence_) {
         return;
     }
-    const Time acked = *recovery.last_ack;
+    const Time acked = last_evidence_ = *recovery.last_ack;
     const Duration rtt = recovery.rtt.latest();
     if (rtt <= 2 * recovery.rtt.least() + long_queue) {
         // It has gone, or else is on one link alone, whose next ack will show it again.
@@ -26,12 +26,12 @@ void Delays::note_queue(const detail::Recovery& recovery) {
         queued_rtt_ = rtt;
         queued_rtt_seen_ = acked;
     }
-    queue_last_seen_ = acked;
     queue_seen_until_ = std::max(queue_seen_until_, acked + queue_counts_for + rtt);
 }
 
 void Delays::note_ping(const Entry& member) {
     if (member.ping_answered == mesh_.now && late_ping(member) == Duration{}) {
+        last_evidence_ = mesh_.now;
         queue_seen_until_ = std::min(queue_seen_until_, mesh_.now + queue_counts_for);
     }
 }

@@ -59,7 +59,7 @@ private:
     /// node's own uplink, or a channel that all share.
     Duration queued_rtt_{};
     Time queued_rtt_seen_{};
-    Time queue_last_seen_ = Time::min();
+    Time last_evidence_ = Time::min(); ///< For or against a queue. Older acks say nothing.
     Time queue_seen_until_ = Time::min();
     Time over_cap_until_ = Time::min();
 };
