@@ -11,7 +11,13 @@ namespace taut::routing {
 class Allowance {
 public:
     /// How far into the allowance a packet may reach, in eighths.
-    enum class Need : std::uint8_t { CanWait = 1, Optional = 4, Usual = 8, Promising = 16 };
+    enum class Need : std::uint8_t {
+        CanWait = 1,
+        Optional = 4,
+        Usual = 8,
+        Pressing = 10,
+        Promising = 16
+    };
 
     /// A search goes to every member, so a larger mesh needs more.
     bool allows(Time now, std::size_t members, Need need) {

@@ -183,8 +183,14 @@ void Router::on_member_changed(Time now, const Member& member) {
     for (auto& [life, track] : tracks_) {
         track.second_path.drop(member.life);
         const Entry* const entry = mesh_.table.find(life);
-        if (entry != nullptr && !member.live() && !track.via.empty() &&
-            (track.via.contains(member.life) || life == member.life)) {
+        if (entry == nullptr || track.via.empty()) {
+            continue;
+        }
+        if (member.live()) {
+            if (track.via.contains(member.life) && entry->path.recovery() != nullptr) {
+                rescue(*entry, 2, false); // A side that sends only acks has no other warning.
+            }
+        } else if (track.via.contains(member.life) || life == member.life) {
             end_inquiry(life, track);
             set_route(*entry, track, {.reason = RouteReason::Withdrawn});
             if (entry->member.live()) {
@@ -280,7 +286,7 @@ void Router::on_relayed_traffic(Time now, Life member, const Via& back) {
 
 /// Where loss is common, or comes in fades, silence has to last longer to mean anything.
 void Router::on_silence(const Entry& member, unsigned timeouts, double loss) {
-    const Track* const track = find(member.member.life);
+    const Track* track = find(member.member.life);
     const bool cried_wolf =
         track != nullptr && track->last_false_alarm > mesh_.now - false_alarms_count_for;
     const bool fades = track != nullptr && track->second_path.sees_fades();
@@ -289,19 +295,21 @@ void Router::on_silence(const Entry& member, unsigned timeouts, double loss) {
     if (missed > doubt + (loss > light_loss ? 1 : 0) + (cried_wolf ? track->false_alarms : 0)) {
         const bool is_new = track == nullptr || !track->inquiry;
         rescue(member, 1 + doubt, true);
-        if (is_new && missed == 1) {
-            allow_for_jitter(member);
+        track = find(member.member.life);
+        if (Inquiry* const inquiry = track != nullptr ? track->inquiry.get() : nullptr) {
+            inquiry->holds_messages = true;
+            if (is_new && missed == 1) {
+                allow_for_jitter(member, *inquiry);
+            }
         }
     }
 }
 
 /// An ack that is a little late makes a timeout too, and must not cost a healthy mesh any scouts.
-void Router::allow_for_jitter(const Entry& member) {
-    if (const Track* const track = find(member.member.life); track != nullptr && track->inquiry) {
-        track->inquiry->round_ends = mesh_.now + delays_.idle_round_trip(member) / 2;
-        track->inquiry->awaits_ack = true;
-        note_deadline();
-    }
+void Router::allow_for_jitter(const Entry& member, Inquiry& inquiry) {
+    inquiry.round_ends = mesh_.now + delays_.idle_round_trip(member) / 2;
+    inquiry.awaits_ack = true;
+    note_deadline();
 }
 
 bool Router::wants_copies(const Track& track) const {

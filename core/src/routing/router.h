@@ -99,7 +99,7 @@ private:
     void on_probe_answered(const Entry& member, Life helper);
     void on_address_claimed(const Entry& member, const Endpoint& address);
     void on_silence(const Entry& member, unsigned timeouts, double loss);
-    void allow_for_jitter(const Entry& member);
+    void allow_for_jitter(const Entry& member, Inquiry& inquiry);
     bool wants_copies(const Track& track) const;
     bool is_poor(const Entry& member, const detail::Recovery& recovery) const;
     void rescue(const Entry& member, unsigned after, bool tells_member);
@@ -112,6 +112,7 @@ private:
     void add_relays(const Entry& member, Survey& survey);
     bool is_usable(const Via& via, Life member) const;
     Duration usual_round(const Entry& member, const Survey& survey) const;
+    Allowance::Need need_of(const Entry& member, const Track& track) const;
     void begin_round(const Entry& member, Track& track);
     void end_round(const Entry& member, Track& track);
     bool goes_on(const Track& track) const;

@@ -37,7 +37,7 @@ unsigned rounds_of_patience(const Track& track) {
     constexpr Duration long_enough = 12s;
     const auto in_that_time = long_enough / std::max(track.inquiry->round_length, shortest_round);
     return std::min(track.patience,
-                    std::max(patience_after_loss, static_cast<unsigned>(in_that_time)));
+                    std::max(2 * Track::least_patience, static_cast<unsigned>(in_that_time)));
 }
 
 } // namespace
@@ -187,18 +187,27 @@ Duration Router::usual_round(const Entry& member, const Survey& survey) const {
     return std::clamp(survey.slowest_rtt() * 5 / 4, usual, 2 * usual + longest_stretch);
 }
 
+/// Neither searches for members that are gone nor the hope of a better way may keep a node from a
+/// member that it hears, or that its messages wait for.
+Allowance::Need Router::need_of(const Entry& member, const Track& track) const {
+    const Inquiry& inquiry = *track.inquiry;
+    if (!inquiry.rescue_after) {
+        const bool is_in_doubt = track.new_address || inquiry.survey.silent_rounds() > 0;
+        return is_in_doubt ? Allowance::Need::Usual : Allowance::Need::Optional;
+    }
+    if (track.via.empty() || member.heard_directly < inquiry.began) {
+        return Allowance::Need::Usual;
+    }
+    if (!delays_.is_short_of_room()) {
+        return Allowance::Need::Promising;
+    }
+    return inquiry.holds_messages ? Allowance::Need::Pressing : Allowance::Need::Usual;
+}
+
 void Router::begin_round(const Entry& member, Track& track) {
     Inquiry& inquiry = *track.inquiry;
     Survey& survey = inquiry.survey;
-    // Searches for members that are gone must not keep a node from one that it hears.
-    const bool is_promising = inquiry.rescue_after && !track.via.empty() &&
-                              member.heard_directly >= inquiry.began && !delays_.is_short_of_room();
-    // Nor must the hope of a better way keep it from one that has none.
-    const bool is_optional =
-        !inquiry.rescue_after && !track.new_address && survey.silent_rounds() == 0;
-    const auto need = is_promising  ? Allowance::Need::Promising
-                      : is_optional ? Allowance::Need::Optional
-                                    : Allowance::Need::Usual;
+    const Allowance::Need need = need_of(member, track);
     if (!allowance_.allows(mesh_.now, mesh_.cluster_size(), need) || swim_.backlog() > Duration{}) {
         inquiry.round_ends = mesh_.now + 2 * Allowance::tick;
         return;

@@ -165,12 +165,17 @@ bool Router::on_report(const Entry& sender, std::uint64_t arrival, const wire::R
 /// long as another has taken is not worth the wait.
 void Router::cut_round_short(Track& track, Duration answer_took) {
     Inquiry& inquiry = *track.inquiry;
-    if (inquiry.rescue_after && inquiry.survey.silent_rounds() > 0 && !delays_.is_short_of_room() &&
-        !delays_.has_been_late(track)) {
-        const Time enough = inquiry.round_began + 3 * answer_took + least_wait_for_present_way;
-        inquiry.round_ends = std::min(inquiry.round_ends, std::max(enough, mesh_.now));
-        note_deadline();
+    if (!inquiry.rescue_after || inquiry.survey.silent_rounds() == 0 ||
+        delays_.is_short_of_room()) {
+        return;
     }
+    // A way that has answered late gets twice that time, over all the rounds.
+    const Duration lateness = delays_.has_been_late(track) ? track.lateness : Duration{};
+    const Duration wait =
+        std::max(least_wait_for_present_way, 2 * lateness / *inquiry.rescue_after);
+    const Time enough = std::max(inquiry.round_began + 3 * answer_took + wait, mesh_.now);
+    inquiry.round_ends = std::min(inquiry.round_ends, enough);
+    note_deadline();
 }
 
 void Router::on_late_report(const Entry& sender, Track& track, const wire::Report& report) {

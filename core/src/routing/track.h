@@ -20,7 +20,8 @@ struct Inquiry {
     /// Set while nothing is heard from the member: after this many silent rounds, any way that
     /// works is taken.
     std::optional<unsigned> rescue_after{};
-    bool tells_member = false; ///< The scouts ask the member to survey the way back.
+    bool tells_member = false;   ///< The scouts ask the member to survey the way back.
+    bool holds_messages = false; ///< The connection has had timeouts.
     bool may_search = false;
     bool thorough = false;   ///< It tries other relays, and goes on until their loss is known.
     bool hurried = false;    ///< A new address has cut a round short, which only one may.
