@@ -8,7 +8,7 @@ constexpr std::size_t rounds_remembered = 16;
 /// A way that answers late twice in this time has become slower, and was not just held up.
 constexpr Duration late_again_within = std::chrono::seconds(2);
 
-constexpr Duration least_wait_for_present_way = std::chrono::milliseconds(300);
+constexpr Duration least_shortened_round = std::chrono::milliseconds(300);
 
 // What a prompt answer earns, in bytes. Most of a round or a search goes unanswered.
 constexpr std::int64_t refund_for_report = 300;
@@ -161,20 +161,26 @@ bool Router::on_report(const Entry& sender, std::uint64_t arrival, const wire::R
     return true;
 }
 
-/// The round's length may date from a time of long delays. A silent way that needs several times as
-/// long as another has taken is not worth the wait.
+/// The round's length may date from a time of long delays. It need not last beyond the answers that
+/// it is for, nor wait for a silent way several times as long as another has taken.
 void Router::cut_round_short(Track& track, Duration answer_took) {
     Inquiry& inquiry = *track.inquiry;
-    if (!inquiry.rescue_after || inquiry.survey.silent_rounds() == 0 ||
-        delays_.is_short_of_room()) {
+    if (delays_.is_short_of_room()) {
         return;
     }
-    // A way that has answered late gets twice that time, over all the rounds.
-    const Duration lateness = delays_.has_been_late(track) ? track.lateness : Duration{};
-    const Duration wait =
-        std::max(least_wait_for_present_way, 2 * lateness / *inquiry.rescue_after);
-    const Time enough = std::max(inquiry.round_began + 3 * answer_took + wait, mesh_.now);
-    inquiry.round_ends = std::min(inquiry.round_ends, enough);
+    Duration enough = inquiry.round_length;
+    if (inquiry.survey.silent_rounds() == 0) {
+        if (!track.via.empty() && inquiry.survey.direct_way_has_answered()) {
+            enough = std::max(inquiry.survey.slowest_rtt() * 9 / 4, least_shortened_round);
+        }
+    } else if (inquiry.rescue_after) {
+        // A way that has answered late gets twice that time, over all the rounds.
+        const Duration lateness = delays_.has_been_late(track) ? track.lateness : Duration{};
+        enough =
+            3 * answer_took + std::max(least_shortened_round, 2 * lateness / *inquiry.rescue_after);
+    }
+    inquiry.round_ends =
+        std::min(inquiry.round_ends, std::max(inquiry.round_began + enough, mesh_.now));
     note_deadline();
 }
 

@@ -184,6 +184,11 @@ bool Survey::direct_way_falters() const {
            tally(*direct).own > tally(*direct).present;
 }
 
+bool Survey::direct_way_has_answered() const {
+    const auto direct = std::ranges::find(candidates_, Way{}, &Candidate::way);
+    return direct != candidates_.end() && (direct->arrived & last_rounds(1)) != 0;
+}
+
 std::vector<Life> Survey::backups() const {
     std::vector<Life> relays;
     const Candidate& main = present();

@@ -99,6 +99,9 @@ public:
     /// The direct way worked, and then lost more than the present one.
     bool direct_way_falters() const;
 
+    /// In the latest round.
+    bool direct_way_has_answered() const;
+
     /// Single relays through which a copy would arrive before a resend, best first.
     std::vector<Life> backups() const;
 
