@@ -146,6 +146,7 @@ private:
         bool has_pushed = false;
         bool has_cycled =
             false; ///< This flow has met an overflow with a share that no crowd would leave it.
+        bool is_back = false; ///< The link was measured when it first came.
         bool is_confirmed = false;
     };
 

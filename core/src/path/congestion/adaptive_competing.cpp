@@ -51,6 +51,7 @@ Adaptive::Change Adaptive::begin_competing(Time now) {
     rival_ = {.rtt = cycle_,
               .rtt_shared = cycle_,
               .rtt_most = is_back ? rival_.rtt_most : cycle_,
+              .is_back = is_back,
               .is_confirmed = is_back};
     if (loss_.noise() > LossJudge::most_likely_noise) {
         loss_.forget_noise();
@@ -67,7 +68,7 @@ Adaptive::Change Adaptive::begin_competing(Time now) {
 /// A link that has narrowed since would be buried by the push that suited it then.
 bool Adaptive::must_measure(Time now) const {
     const bool is_known = now < measured_at_ + 2s && 32 * packet_time() > target();
-    return rival_.trains == 0 && !rival_.is_confirmed && !is_known;
+    return rival_.trains == 0 && !rival_.is_back && !is_known;
 }
 
 /// The link may have become slower since it was measured.
