@@ -118,6 +118,10 @@ void Sender::write_messages(Time now, wire::Writer& out, wire::Header& header) {
     draft_->packet.has_messages = true;
     draft_->packet.background = (draft_->manifest.lanes & ~outbox_.background_lanes()) == 0;
     draft_->packet.resend = draft_->manifest.replaces.has_value();
+    if (const auto lost = draft_->manifest.replaces; lost && window_.knows(*lost)) {
+        draft_->packet.losses =
+            static_cast<std::uint8_t>(std::min(window_.at(*lost).losses + 1, 255));
+    }
     draft_->packet.patient = is_fast_stream(now) && !draft_->packet.resend;
     if (draft_->packet.patient) {
         header.flags |= wire::flag_patient;

@@ -8,6 +8,9 @@ using namespace std::chrono_literals;
 /// Enough to mend a short tail in one round trip; few enough that a delay spike costs little.
 constexpr std::size_t packets_per_timeout = 4;
 
+/// Under random loss, too few packets get this far to show in a p99.
+constexpr unsigned losses_in_step = 4;
+
 } // namespace
 
 Duration LossDetector::reordering_allowance() const {
@@ -23,7 +26,18 @@ Deadline LossDetector::reorder_deadline() const {
     }
     const SentPacket& oldest = window_.at(window_.floor());
     const Duration round_trip = later(rtt_.smoothed() + reordering_allowance(), rtt_.latest());
-    return {oldest.sent + round_trip + oldest.grace, TimerTerm::Reordering};
+    return {oldest.sent + round_trip + oldest.grace + stagger(), TimerTerm::Reordering};
+}
+
+/// Acks call for resends, so under periodic bursts each may meet a full queue as the last one did,
+/// for ever. Data that is lost again and again therefore waits for a varying part of a round trip.
+Duration LossDetector::stagger() const {
+    constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    if (window_.at(window_.floor()).losses < losses_in_step) {
+        return {};
+    }
+    const auto sixteenths = static_cast<std::int64_t>(window_.floor() * golden_ratio >> 60);
+    return rtt_.smoothed() * (sixteenths + 1) / 16;
 }
 
 /// On a stream the next ack makes up for a lost one, so it is worth a short wait.
@@ -62,6 +76,7 @@ Deadline LossDetector::timeout_deadline() const {
         // The allowance may date from a time when the round trip was far longer.
         not_before(oldest.sent + rtt_.smoothed() + earlier(reordering_allowance(), 4 * rtt_.rto()),
                    TimerTerm::Reordering);
+        deadline.at += stagger();
     } else {
         const Duration wait = backed_off(rtt_.rto(), timeouts_);
         not_before(last_timeout_ + wait, wait > rtt_.rto() ? TimerTerm::Backoff : rtt_.rto_term());

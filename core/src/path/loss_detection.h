@@ -42,6 +42,7 @@ public:
 
 private:
     Duration reordering_allowance() const;
+    Duration stagger() const;
     Duration period() const;
     void allow_for(Duration round_trip);
     Time last_witness_sent() const;

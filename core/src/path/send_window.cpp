@@ -10,7 +10,7 @@ SentPacket& SendWindow::add(const SentPacket& sent, std::span<const Piece> piece
     assert(sent.size > 0 && (sent.state == State::InFlight || sent.state == State::Untracked));
     SentPacket& packet = packets_.append() = sent;
     packet.first_piece = piece_base_ + pieces_.size();
-    packet.piece_count = static_cast<std::uint32_t>(pieces.size());
+    packet.piece_count = static_cast<std::uint16_t>(pieces.size());
     for (const Piece& each : pieces) {
         pieces_.append() = each;
     }

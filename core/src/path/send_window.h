@@ -19,11 +19,12 @@ struct SentPacket {
     /// Once acked: all from this packet up to that number are, so a repeated range costs one hop.
     std::uint64_t acked_until = 0;
     std::uint64_t first_piece = 0;
-    std::uint32_t piece_count = 0;
     std::uint32_t flight = 0; ///< The cost of all that was in flight as it left, itself included.
     std::uint32_t uplink_position = 0; ///< See `UplinkWindow`.
-    std::uint16_t size = 0;            ///< Of its datagram.
+    std::uint16_t piece_count = 0;
+    std::uint16_t size = 0; ///< Of its datagram.
     State state = State::InFlight;
+    std::uint8_t losses = 0;     ///< Of the packets that it replaces, in a row.
     bool patient : 1 = false;    ///< Its ack may wait for the next packet.
     bool background : 1 = false; ///< It carries only channels below the top priority.
     bool resend : 1 = false;

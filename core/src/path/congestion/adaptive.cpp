@@ -126,6 +126,7 @@ void Adaptive::on_settled(const SentPacket& packet) {
     if (packet.sent > last_cut_ && packet.has_messages) {
         loss_.on_settled(packet.state == SentPacket::State::Lost, packet.leading,
                          is_harmless(packet));
+        round_.starves |= is_starved(packet);
     }
 }
 

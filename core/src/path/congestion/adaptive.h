@@ -102,6 +102,7 @@ private:
         std::uint8_t burst = 0; ///< The most packets that left at one instant.
         bool limited = false;   ///< Data had to wait.
         bool saturated = false; ///< All the time.
+        bool starves = false;   ///< See `is_starved`.
     };
 
     /// Consecutive packets that all waited too long.
@@ -191,6 +192,7 @@ private:
     // adaptive_loss.cpp
     double carried_lately() const;
     bool is_harmless(const SentPacket& packet) const;
+    bool is_starved(const SentPacket& packet) const;
     bool queue_stands() const;
     bool outruns_link() const;
     bool may_overflow() const;

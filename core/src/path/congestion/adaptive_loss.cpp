@@ -15,9 +15,18 @@ double Adaptive::carried_lately() const {
     return delivered / (1 - std::min(loss_.noise(), 0.9F));
 }
 
-/// A burst overflows with its tail, so what becomes of its head shows the noise.
+/// A burst overflows with its tail, so what becomes of its head shows the noise. But a resend
+/// leaves when an ack calls for it, which may be just behind a burst every time.
 bool Adaptive::is_harmless(const SentPacket& packet) const {
-    return packet.leading && burstiness_ > 0 && !is_limited() && phase_ != Phase::Trying;
+    return packet.leading && !packet.resend && burstiness_ > 0 && !is_limited() &&
+           phase_ != Phase::Trying;
+}
+
+/// Lost more often in a row than noise explains, and not in one outage: resends are meeting the
+/// flow's own bursts in the queue.
+bool Adaptive::is_starved(const SentPacket& packet) const {
+    return packet.state == SentPacket::State::Lost && packet.losses >= 4 && round_.burst >= 2 &&
+           loss_.noise() < 0.15F && loss_.recent().runs >= 8;
 }
 
 /// However short.
@@ -79,6 +88,9 @@ void Adaptive::sift_losses() {
 bool Adaptive::suspects_loss(bool round_over) const {
     if (!round_over && !loss_.is_heavy()) {
         return false; // Every look is a chance to be wrong.
+    }
+    if (round_.starves) {
+        return true;
     }
     if (was_saturated_ && round_.saturated) {
         // A long excess must lead to a trial however little is known of the noise, since a trial
