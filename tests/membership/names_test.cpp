@@ -102,6 +102,23 @@ TEST(Names, OneSurvivesWhenTwoLoneNodesDialEachOther) {
     }
 }
 
+TEST(Names, AProbeOfALifeEndsWhenThatIsReplaced) {
+    Cluster cluster(1);
+    cluster.form(2);
+    cluster.crash(1);
+    unsigned attempts = 0;
+    cluster[0].observe_membership([&](const MembershipEvent& event) {
+        if (const auto* sent = std::get_if<event::ProbeSent>(&event.detail)) {
+            attempts = std::max(attempts, sent->attempt);
+        }
+    });
+    ASSERT_TRUE(cluster.run_for(5s, [&] { return attempts == 1; }));
+    cluster.start(1).join({Cluster::address(0)});
+    cluster.run_for(5s);
+    EXPECT_EQ(cluster.count(MemberChange::Restarted), 1U);
+    EXPECT_EQ(attempts, 1U);
+}
+
 TEST(Names, TwoMembersMeetThoughEachSawAnEarlierLifeOfTheOtherLeave) {
     SimNet net(1, {.delay = 1ms});
     Node b(net.endpoint({2, 2}), {.name = "b"});

@@ -56,13 +56,17 @@ bool Whereabouts::is_fit(Life gateway) const {
 
 /// Failing `preferred`, the member heard last, of those that need no gateway themselves.
 void Whereabouts::choose_gateway(Life preferred) {
+    // An idle route still counts as direct long after its link has gone.
+    const auto qualifies = [&](const Entry* entry) {
+        return is_fit(entry->member.life) && entry->heard_directly > context_.now - call_interval;
+    };
     const auto merit = [&](const Entry* entry) {
         const Member& member = entry->member;
-        return std::tuple(is_fit(member.life), member.life == preferred, member.gateway == 0,
+        return std::tuple(qualifies(entry), member.life == preferred, member.gateway == 0,
                           entry->heard_directly);
     };
     const auto best = std::ranges::max_element(context_.table.live(), {}, merit);
-    if (best != context_.table.live().end() && is_fit((*best)->member.life)) {
+    if (best != context_.table.live().end() && qualifies(*best)) {
         record_.set_whereabouts(context_.self().endpoint, (*best)->member.life);
     }
     next_call_ = context_.now + call_interval;
