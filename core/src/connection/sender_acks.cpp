@@ -62,9 +62,6 @@ void Sender::on_ack(Time now, const wire::Ack& ack) {
     detect_losses(now);
     if (sample) {
         steer(now, {window_.at(ack.largest), *sample, ack.arrived});
-        if (window_.in_flight() == 0) {
-            recovery_.pacer.on_flight_answered(now, *sample, recovery_.rtt.least());
-        }
     }
     forget_old_packets(now);
 }
@@ -172,6 +169,7 @@ void Sender::detect_losses(Time now) {
     }
     if (window_.in_flight() == 0) {
         unanswered_since_.reset(); // The peer answered for all of them.
+        recovery_.pacer.on_flight_answered(now, recovery_.rtt.latest(), recovery_.rtt.least());
     }
     window_.settle([this](const SentPacket& packet) {
         if (packet.size <= recovery_.max_datagram()) { // One too long says nothing of congestion.

@@ -29,6 +29,11 @@ public:
 
     Duration backlog() const { return backlog_.length(context_.now); }
 
+    /// A full relay holds up nothing that goes to a neighbour.
+    Duration backlog(const Entry& to) const {
+        return (to.relayed ? backlog_ : direct_backlog_).length(context_.now);
+    }
+
     bool measured() const { return cluster_rtt_.has_value(); }
 
     /// This node has not been running, so answers to what it asked before have lain unread.
@@ -40,8 +45,11 @@ public:
             earlier(sample, quickest + quickest / 4 + std::chrono::milliseconds(5));
         entry.least_ping = earlier(sample, entry.least_ping + entry.least_ping / 32);
         const Time asked = context_.now - sample;
-        backlog_.on_answer(context_.now, asked,
-                           asked >= stalled_until_ ? sample - entry.least_ping : Duration{});
+        const Duration wait = asked >= stalled_until_ ? sample - entry.least_ping : Duration{};
+        backlog_.on_answer(context_.now, asked, wait);
+        if (!entry.relayed) {
+            direct_backlog_.on_answer(context_.now, asked, wait);
+        }
         entry.ping_took = sample;
         entry.ping_answered = context_.now;
         // A member that wakes from a pause answers its whole backlog at once. That says nothing of
@@ -64,6 +72,7 @@ private:
     const Context& context_;
     std::optional<Duration> cluster_rtt_;
     Backlog backlog_;
+    Backlog direct_backlog_;
     Duration shortest_ = max_sample;
     Time stalled_until_ = Time::min();
 };

@@ -273,7 +273,7 @@ bool Swim::may_reply_to(Life life) {
     if (entry == nullptr) {
         return true;
     }
-    const bool is_due = entry->last_replied_to <= context_.now - backlog() / 4;
+    const bool is_due = entry->last_replied_to <= context_.now - round_trips_.backlog(*entry) / 4;
     entry->last_replied_to = is_due ? context_.now : entry->last_replied_to;
     return is_due;
 }
