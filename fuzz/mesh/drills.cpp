@@ -253,20 +253,16 @@ void drill_overload(Cluster& cluster, Life& from, Life& to) {
         return flow.stats();
     };
     const Stats before = flood(20s); // As in the benchmark, below 1 Mbit/s.
-    const std::uint64_t overflows_before = world.overflows();
-    Stats after = flood(10s);
+    const std::uint64_t overflowed_before = world.overflowed_bytes();
+    const Stats after = flood(10s);
     const std::uint64_t carried =
         (after.messages_delivered - before.messages_delivered) * size * 8 / 10;
     world.require(carried >= rate / 2, "9 collapse", from, " carries ", carried, " of ", rate,
                   " to ", to);
-    // It takes some losses to learn that a queue is short, so a share needs enough packets.
-    while (after.packets_sent - before.packets_sent < 300 && !world.failure) {
-        after = flood(5s);
-    }
-    const std::uint64_t sent = after.packets_sent - before.packets_sent;
-    const std::uint64_t lost = world.overflows() - overflows_before;
-    world.require(lost <= 2 + sent / 10, "9 flood", from, " loses ", lost, " of ", sent, " to ",
-                  to);
+    const std::uint64_t sent = after.bytes_sent - before.bytes_sent;
+    const std::uint64_t lost = world.overflowed_bytes() - overflowed_before;
+    world.require(lost <= 2 * config.max_datagram + sent / 10, "9 flood", from, " loses ", lost,
+                  " of ", sent, " bytes to ", to);
     for (std::size_t place = 0; place < world.places(); ++place) {
         world.net.reset_link(World::address(from.place), World::address(place));
     }

@@ -67,6 +67,22 @@ std::string leftovers(Cluster& cluster) {
     return {};
 }
 
+/// Each ping waits two round trips, and a member that is gone keeps the last that was measured.
+Duration time_to_bury_the_slowest(Cluster& cluster) {
+    constexpr int probes = 3;
+    Duration slowest{};
+    for (const Process* process : cluster.processes()) {
+        const Node& node = *process->life().node;
+        for (const Member& member : node.members()) {
+            const Life* const life = cluster.world.find(member.life);
+            if (member.live() && life != nullptr && !life->exists()) {
+                slowest = std::max(slowest, node.stats(member.name).value_or(Stats{}).srtt);
+            }
+        }
+    }
+    return probes * cluster.world.plan.swim.probe_attempts * 2 * slowest;
+}
+
 } // namespace
 
 void await_agreement(Cluster& cluster) {
@@ -77,15 +93,16 @@ void await_agreement(Cluster& cluster) {
         since = std::max({since, life.started_at, life.exists() ? long_ago : life.ended_at});
     }
     since = std::max(since, world.plan.heal_at);
-    await(cluster, "agreement", std::max(since + world.plan.agreement_bound(), world.now()) + hold,
-          [&] {
-              for (Process* process : cluster.processes()) {
-                  if (world.now() - process->beliefs().changed_at() < hold) {
-                      return process->life().config.name + " keeps changing its mind";
-                  }
-              }
-              return disagreement(world);
-          });
+    const Duration bound =
+        std::max(world.plan.agreement_bound(), time_to_bury_the_slowest(cluster));
+    await(cluster, "agreement", std::max(since + bound, world.now()) + hold, [&] {
+        for (Process* process : cluster.processes()) {
+            if (world.now() - process->beliefs().changed_at() < hold) {
+                return process->life().config.name + " keeps changing its mind";
+            }
+        }
+        return disagreement(world);
+    });
 }
 
 void await_recovery(Cluster& cluster) {

@@ -160,7 +160,7 @@ void World::on_datagram(const DatagramEvent& event) {
         count("fault: datagram lost to a partition");
     } else if (event.fate == Fate::QueueFull || event.fate == Fate::Overflowed) {
         count("fault: datagram lost to a full queue");
-        ++overflows_;
+        overflowed_bytes_ += event.bytes.size();
     }
     if (verbosity_ == Verbosity::Datagrams) {
         log_datagram(event);

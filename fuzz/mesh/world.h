@@ -118,7 +118,7 @@ public:
         return has_relayed_ && (has_total_cap_ || plan.features.rate_caps);
     }
 
-    std::uint64_t overflows() const { return overflows_; }
+    std::uint64_t overflowed_bytes() const { return overflowed_bytes_; }
     std::uint32_t new_bottleneck() { return ++bottlenecks_; }
 
     template <typename... Parts>
@@ -171,7 +171,7 @@ private:
     bool has_relayed_ = false;
     bool has_total_cap_ = false;
     Time held_up_until_ = long_ago;
-    std::uint64_t overflows_ = 0;
+    std::uint64_t overflowed_bytes_ = 0;
     std::uint32_t bottlenecks_ = 0;
 };
 

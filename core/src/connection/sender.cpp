@@ -246,7 +246,7 @@ Deadline Sender::status_deadline() const {
 
 void Sender::fire_timers(Time now, Timers& timers) {
     if (timers.fire(Timer::Reorder, now)) {
-        detect_losses(now);
+        detect_losses(now, recovery_.rtt.latest());
     }
     if (timers.fire(Timer::Retransmit, now) && window_.in_flight() > 0) {
         on_timeout(now);

@@ -97,7 +97,7 @@ private:
     void steer(Time now, const Echo& echo);
     void sample_rtt(Time now, Duration sample);
     std::size_t window_in_use() const;
-    void detect_losses(Time now);
+    void detect_losses(Time now, Duration latest_rtt);
     void on_timeout(Time now);
     void declare_lost(Time now, LossCause cause);
     void tell_size_search_of_loss(Time now, std::uint64_t number);

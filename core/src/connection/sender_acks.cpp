@@ -59,7 +59,7 @@ void Sender::on_ack(Time now, const wire::Ack& ack) {
     recovery_.last_ack = now;
     unanswered_since_ = now;
     detector_.on_progress(now);
-    detect_losses(now);
+    detect_losses(now, sample.value_or(recovery_.rtt.latest()));
     if (sample) {
         steer(now, {window_.at(ack.largest), *sample, ack.arrived});
     }
@@ -160,7 +160,7 @@ std::size_t Sender::window_in_use() const {
     return std::min(settings_.window, std::max<std::size_t>(window_.in_flight(), 64));
 }
 
-void Sender::detect_losses(Time now) {
+void Sender::detect_losses(Time now, Duration latest_rtt) {
     // Records are kept from the floor up, so a peer must not be able to hold it down for long.
     const std::uint64_t most_above_floor = std::uint64_t{64} * window_in_use() + 1024;
     while (detector_.reorder_deadline().at <= now ||
@@ -169,7 +169,7 @@ void Sender::detect_losses(Time now) {
     }
     if (window_.in_flight() == 0) {
         unanswered_since_.reset(); // The peer answered for all of them.
-        recovery_.pacer.on_flight_answered(now, recovery_.rtt.latest(), recovery_.rtt.least());
+        recovery_.pacer.on_flight_answered(now, latest_rtt, recovery_.rtt.least());
     }
     window_.settle([this](const SentPacket& packet) {
         if (packet.size <= recovery_.max_datagram()) { // One too long says nothing of congestion.

@@ -29,13 +29,14 @@ Duration Adaptive::tolerated_jitter() const {
 
 /// On a narrow link a few packets are a long queue. Each flow may keep one of its own there, so the
 /// slowest gives way last; but several at the link's rate are enough for any crowd. It stays
-/// within a queue that has been seen to overflow.
+/// within a queue that has been seen to overflow, unless jitter alone would then pass it.
 Duration Adaptive::threshold() const {
     const double rate = std::max<double>(rate_, best_rate_ / 8);
     const Duration packet = rate > 0 && ceiling_ > 0 ? from_seconds(packet_cost_ / rate) : 0s;
     const Duration noise = earlier(later(3 * meter_.jitter(), unevenness_), meter_.most_noise()) -
                            earlier(meter_.lift(), 4 * target_queue / 5);
-    const Duration room = has_short_queue() ? 2 * full_queue_ / 3 - target() : packet;
+    const Duration room =
+        has_short_queue() ? later(2 * full_queue_ / 3 - target(), 6 * meter_.jitter()) : packet;
     return target() + later(earlier(packet, room), noise);
 }
 
