@@ -35,8 +35,10 @@ Duration Adaptive::threshold() const {
     const Duration packet = rate > 0 && ceiling_ > 0 ? from_seconds(packet_cost_ / rate) : 0s;
     const Duration noise = earlier(later(3 * meter_.jitter(), unevenness_), meter_.most_noise()) -
                            earlier(meter_.lift(), 4 * target_queue / 5);
+    // Under heavy loss the queue swings by whole packets, which passes for jitter.
+    const Duration jitter = loss_.noise() < 0.1F ? meter_.jitter() : 0s;
     const Duration room =
-        has_short_queue() ? later(2 * full_queue_ / 3 - target(), 6 * meter_.jitter()) : packet;
+        has_short_queue() ? later(2 * full_queue_ / 3 - target(), 6 * jitter) : packet;
     return target() + later(earlier(packet, room), noise);
 }
 
