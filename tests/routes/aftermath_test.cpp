@@ -24,6 +24,28 @@ TEST(Aftermath, LongDelaysThatHaveEndedDoNotHoldUpADetour) {
     }
 }
 
+TEST(Aftermath, PromptAcksShowThatALinkNoLongerHoldsPings) {
+    for (std::uint64_t seed = 0; seed < seeds(200); ++seed) {
+        Mesh mesh(seed, radio, {.swim = {.suspicion_timeout = 30s}});
+        mesh.form(3 + seed % 3);
+        const auto& flow = mesh.flow(0, 1);
+        const auto delay_uplink = [&](const Impairments& link) {
+            for (std::size_t to = 1; to < mesh.size(); ++to) {
+                mesh.set_one_way(0, to, link);
+            }
+        };
+        delay_uplink({.delay = 4s});
+        mesh.run_for(6s);
+        mesh.run_a_while(4s);
+        delay_uplink(radio);
+        mesh.run_for(2s);
+        mesh.stream(400ms, 4ms); // Enough samples to bring the RTO down.
+        mesh.set_both_ways(0, 1, severed);
+        mesh.stream(6s);
+        EXPECT_LE(ms(flow.longest_gap()), 1500) << seed;
+    }
+}
+
 TEST(Aftermath, ALongQueueToOneMemberDoesNotExplainALaterCutToAnother) {
     for (std::uint64_t seed = 0; seed < seeds(20); ++seed) {
         Mesh mesh(seed, radio, {.swim = SwimConfig::patient()});

@@ -9,6 +9,10 @@ constexpr Duration lateness_counts_for = 120s;
 constexpr Duration long_queue = 60ms;
 constexpr Duration queue_counts_for = 1s;
 
+bool shows_queue(const detail::Recovery& recovery) {
+    return recovery.rtt.latest() > 2 * recovery.rtt.least() + long_queue;
+}
+
 } // namespace
 
 void Delays::note_queue(const detail::Recovery& recovery) {
@@ -17,7 +21,7 @@ void Delays::note_queue(const detail::Recovery& recovery) {
     }
     const Time acked = last_evidence_ = *recovery.last_ack;
     const Duration rtt = recovery.rtt.latest();
-    if (rtt <= 2 * recovery.rtt.least() + long_queue) {
+    if (!shows_queue(recovery)) {
         // It has gone, or else is on one link alone, whose next ack will show it again.
         queue_seen_until_ = std::min(queue_seen_until_, acked + queue_counts_for);
         return;
@@ -40,6 +44,15 @@ void Delays::note_cap() {
     if (relay_.is_over_total_cap(mesh_.now)) {
         over_cap_until_ = mesh_.now + queue_counts_for;
     }
+}
+
+bool Delays::is_backlogged(const Entry& member) const {
+    const Duration backlog = swim_.backlog();
+    const detail::Recovery* const recovery = member.path.recovery();
+    const bool acks_are_prompt = recovery != nullptr &&
+                                 recovery->last_ack > mesh_.now - queue_counts_for &&
+                                 !shows_queue(*recovery) && recovery->rtt.latest() < backlog / 2;
+    return backlog > Duration{} && !acks_are_prompt;
 }
 
 bool Delays::is_prompt(Duration rtt) const {

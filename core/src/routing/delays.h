@@ -27,6 +27,10 @@ public:
     bool sees_queue() const { return mesh_.now < queue_seen_until_; }
     bool is_short_of_room() const { return sees_queue() || mesh_.now < over_cap_until_; }
 
+    /// This node's own link has held its pings for long, and the member's acks do not show that
+    /// this has ended. Pings are too rare by then to show it soon.
+    bool is_backlogged(const Entry& member) const;
+
     /// As quick as the longest route would be with no queue on it.
     bool is_prompt(Duration rtt) const;
 

@@ -208,7 +208,8 @@ void Router::begin_round(const Entry& member, Track& track) {
     Inquiry& inquiry = *track.inquiry;
     Survey& survey = inquiry.survey;
     const Allowance::Need need = need_of(member, track);
-    if (!allowance_.allows(mesh_.now, mesh_.cluster_size(), need) || swim_.backlog() > Duration{}) {
+    if (!allowance_.allows(mesh_.now, mesh_.cluster_size(), need) ||
+        delays_.is_backlogged(member)) {
         inquiry.round_ends = mesh_.now + 2 * Allowance::tick;
         return;
     }

@@ -97,7 +97,7 @@ bool Router::on_scout(const Entry& sender, std::uint64_t round, const wire::Scou
 /// node's own queue, though, and then answers are rationed, and half is kept for the first of each.
 void Router::answer(const Entry& member, const Way& back, const Post::Content& content,
                     bool is_first) {
-    if (swim_.backlog() > Duration{}) {
+    if (delays_.is_backlogged(member)) {
         return;
     }
     const bool rationed = delays_.is_short_of_room();
