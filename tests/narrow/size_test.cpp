@@ -116,6 +116,25 @@ TEST(Size, WholeMessagesUnderWayStillArriveWhenItFalls) {
     }
 }
 
+TEST(Size, ItIsFoundBehindALongFlightOfShortPackets) {
+    for (const Congestion congestion : {Congestion::Adaptive, Congestion::Fixed}) {
+        Pair pair({.delay = 15ms}, {.window_pkts = 256, .congestion = congestion});
+        pair.warm_up();
+        pair.cut();
+        for (int i = 0; i < 200; ++i) {
+            ASSERT_TRUE(pair.a.send(Class::ReliableOrdered, 20));
+            pair.run(100us);
+        }
+        pair.a.send_all(200, Class::ReliableOrdered, 1000);
+        pair.run(1s);
+        pair.net.set_default(with_mtu({.delay = 15ms}, 576));
+        pair.net.heal();
+        const std::size_t before = pair.a.delivered();
+        EXPECT_TRUE(pair.run_until([&] { return pair.a.delivered() > before; }, 1500ms));
+        EXPECT_TRUE(pair.settle(20s));
+    }
+}
+
 TEST(Size, UnreliableMessagesFindItToo) {
     for (const std::optional<std::uint64_t> cap : {std::optional<std::uint64_t>(), {200'000}}) {
         Pair pair(with_mtu({.delay = 15ms}, 576), {.max_rate = cap});

@@ -184,6 +184,10 @@ void Sender::on_timeout(Time now) {
     if (recovery_.uplink != nullptr && recovery_.uplink->is_held_up(now)) {
         return; // A probe from each of a crowd would only lengthen that queue.
     }
+    if (timeouts() > linear_attempts) {
+        recovery_.sizes.on_silence(window_.at(window_.floor()).size,
+                                   window_.at(window_.next_number() - 1).size);
+    }
     const Silence silence{window_.at(window_.floor()), window_.in_flight(), timeouts(),
                           has_backlog()};
     for (std::size_t left = std::min(usual, recovery_.controller->most_resends(silence));

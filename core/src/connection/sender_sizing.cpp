@@ -4,7 +4,7 @@ namespace taut::detail {
 
 std::optional<std::size_t> Sender::size_probe_due(Time now, bool after_data) {
     const SizeSearch& sizes = recovery_.sizes;
-    if (after_data ? sizes.needs_witness() : sizes.probe_needs_witness()) {
+    if (after_data ? sizes.needs_witness() : sizes.needs_witness_at_once()) {
         return 0;
     }
     // A probe goes before data, which would otherwise take every turn that a cap gives.

@@ -68,7 +68,7 @@ std::optional<std::size_t> SizeSearch::next_probe(Time now) const {
 void SizeSearch::on_probe_sent() {
     count_down(probes_owed_);
     ++probes_in_flight_;
-    witness_ = Witness::ForProbe;
+    witness_ = Witness::AtOnce;
     data_since_probe_ = 0;
 }
 
@@ -118,6 +118,13 @@ void SizeSearch::on_flight_abandoned() {
     probes_in_flight_ = 0;
 }
 
+/// Each timeout gives up one old packet, so short ones would long hide that the new ones all die.
+void SizeSearch::on_silence(std::size_t oldest, std::size_t newest) {
+    if (oldest <= fallback() && newest > fallback()) {
+        witness_ = Witness::AtOnce;
+    }
+}
+
 void SizeSearch::on_data_lost(const Packet& packet) {
     const bool outlived = packet.number < last_long_acked_ && packet.size <= last_long_size_;
     if (packet.size <= fallback() || packet.size > size_ || outlived) {
@@ -132,7 +139,7 @@ void SizeSearch::on_data_lost(const Packet& packet) {
         doubt_ = Doubt::Listening;
     }
     if (doubt_ == Doubt::Listening && witness_ == Witness::None) {
-        witness_ = Witness::ForData;
+        witness_ = Witness::AfterData;
     }
 }
 
@@ -155,7 +162,7 @@ void SizeSearch::end_doubt() {
     losses_ = 0;
     strikes_ = 0;
     probes_owed_ = 0;
-    witness_ = witness_ == Witness::ForData ? Witness::None : witness_;
+    witness_ = witness_ == Witness::AfterData ? Witness::None : witness_;
 }
 
 /// Where even the safe size dies, short packets would keep the connection up and nothing else.

@@ -41,7 +41,7 @@ public:
     void on_probe_sent();
 
     /// A witness is as short as a packet can be. One for a probe must be the very next packet.
-    bool probe_needs_witness() const { return witness_ == Witness::ForProbe; }
+    bool needs_witness_at_once() const { return witness_ == Witness::AtOnce; }
     bool needs_witness() const { return witness_ != Witness::None; }
     void on_witness_sent() { witness_ = Witness::None; }
 
@@ -53,6 +53,9 @@ public:
     void on_lost(Time now, const Packet& packet, bool witnessed);
     void on_flight_abandoned();
 
+    /// Timeouts go on, and these are the sizes at the two ends of the flight.
+    void on_silence(std::size_t oldest, std::size_t newest);
+
 private:
     enum class Doubt : std::uint8_t {
         None,
@@ -60,7 +63,7 @@ private:
         Checking,  ///< Something does, so probes of their size are under way.
     };
 
-    enum class Witness : std::uint8_t { None, ForData, ForProbe };
+    enum class Witness : std::uint8_t { None, AfterData, AtOnce };
 
     std::optional<std::size_t> next_probe(Time now) const;
     void on_data_lost(const Packet& packet);
