@@ -4,6 +4,7 @@
 
 #include "base/ring.h"
 #include "path/route.h"
+#include "wire/bytes.h"
 
 namespace taut::routing {
 
@@ -36,8 +37,7 @@ public:
 
     Outgoing pop(std::span<std::byte> body) {
         const Parcel& parcel = parcels_.front();
-        assert(parcel.bytes.size() <= body.size());
-        std::ranges::copy(parcel.bytes, body.begin());
+        wire::Writer(body).bytes(parcel.bytes);
         const Outgoing outgoing{parcel.to, parcel.bytes.size()};
         charged_ -= outgoing.size + charge_per_parcel;
         parcels_.drop_front(1);

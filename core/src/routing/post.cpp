@@ -19,7 +19,7 @@ void Post::send(const Entry& to, const Way& way, std::uint64_t stamp, Content co
         const detail::Route route = way.address ? detail::Route{*way.address} : to.direct_route();
         const std::span<std::byte> room = queue_.push(route, packet.size());
         size = room.size();
-        std::ranges::copy(packet.written().first(size), room.begin());
+        wire::Writer(room).bytes(packet.written().first(size));
     } else {
         size = send_through(way.via, to.member.life, packet.written(), false);
     }

@@ -229,7 +229,7 @@ void Courier::queue(const Packet& to, ByteSpan body) {
         close_gap();
     }
     bytes_.resize(std::max(bytes_.size(), used_ + body.size()));
-    std::ranges::copy(body, bytes_.begin() + static_cast<std::ptrdiff_t>(used_));
+    wire::Writer(std::span(bytes_).subspan(used_)).bytes(body);
     Parcel& parcel = parcels_.append() = {to, used_};
     parcel.packet.size = body.size();
     used_ += body.size();
@@ -250,7 +250,7 @@ void Courier::take_packet(std::span<std::byte> body) {
 void Courier::report_sent(GossipKind kind, const Endpoint& to, ByteSpan body,
                           std::span<const Record> records) const {
     std::vector<std::byte> datagram(body.size() + wire::checksum_size);
-    std::ranges::copy(body, datagram.begin());
+    wire::Writer(datagram).bytes(body);
     checksum_.fill(datagram);
     std::vector<event::Rumour> rumours(records.size());
     std::ranges::transform(records, rumours.begin(), rumour_of);

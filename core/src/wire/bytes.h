@@ -55,6 +55,7 @@ public:
         next_ = next + 1;
     }
 
+    /// Not `std::ranges::copy`, which GCC 12 does a byte at a time.
     void bytes(ByteSpan data) {
         if (!data.empty()) {
             std::memcpy(take(data.size()).data(), data.data(), data.size());
